@@ -1,0 +1,34 @@
+"""LangChain tools and a Gemini agent that find what X says about pachislot halls."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from hall_toolkit.agent.graph import create_hall_agent
+    from hall_toolkit.display.cards import show
+    from hall_toolkit.report.graph import create_report_graph
+    from hall_toolkit.runtime.run import run_scope
+    from hall_toolkit.runtime.settings import Settings
+    from hall_toolkit.toolkit.kit import HallToolkit
+
+__all__ = ["HallToolkit", "Settings", "create_hall_agent", "create_report_graph", "run_scope", "show"]
+
+_MODULES = {
+    "HallToolkit": "toolkit.kit",
+    "Settings": "runtime.settings",
+    "create_hall_agent": "agent.graph",
+    "create_report_graph": "report.graph",
+    "run_scope": "runtime.run",
+    "show": "display.cards",
+}
+
+
+def __getattr__(name: str) -> Any:
+    # Lazy, because importing LangChain would more than double the time of `hall-toolkit call`.
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

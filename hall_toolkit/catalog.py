@@ -1,0 +1,42 @@
+"""Puts the tools, the halls and the pipeline together. Imports no LangChain, so that the CLI starts quickly."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from pydantic import SecretStr
+
+from hall_toolkit.core.halls import AKIHABARA, HallList
+from hall_toolkit.grok.investigate import investigate_tool
+from hall_toolkit.runtime.hall_file import load_halls
+from hall_toolkit.runtime.pipeline import Pipeline
+from hall_toolkit.runtime.settings import KEY_FIELDS, Settings
+from hall_toolkit.runtime.tool import AnyTool
+from hall_toolkit.x.fetch import fetch_tool
+from hall_toolkit.x.lookup import lookup_tool
+
+if TYPE_CHECKING:
+    from hall_toolkit.testing import SimulatedServices
+
+
+def build_pipeline(settings: Settings, services: "SimulatedServices | None" = None) -> Pipeline:
+    halls = load_halls(settings.halls_file) if settings.halls_file else AKIHABARA
+    if settings.demo:
+        return _demo_pipeline(settings, halls, services)
+    return Pipeline(settings, halls, _tools(settings, halls))
+
+
+def _tools(settings: Settings, halls: HallList) -> list[AnyTool]:
+    tools: list[AnyTool] = [fetch_tool(settings, halls), investigate_tool(settings, halls)]
+    return [*tools, lookup_tool(settings)] if settings.extended else tools
+
+
+def _demo_pipeline(settings: Settings, halls: HallList, services: "SimulatedServices | None") -> Pipeline:
+    from hall_toolkit.testing.posts import official_account
+    from hall_toolkit.testing.services import SimulatedServices
+
+    # Invented posts must never be put in a real account's mouth, nor real keys and budgets be touched.
+    halls = HallList(tuple(replace(hall, accounts=(official_account(hall.slug),)) for hall in halls))
+    stand_ins = {"state_url": "sqlite://", **dict.fromkeys(KEY_FIELDS, SecretStr("demo"))}
+    settings = settings.model_copy(update=stand_ins)
+    services = services or SimulatedServices(halls={hall.slug: hall.name for hall in halls})
+    return Pipeline(settings, halls, _tools(settings, halls), services)

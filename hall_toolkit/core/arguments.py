@@ -1,0 +1,95 @@
+"""What every tool's arguments have in common: blanks, dates, halls, and errors that name the field."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidationInfo,
+    create_model,
+    model_validator,
+)
+
+from hall_toolkit.core.dates import MAX_PERIOD_DAYS, parse_date
+from hall_toolkit.core.errors import ToolError, excerpt, invalid
+from hall_toolkit.core.halls import HallList
+
+
+def is_blank(value: object) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip()) or value in ([], ())
+
+
+def read_text(value: object, field: str, limit: int, too_long_code: str = "invalid_arguments") -> str:
+    if not isinstance(value, str):
+        raise invalid(field, "文字列で指定してください。")
+    text = value.strip()
+    if len(text) > limit:
+        raise invalid(field, f"{limit}文字以内にしてください（今は{len(text)}文字です）。", too_long_code)
+    if any("\ud800" <= char <= "\udfff" for char in text):
+        raise invalid(field, "文字として読めないコードが含まれています。UTF-8 で入力し直してください。")
+    return text
+
+
+def _clean_date(value: object, info: ValidationInfo) -> str:
+    return parse_date(value, info.field_name or "date").isoformat()
+
+
+Day = Annotated[str | None, BeforeValidator(_clean_date)]
+DATE_FROM = (
+    "投稿日の開始（日本時間、YYYY-MM-DD）。イベントの開催日ではなく投稿された日。"
+    f"date_to と必ず組で指定する。期間は最大{MAX_PERIOD_DAYS}日。"
+)
+DATE_TO = "投稿日の終了（日本時間、YYYY-MM-DD、その日を含む）。1日だけなら date_from と同じ日付。"
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, hide_input_in_errors=True, defer_build=True)
+
+    missing_code: ClassVar[str] = "invalid_arguments"
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_blanks(cls, raw: object) -> dict[str, object]:
+        fields = cls.model_fields
+        known = "、".join(fields) or "なし"
+        if not isinstance(raw, Mapping):
+            raise invalid("引数", f"JSON オブジェクトで指定してください（使える項目: {known}）。")
+        for name in raw:
+            if name not in fields:
+                raise invalid(excerpt(name), f"この項目はありません（使える項目: {known}）。")
+        return {name: value for name, value in raw.items() if not is_blank(value)}
+
+    @classmethod
+    def read(cls, raw: object) -> Self:
+        try:
+            return cls.model_validate(raw)
+        except ValidationError as error:
+            first = error.errors()[0]
+        if isinstance(cause := first.get("ctx", {}).get("error"), ToolError):
+            raise cause
+        field = str(first["loc"][0]) if first["loc"] else "引数"
+        if first["type"] == "missing":
+            raise invalid(field, "必須です。空でない値を指定してください。", cls.missing_code)
+        raise invalid(field, "値の型が違います。ツールの説明どおりの形で指定してください。")
+
+
+A = TypeVar("A", bound=Arguments)
+
+
+def for_halls(schema: type[A], halls: HallList) -> type[A]:
+    """The schema with its `halls` field limited to this list, and described by it."""
+    return _for_halls(schema, halls)
+
+
+@lru_cache(maxsize=64)
+def _for_halls(schema: type[Arguments], halls: HallList) -> Any:
+    slug: Any = Literal[tuple(hall.slug for hall in halls)]
+    clean = BeforeValidator(lambda typed: [hall.slug for hall in halls.resolve(typed)])
+    description = f"{schema.model_fields['halls'].description}値は {halls.describe()}。"
+    field = (Annotated[list[slug] | None, clean], Field(None, description=description))
+    return create_model(schema.__name__, __base__=schema, halls=field)

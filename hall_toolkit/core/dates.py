@@ -1,0 +1,92 @@
+"""JST days, as people type them and as instants."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta, timezone
+
+from hall_toolkit.core.errors import excerpt, invalid
+
+JST = timezone(timedelta(hours=9), "JST")
+MAX_PERIOD_DAYS = 62
+_WEEKDAYS = "月火水木金土日"
+_REIWA_YEAR_ZERO = 2018
+_DASHES = str.maketrans(dict.fromkeys("‐‑‒–—―−ー", "-"))
+_TYPED_DATE = re.compile(
+    r"(?:(?P<year>[12][0-9]{3})|(?:令和|R) ?(?P<reiwa>[1-9][0-9]?|0[1-9]|元)) ?[-/.年] ?"
+    r"(?P<month>[0-9]{1,2}) ?[-/.月] ?(?P<day>[0-9]{1,2}) ?日?"
+    rf"(?: ?\([{_WEEKDAYS}](?:曜日?)?(?:・?祝)?\))?"
+)
+
+
+def now_jst() -> datetime:
+    return datetime.now(JST)
+
+
+def parse_date(value: object, field: str) -> date:
+    if isinstance(value, date) and not isinstance(value, datetime):
+        value = value.isoformat()
+    text = unicodedata.normalize("NFKC", value.strip()[:60]).translate(_DASHES) if isinstance(value, str) else ""
+    if typed := _TYPED_DATE.fullmatch(text):
+        year = int(typed["year"] or _REIWA_YEAR_ZERO + int(typed["reiwa"].replace("元", "1")))
+        with suppress(ValueError):
+            return date(year, int(typed["month"]), int(typed["day"]))
+    raise invalid(
+        field,
+        f"「{excerpt(value)}」を日付として読めません。実在する日付を年から YYYY-MM-DD の形で指定してください"
+        f"（今日は日本時間で {now_jst().date()} です）。",
+    )
+
+
+def day_label(day: date) -> str:
+    return f"{day.year}年{day.month}月{day.day}日（{_WEEKDAYS[day.weekday()]}）"
+
+
+def time_label(moment: datetime) -> str:
+    local = moment.astimezone(JST)
+    return f"{local.month}/{local.day}（{_WEEKDAYS[local.weekday()]}）{local:%H:%M}"
+
+
+def jst_iso(moment: datetime | None) -> str | None:
+    return moment.astimezone(JST).isoformat(timespec="seconds") if moment else None
+
+
+def read_instant(text: object) -> datetime | None:
+    """An ISO 8601 time with a zone, in JST; None for anything else."""
+    with suppress(TypeError, ValueError, OverflowError):
+        moment = datetime.fromisoformat(text)  # type: ignore[arg-type]
+        return moment.astimezone(JST) if moment.tzinfo else None
+    return None
+
+
+@dataclass(frozen=True)
+class Period:
+    """Whole JST days, both ends included."""
+
+    first: date
+    last: date
+
+    @classmethod
+    def between(cls, date_from: str | None, date_to: str | None) -> "Period | None":
+        if date_from is None and date_to is None:
+            return None
+        if date_from is None or date_to is None:
+            raise invalid("date_from / date_to", "両方を指定してください。1日だけなら同じ日付にします。")
+        period = cls(date.fromisoformat(date_from), date.fromisoformat(date_to))
+        if period.first > period.last:
+            raise invalid("date_from", "date_to と同じ日か、それより前の日にしてください。")
+        if (period.last - period.first).days >= MAX_PERIOD_DAYS:
+            raise invalid("date_from / date_to", f"期間は両端を含めて{MAX_PERIOD_DAYS}日以内にしてください。")
+        return period
+
+    @property
+    def start(self) -> datetime:
+        return datetime.combine(self.first, time.min, JST)
+
+    @property
+    def end(self) -> datetime:
+        return datetime.combine(self.last, time(23, 59, 59), JST)
+
+    def __contains__(self, moment: datetime) -> bool:
+        return self.first <= moment.astimezone(JST).date() <= self.last

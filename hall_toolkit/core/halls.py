@@ -1,0 +1,106 @@
+"""The halls that a toolkit covers, and the names that they go by."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from hall_toolkit.core.errors import ToolError, excerpt, invalid
+
+AREA_WORDS = ("秋葉原", "アキバ")
+
+
+def fold(text: str) -> str:
+    """Drops what does not tell names apart: width, case, spaces and dots."""
+    return re.sub(r"[\s.・]", "", unicodedata.normalize("NFKC", text).casefold())
+
+
+@dataclass(frozen=True)
+class Hall:
+    slug: str
+    name: str
+    aliases: tuple[str, ...] = ()
+    accounts: tuple[str, ...] = ()
+    short_name: str = ""  # an ordinary word or a chain's name, so only searched next to one of AREA_WORDS
+
+    @property
+    def spellings(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.slug, self.name, *self.aliases, self.short_name)))
+
+    def owns(self, username: str) -> bool:
+        return username.lower() in (account.lower() for account in self.accounts)
+
+    def is_named_in(self, text: str) -> bool:
+        folded = fold(text)
+        return any(fold(spelling) in folded for spelling in self.spellings if spelling != self.slug)
+
+
+@dataclass(frozen=True)
+class HallList:
+    halls: tuple[Hall, ...]
+
+    def __iter__(self) -> Iterator[Hall]:
+        return iter(self.halls)
+
+    @cached_property
+    def _by_spelling(self) -> Mapping[str, Hall]:
+        return {fold(spelling): hall for hall in self for spelling in hall.spellings}
+
+    def describe(self) -> str:
+        return "、".join(f"{hall.slug}（{hall.name}）" for hall in self)
+
+    def resolve(self, typed: object, field: str = "halls") -> tuple[Hall, ...]:
+        """The halls that a name or a list of names means, in the order given and without repeats."""
+        if isinstance(typed, str):
+            typed = [typed] if self._find(typed) else re.split("[,、，]", typed, maxsplit=len(self.halls))
+        if not isinstance(typed, list | tuple):
+            raise invalid(field, f"店舗の配列で指定してください。指定できるのは {self.describe()} です。")
+        return tuple(dict.fromkeys(self._require(name, field) for name in typed))
+
+    def allowed_by(self, selections: Iterable[Sequence[str]]) -> "HallList | None":
+        """The halls that every selection holds; None when nothing was selected."""
+        chosen = [self.resolve(selection, "selected_halls") for selection in selections]
+        if not chosen:
+            return None
+        return HallList(tuple(hall for hall in chosen[-1] if all(hall in each for each in chosen)))
+
+    def within(self, asked: Sequence[str] | None, selections: Iterable[Sequence[str]]) -> tuple[Hall, ...]:
+        """The halls that a call may search: those it asks for, or the selection when it asks for none."""
+        halls, allowed = self.resolve(asked or ()), self.allowed_by(selections)
+        if allowed is None:
+            return halls
+        if not allowed.halls:
+            raise ToolError("hall_not_selected", "選択された店舗に共通するものがありません。選択を見直してください。")
+        if outside := [hall.name for hall in halls if hall not in allowed]:
+            raise ToolError(
+                "hall_not_selected",
+                f"halls: {'、'.join(outside)} は今回の対象に選ばれていません。{allowed.describe()} から指定してください。",
+            )
+        return halls or allowed.halls
+
+    def _find(self, name: object) -> Hall | None:
+        if not isinstance(name, str) or len(name) > 200:
+            return None
+        return self._by_spelling.get(fold(name)) or self._by_spelling.get(fold(name).removesuffix("店"))
+
+    def _require(self, name: object, field: str) -> Hall:
+        if hall := self._find(name):
+            return hall
+        shown = excerpt(name)
+        problem = "調査の対象外です" if fold(shown) in ("uno", "秋葉原uno") else "店舗の一覧にありません"
+        raise invalid(field, f"「{shown}」は{problem}。指定できるのは {self.describe()} です。")
+
+
+AKIHABARA = HallList(
+    (
+        Hall("island", "アイランド秋葉原", ("秋葉原アイランド", "アイランド秋葉原店"), ("akiba_island",), "アイランド"),
+        Hall(
+            "espasu",
+            "エスパス秋葉原",
+            ("秋葉原エスパス", "エスパス日拓秋葉原", "エスパス日拓秋葉原駅前店"),
+            short_name="エスパス",
+        ),
+        Hall("bigapple", "ビッグアップル秋葉原", ("ビッグアップル.秋葉原店",), short_name="ビッグアップル"),
+    )
+)

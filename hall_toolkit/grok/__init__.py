@@ -1,0 +1,1 @@
+"""The tool that asks Grok to search X. Internal."""

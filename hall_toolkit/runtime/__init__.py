@@ -1,0 +1,1 @@
+"""Everything with state, and the pipeline that every call takes. Internal."""

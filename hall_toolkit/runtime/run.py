@@ -1,0 +1,110 @@
+"""A run: the calls that share one allowance of X and Grok calls, and one selection of halls."""
+
+import os
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from hall_toolkit.core import errors
+from hall_toolkit.core.errors import Service
+from hall_toolkit.core.prices import to_usd
+
+_lock = threading.Lock()  # one for all runs, because a call takes its place in several at once
+_active: ContextVar[tuple["Run", ...]] = ContextVar("hall_toolkit_runs", default=())
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=_lock.acquire, after_in_parent=_lock.release, after_in_child=_lock.release)
+
+
+class Run:
+    """What a run has used so far: `x_calls`, `grok_calls` and `cost_usd`."""
+
+    __slots__ = ("_calls", "_limits", "_micros", "_selection")
+
+    def __init__(
+        self,
+        selected_halls: str | Iterable[str] | None = None,
+        x_limit: int | None = None,
+        grok_limit: int | None = None,
+        used: tuple[int, int] = (0, 0),
+    ) -> None:
+        self._selection = selected_halls if isinstance(selected_halls, str) else tuple(selected_halls or ())
+        self._limits: dict[Service, int | None] = {"x": x_limit, "grok": grok_limit}
+        self._calls: dict[Service, int] = {"x": used[0], "grok": used[1]}
+        self._micros = 0
+
+    @property
+    def x_calls(self) -> int:
+        return self._calls["x"]
+
+    @property
+    def grok_calls(self) -> int:
+        return self._calls["grok"]
+
+    @property
+    def cost_usd(self) -> float:
+        return to_usd(self._micros)
+
+    def __repr__(self) -> str:
+        return f"Run(x_calls={self.x_calls}, grok_calls={self.grok_calls}, cost_usd={self.cost_usd})"
+
+    def _limit(self, service: Service, default: int) -> int:
+        limit = self._limits[service]
+        return default if limit is None else limit
+
+
+class Allowance:
+    """Every run that governs one call: the scopes that it is inside, then any given here."""
+
+    def __init__(self, *runs: Run) -> None:
+        self._runs = (*_active.get(), *runs) or (Run(),)
+
+    @property
+    def selections(self) -> list[Sequence[str]]:
+        return [run._selection for run in self._runs if run._selection]
+
+    def left(self, service: Service, default_limit: int) -> int:
+        return max(0, min(run._limit(service, default_limit) - run._calls[service] for run in self._runs))
+
+    def take(self, service: Service, default_limit: int) -> None:
+        with _lock:
+            for run in self._runs:
+                if run._calls[service] >= (limit := run._limit(service, default_limit)):
+                    raise errors.call_limit(service, limit)
+            for run in self._runs:
+                run._calls[service] += 1
+
+    def give_back(self, service: Service) -> None:
+        with _lock:
+            for run in self._runs:
+                run._calls[service] -= 1
+
+    def charge(self, micros: int) -> None:
+        with _lock:
+            for run in self._runs:
+                run._micros += micros
+
+
+@contextmanager
+def inside(*runs: Run) -> Iterator[None]:
+    token = _active.set((*_active.get(), *runs))
+    try:
+        yield
+    finally:
+        _active.reset(token)
+
+
+@contextmanager
+def run_scope(
+    selected_halls: str | Iterable[str] | None = None, *, x_limit: int | None = None, grok_limit: int | None = None
+) -> Iterator[Run]:
+    """Gives every call inside the block one budget, and keeps those calls to `selected_halls`.
+
+    A limit that is left out is the calling toolkit's. Agent turns and scopes inside the block draw on it too.
+    """
+    for name, limit in (("x_limit", x_limit), ("grok_limit", grok_limit)):
+        if limit is not None and (type(limit) is not int or limit < 0):
+            raise ValueError(f"{name} は 0 以上の整数で指定してください。")
+    run = Run(selected_halls, x_limit, grok_limit)
+    with inside(run):
+        yield run

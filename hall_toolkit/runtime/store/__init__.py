@@ -1,0 +1,1 @@
+"""What processes share: cooldowns, spending, remembered answers and jobs. Internal."""

@@ -1,0 +1,82 @@
+"""Cooldowns, spending and remembered answers. Reads need a `Database.session`; writes after a call are deferred."""
+
+import hashlib
+import json
+import time
+from datetime import date
+
+from hall_toolkit.runtime.store.database import Database
+
+
+def digest(*parts: object) -> str:
+    """Names a row after keys, questions or tokens without storing them."""
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+class Ledger:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def cooldown(self, scope: str) -> tuple[str, float] | None:
+        """The cause, and the seconds left."""
+        rows = self._database.execute("SELECT cause, expires_at FROM hall_cooldowns WHERE scope = :scope", scope=scope)
+        left = rows[0][1] - time.time() if rows else 0
+        return (rows[0][0], left) if left > 0 else None
+
+    def block(self, scope: str, cause: str, seconds: float) -> None:
+        self._database.defer(
+            "INSERT INTO hall_cooldowns VALUES (:scope, :cause, :expires_at) ON CONFLICT (scope) DO UPDATE"
+            " SET cause = excluded.cause, expires_at = excluded.expires_at"
+            " WHERE excluded.expires_at > hall_cooldowns.expires_at",
+            scope=scope,
+            cause=cause,
+            expires_at=time.time() + seconds,
+        )
+
+    def reserve(self, day: date, micros: int, budget_micros: int) -> bool:
+        """One statement checks and adds, so racing processes cannot both take the last dollar."""
+        return micros <= budget_micros and bool(
+            self._database.execute(
+                "INSERT INTO hall_spending VALUES (:day, :micros) ON CONFLICT (day) DO UPDATE"
+                " SET micros = hall_spending.micros + excluded.micros"
+                " WHERE hall_spending.micros + excluded.micros <= :budget RETURNING micros",
+                day=day.isoformat(),
+                micros=micros,
+                budget=budget_micros,
+            )
+        )
+
+    def adjust(self, day: date, micros: int) -> None:
+        if micros:
+            self._database.defer(
+                "UPDATE hall_spending SET micros = micros + :micros WHERE day = :day",
+                day=day.isoformat(),
+                micros=micros,
+            )
+
+    def spent(self, day: date) -> int:
+        rows = self._database.execute("SELECT micros FROM hall_spending WHERE day = :day", day=day.isoformat())
+        return int(rows[0][0]) if rows else 0
+
+    def recall(self, key: str, max_age: float) -> tuple[str, float] | None:
+        """The document, and its age in seconds."""
+        now = time.time()
+        rows = self._database.execute(
+            "SELECT document, stored_at FROM hall_memos"
+            " WHERE digest = :key AND expires_at > :now AND stored_at > :oldest",
+            key=key,
+            now=now,
+            oldest=now - max_age,
+        )
+        return (rows[0][0], max(0.0, now - rows[0][1])) if rows else None
+
+    def remember(self, key: str, document: str, seconds: float) -> None:
+        now = time.time()
+        self._database.defer(
+            "INSERT INTO hall_memos VALUES (:key, :document, :now, :expires_at) ON CONFLICT (digest) DO UPDATE"
+            " SET document = excluded.document, stored_at = excluded.stored_at, expires_at = excluded.expires_at",
+            key=key,
+            document=document,
+            now=now,
+            expires_at=now + seconds,
+        )

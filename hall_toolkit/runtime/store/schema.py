@@ -1,0 +1,28 @@
+"""The store's tables, in SQL that SQLite and PostgreSQL both accept.
+
+A released step of MIGRATIONS never changes. To change the format, append a step.
+"""
+
+# Times are Unix seconds, money is millionths of a dollar, and documents are JSON text.
+MIGRATIONS: tuple[tuple[str, ...], ...] = (
+    (
+        "CREATE TABLE hall_cooldowns (scope TEXT PRIMARY KEY, cause TEXT NOT NULL,"
+        " expires_at DOUBLE PRECISION NOT NULL)",
+        "CREATE TABLE hall_spending (day TEXT PRIMARY KEY, micros BIGINT NOT NULL)",
+        "CREATE TABLE hall_memos (digest TEXT PRIMARY KEY, document TEXT NOT NULL,"
+        " stored_at DOUBLE PRECISION NOT NULL, expires_at DOUBLE PRECISION NOT NULL)",
+        "CREATE INDEX hall_memos_expiry ON hall_memos (expires_at)",
+        "CREATE TABLE hall_jobs (id TEXT PRIMARY KEY, key_digest TEXT NOT NULL, attempt INTEGER NOT NULL,"
+        " arguments TEXT NOT NULL, status TEXT NOT NULL, outcome TEXT, created_at DOUBLE PRECISION NOT NULL,"
+        " expires_at DOUBLE PRECISION NOT NULL, UNIQUE (key_digest, attempt))",
+        "CREATE INDEX hall_jobs_expiry ON hall_jobs (expires_at)",
+        "CREATE TABLE hall_job_calls (job_id TEXT NOT NULL, name TEXT NOT NULL, outcome TEXT,"
+        " expires_at DOUBLE PRECISION NOT NULL, PRIMARY KEY (job_id, name))",
+        "CREATE INDEX hall_job_calls_expiry ON hall_job_calls (expires_at)",
+        "CREATE TABLE hall_links (digest TEXT PRIMARY KEY, job_id TEXT NOT NULL, kind TEXT NOT NULL,"
+        " expires_at DOUBLE PRECISION NOT NULL)",
+        "CREATE INDEX hall_links_expiry ON hall_links (expires_at)",
+    ),
+)
+FORMAT_VERSION = len(MIGRATIONS)
+EXPIRING_TABLES = ("hall_cooldowns", "hall_memos", "hall_jobs", "hall_job_calls", "hall_links")

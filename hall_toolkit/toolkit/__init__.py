@@ -1,0 +1,1 @@
+"""The LangChain face of the pipeline. Internal: import `HallToolkit` from the package."""

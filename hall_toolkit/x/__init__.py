@@ -1,0 +1,1 @@
+"""The tools that read raw posts from the X API. Internal."""

@@ -1,0 +1,44 @@
+"""Composes the query that is sent to X."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from hall_toolkit.core.errors import invalid
+from hall_toolkit.core.halls import AREA_WORDS, Hall
+from hall_toolkit.x.query_check import can_stand_alone
+
+RECENT_LIMIT = 512
+ARCHIVE_LIMIT = 1024
+
+
+def compose_query(
+    query: str | None, halls: Sequence[Hall], username: str | None, *, limit: int, other_spellings: bool
+) -> tuple[str, bool]:
+    """The query, and whether any other spelling had to be left out to keep it within `limit`."""
+    if query and not (halls or username or can_stand_alone(query)):
+        raise invalid("query", "除外（-語）や is:、has:、lang: だけでは検索できません。語か halls を加えてください。")
+
+    def around(terms: list[str]) -> str:
+        names = f"({' OR '.join(terms)})" if len(terms) > 1 else "".join(terms)
+        parts = (query and f"({query})", names, username and f"from:{username}", "-is:retweet")
+        return " ".join(filter(None, parts))
+
+    terms = [f'"{hall.name}"' for hall in halls]
+    if len(around(terms)) > limit:
+        raise invalid("halls", f"検索式が X の上限（{limit}文字）を超えます。店舗を減らすか query を短くしてください。")
+    is_trimmed = False
+    # Each hall's best extra term comes before any hall's second best.
+    for rank in zip_longest(*map(_extra_terms, halls)) if other_spellings else ():
+        for term in rank:
+            if term is None or term in terms:
+                continue
+            if len(around([*terms, term])) <= limit:
+                terms.append(term)
+            else:
+                is_trimmed = True
+    return around(terms), is_trimmed
+
+
+def _extra_terms(hall: Hall) -> list[str]:
+    paired = [f"({hall.short_name} ({' OR '.join(AREA_WORDS)}))"] if hall.short_name else []
+    return [*(f"from:{account}" for account in hall.accounts), *(f'"{alias}"' for alias in hall.aliases), *paired]
