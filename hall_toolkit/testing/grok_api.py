@@ -1,0 +1,73 @@
+"""xAI's Responses API with `x_search`. Its "summary" quotes the newest posts that match."""
+
+import re
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from typing import Any
+
+from hall_toolkit.testing.posts import JST, SimulatedPost
+from hall_toolkit.testing.topics import keywords
+
+Body = dict[str, Any]
+_CITED, _SEEN = 3, 2
+
+
+def refusal(text: str, code: str = "invalid-argument") -> Body:
+    return {"code": code, "error": text}
+
+
+def answer_grok(path: str, body: Body, posts: Sequence[SimulatedPost], hall_names: Iterable[str]) -> tuple[int, Body]:
+    model = path.removeprefix("/v1/models/") if path.startswith("/v1/models/") else body.get("model", "")
+    if not model.startswith("grok-"):
+        return 400 if body else 404, refusal(f"Model not found: {model}")
+    if path != "/v1/responses":
+        return 200, {"id": model, "object": "model"}
+    search = next((tool for tool in body.get("tools", []) if tool.get("type") == "x_search"), None)
+    handles = search.get("allowed_x_handles") if search else None
+    if handles is not None and not (0 < len(handles) <= 10 and all(re.fullmatch(r"\w+", each) for each in handles)):
+        return 400, refusal("allowed_x_handles must hold 1 to 10 handles, without @")
+    prompt = body["input"][-1]["content"]
+    found = _search(search, prompt, posts, list(hall_names)) if search else []
+    return 200, _reply(model, found, did_search=search is not None)
+
+
+def _search(search: Body, prompt: str, posts: Sequence[SimulatedPost], hall_names: list[str]) -> list[SimulatedPost]:
+    handles = [each.lower() for each in search.get("allowed_x_handles", [])]
+    halls = [name for name in hall_names if name in prompt]
+    words = keywords(prompt.rpartition("質問:")[2], hall_names)
+    # The range is in UTC and leaves out its last day. Like a good Grok, this one also heeds a JST window in the prompt.
+    first, stop = search.get("from_date", "0"), search.get("to_date", "9")
+    window = re.findall(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d", prompt)
+    found = [
+        post
+        for post in posts
+        if not post.is_repost
+        and first <= f"{post.created_at.astimezone(UTC):%Y-%m-%d}" < stop
+        and (len(window) < 2 or window[0] <= f"{post.created_at.astimezone(JST):%Y-%m-%d %H:%M:%S}" <= window[1])
+        and (not handles or post.username.lower() in handles)
+        and (not halls or any(name in post.text + post.display_name for name in halls))
+        and (not words or any(word in post.text for word in words))
+    ]
+    return sorted(found, key=lambda post: (bool(re.search(r"\d[人台]", post.text)), post.created_at), reverse=True)
+
+
+def _reply(model: str, found: list[SimulatedPost], *, did_search: bool) -> Body:
+    cited, seen = found[:_CITED], found[_CITED : _CITED + _SEEN]
+    lines = [
+        f"- {_when(post.created_at)}、@{post.username} が「{post.text}」と投稿しています。[[{number}]]({post.url})"
+        for number, post in enumerate(cited, 1)
+    ]
+    text = "\n".join([f"関連する投稿が{len(found)}件見つかりました。", *lines]) if found else "該当する投稿は見つかりませんでした。"
+    urls = [*(post.url for post in cited), *(f"https://x.com/i/status/{post.id}" for post in cited + seen)]
+    part = {"type": "output_text", "text": text, "annotations": [{"type": "url_citation", "url": url} for url in urls]}
+    searches = [{"type": "custom_tool_call", "name": "x_keyword_search", "input": "{}"}] * did_search
+    usage: Body = {"cost_in_usd_ticks": (60 + 5 * len(cited + seen)) * 10**7}
+    if did_search:
+        usage["server_side_tool_usage_details"] = {"x_search_calls": 1}
+    output = [{"type": "reasoning", "summary": []}, *searches, {"type": "message", "role": "assistant", "content": [part]}]
+    return {"model": model, "status": "completed", "error": None, "output": output, "usage": usage}
+
+
+def _when(moment: datetime) -> str:
+    local = moment.astimezone(JST)
+    return f"{local.month}/{local.day} {local:%H:%M}"

@@ -1,0 +1,106 @@
+"""The simulated services behind one door: in process for `HallToolkit.demo`, or on loopback for real clients."""
+
+import asyncio
+import json
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import Any
+
+import httpx
+
+from hall_toolkit.testing.failures import FAILURES, STALL
+from hall_toolkit.testing.gemini_api import answer_gemini
+from hall_toolkit.testing.grok_api import answer_grok
+from hall_toolkit.testing.posts import HALLS, SimulatedPost, invent_posts
+from hall_toolkit.testing.x_api import answer_x
+
+
+class SimulatedServices(httpx.AsyncBaseTransport):
+    """X, Grok and Gemini over one set of posts: yours, or a month of invented ones that ends now.
+
+    `halls` maps slugs to names. `requests` holds the latest 1,000 requests.
+    """
+
+    def __init__(self, posts: Iterable[SimulatedPost] | None = None, *, halls: Mapping[str, str] = HALLS) -> None:
+        self._posts = None if posts is None else list(posts)
+        self._halls = dict(halls)
+        self._failures: dict[str, deque[str]] = {service: deque() for service in FAILURES}
+        self.requests: deque[httpx.Request] = deque(maxlen=1000)
+
+    def fail(self, service: str, failure: str, times: int = 1) -> None:
+        """Makes the next requests to "x", "grok" or "gemini" fail, as in `fail("x", "rate_limit")`."""
+        if failure not in FAILURES.get(service, {}):
+            known = {name: list(failures) for name, failures in FAILURES.items()}
+            raise ValueError(f"No failure {failure!r} for {service!r}. Choose from {known}.")
+        self._failures[service].extend([failure] * times)
+
+    @contextmanager
+    def serve(self) -> Iterator[str]:
+        """Serves all three on loopback, and gives the base URL."""
+        services, stopped = self, threading.Event()
+
+        class Handler(BaseHTTPRequestHandler):
+            protocol_version = "HTTP/1.1"
+            disable_nagle_algorithm = True
+
+            def do_GET(self) -> None:
+                content = self.rfile.read(int(self.headers.get("content-length", 0)))
+                request = httpx.Request(self.command, url + self.path, headers=self.headers.items(), content=content)
+                status, body = services._answer(request)
+                if status == STALL:
+                    stopped.wait()
+                    return
+                self.send_response_only(status)
+                self.send_header("content-type", "application/json")
+                self.send_header("content-length", str(len(body)))
+                self.end_headers()
+                self.wfile.write(body)
+
+            def do_POST(self) -> None:
+                self.do_GET()
+
+            def handle(self) -> None:
+                with suppress(ConnectionError):  # a client that timed out has gone
+                    super().handle()
+
+        class Server(ThreadingHTTPServer):
+            request_queue_size = 256
+
+        with Server(("127.0.0.1", 0), Handler) as server:
+            url = f"http://127.0.0.1:{server.server_port}"
+            threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+            try:
+                yield url
+            finally:
+                stopped.set()
+                server.shutdown()
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        status, body = self._answer(request)
+        if status == STALL:
+            await asyncio.Event().wait()
+        return httpx.Response(status, stream=httpx.ByteStream(body))
+
+    def _answer(self, request: httpx.Request) -> tuple[int, bytes]:
+        self.requests.append(request)
+        status, body = self._route(request)
+        return status, json.dumps(body, ensure_ascii=False).encode()
+
+    def _route(self, request: httpx.Request) -> tuple[int, dict[str, Any]]:
+        path = request.url.path
+        service = "gemini" if path.startswith("/v1beta/") else "grok" if path.startswith("/v1/") else "x"
+        if not request.headers.get("x-goog-api-key" if service == "gemini" else "authorization"):
+            return FAILURES[service]["bad_key"]
+        with suppress(IndexError):
+            return FAILURES[service][self._failures[service].popleft()]
+        body = json.loads(request.content) if request.content else {}
+        if service == "gemini":
+            return answer_gemini(body)
+        posts = invent_posts(self._halls, datetime.now(UTC)) if self._posts is None else self._posts
+        if service == "grok":
+            return answer_grok(path, body, posts, self._halls.values())
+        return answer_x(path, request.url.params, posts)
