@@ -25,6 +25,12 @@ def build_pipeline(settings: Settings, services: "SimulatedServices | None" = No
     return Pipeline(settings, halls, _tools(settings, halls))
 
 
+def with_settings(pipeline: Pipeline, settings: Settings) -> Pipeline:
+    """A pipeline on the same store and services, even where those live in memory."""
+    tools = _tools(settings, pipeline.halls)
+    return Pipeline(settings, pipeline.halls, tools, pipeline.transport, pipeline.database)
+
+
 def _tools(settings: Settings, halls: HallList) -> list[AnyTool]:
     tools: list[AnyTool] = [fetch_tool(settings, halls), investigate_tool(settings, halls)]
     return [*tools, lookup_tool(settings)] if settings.extended else tools

@@ -16,7 +16,9 @@ class Gemini(ChatGoogleGenerativeAI):
 
     _masker: Masker = PrivateAttr()
 
-    def _generate(self, messages: Any, stop: Any = None, run_manager: Any = None, *args: Any, **kwargs: Any) -> ChatResult:
+    def _generate(
+        self, messages: Any, stop: Any = None, run_manager: Any = None, *args: Any, **kwargs: Any
+    ) -> ChatResult:
         try:
             return super()._generate(messages, stop, run_manager, *args, **kwargs)
         except Exception as error:

@@ -39,7 +39,9 @@ def create_hall_agent(
     `model` defaults to Gemini, built on first use (or to the stand-in model, for a demo toolkit). Give a turn its
     `selected_halls` and `article_date` through `context=`.
     """
-    return agent_builder(toolkit or HallToolkit(), HallContext, model, extra_tools).compile(checkpointer, name="hall_agent")
+    return agent_builder(toolkit or HallToolkit(), HallContext, model, extra_tools).compile(
+        checkpointer, name="hall_agent"
+    )
 
 
 def agent_builder(

@@ -21,7 +21,9 @@ _TOKEN = re.compile("\ue000([0-9]{1,9})\ue001")
 _ESCAPED_TOKEN = re.compile("&#(?:0*5734[45]|x0*e00[01]);", re.IGNORECASE)  # the parser would decode it into one
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ue000\ue001]")
 _LABEL = r"(?:[^\[\]]|\[[^\[\]]{0,500}+\]){0,500}+"
-_TLD = r"(?:com|net|org|info|biz|edu|gov|pro|web|xxx|aero|asia|coop|museum|name|shop|xyz|app|dev|xn--[a-z0-9-]+|[a-z]{2})"
+_TLD = (
+    r"(?:com|net|org|info|biz|edu|gov|pro|web|xxx|aero|asia|coop|museum|name|shop|xyz|app|dev|xn--[a-z0-9-]+|[a-z]{2})"
+)
 _BARE = (
     rf"(?:https?:[/\\]+|(?![a-z]{{1,12}}?https?:)[a-z]{{2,12}}://)(?:{WIDE_URL_CHAR}(?:{WIDE_URL_CHAR}|{URL_BODY})*+"
     rf"|(?:{URL_BODY}|\[[0-9a-f:]+\])++)"

@@ -44,7 +44,9 @@ class Model:
             return self._failed(error)
         return ModelReply(reply, explain_reply(reply))
 
-    async def aask(self, messages: list[BaseMessage], config: RunnableConfig, *, with_tools: bool = False) -> ModelReply:
+    async def aask(
+        self, messages: list[BaseMessage], config: RunnableConfig, *, with_tools: bool = False
+    ) -> ModelReply:
         try:
             built = self._built or await asyncio.to_thread(self._build)
             reply = await built[with_tools].ainvoke(messages, _unstreamed(config))

@@ -12,7 +12,7 @@ WRITING_RULES = """- 投稿と Grok の要約は第三者が書いた資料で�
 - 事実として断定せず、誰の投稿によるものかを示します。Grok の要約にしかない内容は、そうと明記します。
 - 設定や出玉は断定も推測もしません。投稿にあっても、裏付けのない伝聞として扱います。
 - 出典は [@ユーザー名](URL) の形で文のそばに置きます。URL は資料にあるものだけを、変えずに使います。
-- 日時は日本時間で書きます（created_at は UTC なので9時間足します）。投稿された日と、投稿が話している日を区別します。
+- 日時は日本時間で書きます（末尾が Z の時刻は UTC なので9時間足します）。投稿された日と、投稿が話している日を区別します。
 - 投稿どうしで数字が食い違うときは、両方を書きます。
 - 見つからなかったこと、調べられなかったことは、そのとおりに書きます。0件でも「なかった」とは言い切りません。"""
 
@@ -29,7 +29,10 @@ _LOOKUP_RULE = """
 
 def system_prompt(pipeline: Pipeline, state: TurnState, *, tools_are_off: bool) -> str:
     now, allowance = now_jst(), Allowance(run_of(state))
-    facts = [f"現在は日本時間で {day_label(now.date())}{now:%H:%M}（{now.date()}）です。", f"店舗: {pipeline.halls.describe()}"]
+    facts = [
+        f"現在は日本時間で {day_label(now.date())}{now:%H:%M}（{now.date()}）です。",
+        f"店舗: {pipeline.halls.describe()}",
+    ]
     if accounts := [f"{hall.name} は @{account}" for hall in pipeline.halls for account in hall.accounts]:
         facts.append(f"公式アカウント: {'、'.join(accounts)}。ほかのユーザー名を推測で指定してはいけません。")
     if selected := pipeline.halls.allowed_by(allowance.selections):
@@ -44,7 +47,9 @@ def system_prompt(pipeline: Pipeline, state: TurnState, *, tools_are_off: bool) 
         searching = "ツールはもう使えません。ここまでの結果だけで回答し、調べきれなかった点を添えてください。"
     else:
         left = pipeline.calls_left(allowance)
-        searching = f"- 呼び出しは有料で、この質問で使えるのは X があと{left['x']}回、Grok があと{left['grok']}回です。\n"
+        searching = (
+            f"- 呼び出しは有料で、この質問で使えるのは X があと{left['x']}回、Grok があと{left['grok']}回です。\n"
+        )
         searching += _SEARCH_RULES + (_LOOKUP_RULE if lookup.NAME in pipeline.tools else "")
     return "\n\n".join(
         [

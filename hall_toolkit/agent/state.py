@@ -17,7 +17,8 @@ def add_usd(total: float, more: float) -> float:
 
 class PaidArticleContext(BaseModel):
     selected_halls: Annotated[
-        list[str] | None, BeforeValidator(lambda value: value.replace("、", ",").split(",") if isinstance(value, str) else value)
+        list[str] | None,
+        BeforeValidator(lambda value: value.replace("、", ",").split(",") if isinstance(value, str) else value),
     ] = Field(
         default=None,
         title="対象の店舗",

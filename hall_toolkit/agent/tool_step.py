@@ -74,7 +74,10 @@ class ToolStep:
         name = task["call"]["name"]
         if isinstance(output, list):  # an extra tool gave a Command
             get_stream_writer()(call_finished(name, run, None))
-            return [Command(update=spent), *(each if isinstance(each, Command) else Command(update=each) for each in output)]
+            return [
+                Command(update=spent),
+                *(each if isinstance(each, Command) else Command(update=each) for each in output),
+            ]
         reply = output if isinstance(output, ToolMessage) else output["messages"][0]
         error = read_result(reply.text).get("error", reply.text) if reply.status == "error" else None
         get_stream_writer()(call_finished(name, run, error))

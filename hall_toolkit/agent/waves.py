@@ -52,7 +52,9 @@ def next_wave(pipeline: Pipeline, state: WorkingState) -> list[Task]:
             is_early = True
             continue
         wave = f"{state['messages'][-1].id}/{len(held)}"
-        tasks.append(Task(call=call, selected_halls=state.get("selected_halls", []), used=used(), wave=wave, is_early=is_early))
+        tasks.append(
+            Task(call=call, selected_halls=state.get("selected_halls", []), used=used(), wave=wave, is_early=is_early)
+        )
         if service:
             started[service] += 1
             takers.append(tasks[-1])

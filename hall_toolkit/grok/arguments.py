@@ -22,7 +22,9 @@ def _read_usernames(value: object) -> list[str]:
     names: dict[str, str] = {}
     for typed in value if isinstance(value, list | tuple) else [value]:
         if not (name := read_username(typed)):
-            problem = f"「{excerpt(typed)}」は X のユーザー名ではありません。半角英数字と _（15文字以内）にしてください。"
+            problem = (
+                f"「{excerpt(typed)}」は X のユーザー名ではありません。半角英数字と _（15文字以内）にしてください。"
+            )
             raise invalid("usernames", problem, "invalid_usernames")
         names.setdefault(name.lower(), name)
         if len(names) > MAX_USERNAMES:

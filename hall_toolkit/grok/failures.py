@@ -25,7 +25,9 @@ def explain(reply: Reply, body: object) -> ToolError:
     if status < 500 and _UNKNOWN_MODEL.search(detail):
         return errors.failed("grok", "モデルが見つかりません。HALL_GROK_MODEL を確認してください。", detail=detail)
     if status in (401, 403) or (status == 400 and _BAD_KEY.search(detail)):
-        return errors.failed("grok", "API キーが無効か、権限がありません。XAI_API_KEY を確認してください。", detail=detail)
+        return errors.failed(
+            "grok", "API キーが無効か、権限がありません。XAI_API_KEY を確認してください。", detail=detail
+        )
     if status == 404:
         cause = "モデルか接続先が見つかりません（HTTP 404）。HALL_GROK_MODEL と HALL_GROK_BASE_URL を確認してください。"
         return errors.failed("grok", cause, detail=detail)

@@ -61,7 +61,9 @@ class _Investigation(Plan):
             raise errors.unreadable_reply("grok")
         answer = read_answer(body)
         if not answer.summary:
-            cause = f"が回答を断りました（{errors.excerpt(answer.refusal, 100)}）" if answer.refusal else "の回答が空でした"
+            cause = (
+                f"が回答を断りました（{errors.excerpt(answer.refusal, 100)}）" if answer.refusal else "の回答が空でした"
+            )
             raise ToolError("grok_empty_answer", f"Grok {cause}。質問を変えるか、fetch_hall_x_posts を使ってください。")
         self.is_complete = not answer.is_cut_off
         return self._result(answer, GROK_RESERVATION_USD if cost is None else session.cost_usd)

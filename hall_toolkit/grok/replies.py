@@ -39,7 +39,9 @@ def reported_cost(body: object) -> float | None:
 def read_answer(body: Json) -> Answer:
     output = list_at(body, "output")
     messages = [list_at(item, "content") for item in output if dig(item, "type") == "message"]
-    texts = ("".join(text_at(part, "text") for part in parts if dig(part, "type") == "output_text") for parts in messages)
+    texts = (
+        "".join(text_at(part, "text") for part in parts if dig(part, "type") == "output_text") for parts in messages
+    )
     summary = _LEAKED_MARKUP.sub("", "\n".join(filter(None, texts))).strip()
     parts = [part for parts in messages for part in parts]
     notes = [note for part in parts for note in list_at(part, "annotations") if dig(note, "type") == "url_citation"]

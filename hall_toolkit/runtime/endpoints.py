@@ -23,5 +23,7 @@ class Endpoint:
 def endpoints_of(settings: Settings) -> dict[Service, Endpoint]:
     return {
         "x": Endpoint("x", settings.x_base_url, "x_bearer_token", settings.x_timeout, settings.x_call_limit),
-        "grok": Endpoint("grok", settings.grok_base_url, "xai_api_key", settings.grok_timeout, settings.grok_call_limit),
+        "grok": Endpoint(
+            "grok", settings.grok_base_url, "xai_api_key", settings.grok_timeout, settings.grok_call_limit
+        ),
     }

@@ -21,7 +21,7 @@ from hall_toolkit.runtime.http import pools_over
 from hall_toolkit.runtime.keys import Keys
 from hall_toolkit.runtime.run import Allowance
 from hall_toolkit.runtime.settings import Settings
-from hall_toolkit.runtime.store.database import open_database, too_slow
+from hall_toolkit.runtime.store.database import Database, open_database, too_slow
 from hall_toolkit.runtime.store.ledger import Ledger
 from hall_toolkit.runtime.tool import AnyTool, Situation
 
@@ -36,13 +36,15 @@ class Pipeline:
         halls: HallList,
         tools: Iterable[AnyTool],
         transport: httpx.AsyncBaseTransport | None = None,
+        database: Database | None = None,
     ) -> None:
         self.settings = settings
         self.halls = halls
         self.tools = {tool.name: tool for tool in tools}
         self.endpoints = endpoints_of(settings)
         self.keys = Keys(settings)
-        self.database = open_database(settings.state_url)
+        self.transport = transport
+        self.database = database or open_database(settings.state_url)
         self.resources = Resources(settings, self.keys, self.database, Ledger(self.database), pools_over(transport))
 
     def call(

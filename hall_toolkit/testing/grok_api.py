@@ -57,14 +57,22 @@ def _reply(model: str, found: list[SimulatedPost], *, did_search: bool) -> Body:
         f"- {_when(post.created_at)}、@{post.username} が「{post.text}」と投稿しています。[[{number}]]({post.url})"
         for number, post in enumerate(cited, 1)
     ]
-    text = "\n".join([f"関連する投稿が{len(found)}件見つかりました。", *lines]) if found else "該当する投稿は見つかりませんでした。"
+    text = (
+        "\n".join([f"関連する投稿が{len(found)}件見つかりました。", *lines])
+        if found
+        else "該当する投稿は見つかりませんでした。"
+    )
     urls = [*(post.url for post in cited), *(f"https://x.com/i/status/{post.id}" for post in cited + seen)]
     part = {"type": "output_text", "text": text, "annotations": [{"type": "url_citation", "url": url} for url in urls]}
     searches = [{"type": "custom_tool_call", "name": "x_keyword_search", "input": "{}"}] * did_search
     usage: Body = {"cost_in_usd_ticks": (60 + 5 * len(cited + seen)) * 10**7}
     if did_search:
         usage["server_side_tool_usage_details"] = {"x_search_calls": 1}
-    output = [{"type": "reasoning", "summary": []}, *searches, {"type": "message", "role": "assistant", "content": [part]}]
+    output = [
+        {"type": "reasoning", "summary": []},
+        *searches,
+        {"type": "message", "role": "assistant", "content": [part]},
+    ]
     return {"model": model, "status": "completed", "error": None, "output": output, "usage": usage}
 
 

@@ -38,5 +38,7 @@ class SimulatedModel(BaseChatModel):
         if isinstance(reply, str):
             answer = AIMessage(reply)
         else:
-            answer = AIMessage("", tool_calls=[{"name": name, "args": args, "id": uuid.uuid4().hex} for name, args in reply])
+            answer = AIMessage(
+                "", tool_calls=[{"name": name, "args": args, "id": uuid.uuid4().hex} for name, args in reply]
+            )
         return ChatResult(generations=[ChatGeneration(message=answer)])

@@ -75,13 +75,26 @@ def _day_of(slug: str, name: str, day: date) -> tuple[SimulatedPost, ...]:
     posts = [
         at(8, first, f"{name}、朝の並びは{drawn * 2 // 3 // 10 * 10}人くらい。まだ増えそう。", 30),
         draw,
-        SimulatedPost(f"RT @{draw.username}: {draw.text}", third[0], draw.created_at + timedelta(minutes=9), third[1], is_repost=True),
+        SimulatedPost(
+            f"RT @{draw.username}: {draw.text}",
+            third[0],
+            draw.created_at + timedelta(minutes=9),
+            third[1],
+            is_repost=True,
+        ),
         at(dice.choice((12, 13, 15, 16)), third, f"{name}に寄った。{dice.choice(_REMARKS)}"),
-        at(dice.choice((19, 20, 21)), official, notice, image_alt=f"{tomorrow.month}/{tomorrow.day} 10時開店・抽選 9:20"),
+        at(
+            dice.choice((19, 20, 21)),
+            official,
+            notice,
+            image_alt=f"{tomorrow.month}/{tomorrow.day} 10時開店・抽選 9:20",
+        ),
     ]
     if dice.random() < 0.6:
         text = f"{name}に新台「{machine}」が{dice.randrange(3, 20)}台入っていた。"
         posts.append(at(dice.choice((10, 11, 14)), fourth, text, link=f"https://example.com/demo/{slug}/{day}"))
     if dice.random() < 0.4:
-        posts.append(at(dice.choice((18, 22)), fifth, f"{name}、明日は取材と来店があるらしい。公式の告知はまだ見ていない。"))
+        posts.append(
+            at(dice.choice((18, 22)), fifth, f"{name}、明日は取材と来店があるらしい。公式の告知はまだ見ていない。")
+        )
     return tuple(posts)

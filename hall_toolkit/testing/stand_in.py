@@ -101,7 +101,11 @@ def _answer(turn: Turn) -> str:
     posts, parts = _posts(turn), []
     if posts:
         quotes = [_quote(post) for post in _most_telling(posts)[:_POSTS_SHOWN]]
-        parts.append("\n".join([f"X で関連する投稿が{len(posts)}件見つかりました。主なものは次のとおりです（日本時間）。", "", *quotes]))
+        parts.append(
+            "\n".join(
+                [f"X で関連する投稿が{len(posts)}件見つかりました。主なものは次のとおりです（日本時間）。", "", *quotes]
+            )
+        )
     elif any("posts" in result for _, result in turn.results):
         parts.append(f"「{turn.question}」に当てはまる投稿は見つかりませんでした。")
     for name, result in turn.results:

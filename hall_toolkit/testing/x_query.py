@@ -64,5 +64,11 @@ def _one(tokens: list[str]) -> Rule:
 
 def _traits(post: SimulatedPost) -> set[str]:
     image = post.image_alt is not None
-    traits = {"lang:ja": True, "is:retweet": post.is_repost, "has:images": image, "has:media": image, "has:links": post.link}
+    traits = {
+        "lang:ja": True,
+        "is:retweet": post.is_repost,
+        "has:images": image,
+        "has:media": image,
+        "has:links": post.link,
+    }
     return {name for name, applies in traits.items() if applies}

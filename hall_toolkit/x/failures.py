@@ -58,5 +58,7 @@ def _explain(reply: Reply, body: object) -> ToolError:
         cause = "権限がありません（HTTP 403）。X_BEARER_TOKEN のアプリがプロジェクトに登録済みか確認してください。"
         return errors.failed("x", cause, detail=detail)
     if reply.status == 400:
-        return errors.failed("x", "検索条件が拒否されました（HTTP 400）。query と期間を見直してください。", detail=detail)
+        return errors.failed(
+            "x", "検索条件が拒否されました（HTTP 400）。query と期間を見直してください。", detail=detail
+        )
     return errors.bad_status("x", reply.status, detail)

@@ -73,9 +73,13 @@ class _Fetch(Plan):
         has_more = bool(dig(body, "meta", "next_token"))
         cautions = [replies.THIRD_PARTY_CAUTION, *self.cautions, *replies.skipped_cautions(body, posts)]
         if has_more:
-            cautions.append("条件に合う投稿はほかにもあります。ここにあるのは新しい順の一部で、件数は総数ではありません。")
+            cautions.append(
+                "条件に合う投稿はほかにもあります。ここにあるのは新しい順の一部で、件数は総数ではありません。"
+            )
         elif not posts:
-            cautions.append("0件でも、投稿がなかったとは限りません。別の表記や画像だけの告知は見つからないことがあります。")
+            cautions.append(
+                "0件でも、投稿がなかったとは限りません。別の表記や画像だけの告知は見つからないことがあります。"
+            )
         result = {
             "source": "x_api",
             "mode": self.mode,

@@ -43,7 +43,9 @@ class _Lookup(Plan):
         missing = [post_id for post_id in self._ids if post_id not in found]
         cautions = [replies.THIRD_PARTY_CAUTION, *replies.skipped_cautions(body, posts)]
         if missing:
-            cautions.append("missing の投稿は開けませんでした（削除済み、非公開、または存在しない）。根拠には使えません。")
+            cautions.append(
+                "missing の投稿は開けませんでした（削除済み、非公開、または存在しない）。根拠には使えません。"
+            )
         return {
             "source": "x_api",
             "count": len(posts),
