@@ -1,0 +1,1 @@
+"""The daily report. Internal: import `create_report_graph` from the package."""

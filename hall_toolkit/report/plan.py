@@ -1,0 +1,84 @@
+"""What a report covers, and the calls that it makes."""
+
+from datetime import date, datetime, time, timedelta
+from typing import Annotated, TypedDict
+
+from pydantic import BeforeValidator, Field
+
+from hall_toolkit.core.arguments import Arguments, Day, for_halls
+from hall_toolkit.core.dates import JST, now_jst
+from hall_toolkit.core.errors import invalid
+from hall_toolkit.core.results import Json
+from hall_toolkit.grok import investigate
+from hall_toolkit.grok.arguments import MAX_QUESTION, read_question
+from hall_toolkit.runtime.pipeline import Pipeline
+from hall_toolkit.runtime.run import Allowance, Run
+from hall_toolkit.x import fetch
+from hall_toolkit.x.arguments import MAX_RESULTS
+
+_EVENING = time(17)
+_DEFAULT_QUESTION = (
+    "各店の抽選・並びの人数、新台、取材・来店、店からの告知について、どんな投稿がありますか。店ごとにまとめてください。"
+)
+
+
+class ReportArguments(Arguments):
+    date: Day = Field(
+        None, description="対象の日（日本時間、YYYY-MM-DD）。その前日の17時からの投稿を集める。省略時は今日。"
+    )
+    halls: list[str] | None = Field(None, description="対象の店舗。省略時はすべて。")
+    question: Annotated[str | None, BeforeValidator(read_question)] = Field(
+        None, description=f"特に知りたいこと（{MAX_QUESTION}文字以内）。Grok への質問と要約の観点になる。"
+    )
+
+
+class Brief(TypedDict):
+    """A request with its defaults filled in."""
+
+    date: str
+    halls: list[str]
+    question: str | None
+
+
+class Search(TypedDict):
+    name: str
+    tool: str
+    arguments: Json
+    not_before: str
+
+
+def window_of(day: str) -> tuple[datetime, datetime]:
+    """From the evening before, when notices go out, up to but not including the next day."""
+    start = datetime.combine(date.fromisoformat(day), time.min, JST)
+    return datetime.combine(start - timedelta(days=1), _EVENING, JST), start + timedelta(days=1)
+
+
+def read_brief(pipeline: Pipeline, raw: object) -> Brief:
+    """Raises ToolError."""
+    asked, now = for_halls(ReportArguments, pipeline.halls).read(raw), now_jst()
+    day = asked.date or now.date().isoformat()
+    if window_of(day)[0] >= now:
+        raise invalid(
+            "date", f"{day} のレポートは、前日の17時を過ぎてから作れます（今日は日本時間で {now.date()} です）。"
+        )
+    halls = pipeline.halls.within(asked.halls, Allowance().selections) or pipeline.halls
+    question = asked.question and pipeline.keys.masker.content(asked.question)
+    return Brief(date=day, halls=[hall.slug for hall in halls], question=question)
+
+
+def searches_for(pipeline: Pipeline, brief: Brief) -> list[Search]:
+    """An X search a hall, with halls sharing one where the run has too few; and one question to Grok."""
+    start, halls = window_of(brief["date"])[0], brief["halls"]
+    count = min(len(halls), max(1, pipeline.calls_left(Allowance(Run()))["x"]))
+
+    def search(tool: str, group: list[str], **arguments: object) -> Search:
+        period = {"date_from": start.date().isoformat(), "date_to": brief["date"]}
+        name = f"{tool}:{','.join(group)}"
+        return Search(
+            name=name, tool=tool, arguments={"halls": group, **period, **arguments}, not_before=start.isoformat()
+        )
+
+    return [
+        *(search(fetch.NAME, halls[i::count], max_results=MAX_RESULTS) for i in range(count)),
+        search(investigate.NAME, halls, question=brief["question"] or _DEFAULT_QUESTION),
+    ]
