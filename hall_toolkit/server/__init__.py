@@ -1,0 +1,1 @@
+"""The MCP server and its jobs. Internal: run `hall-toolkit mcp`."""

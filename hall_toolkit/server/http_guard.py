@@ -1,0 +1,88 @@
+"""What stands in front of `/mcp`: the token, the size limit and the per-minute limit."""
+
+import hmac
+import json
+import math
+import time
+from collections import deque
+
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from hall_toolkit.core.results import dig
+from hall_toolkit.server.job_tools import LINK_PATH
+
+MAX_REQUEST_BYTES = 1024 * 1024
+
+
+class CallRate:
+    """A sliding minute, for this process."""
+
+    def __init__(self, per_minute: int) -> None:
+        self._per_minute = per_minute
+        self._times: deque[float] = deque()
+
+    def admit(self, calls: int, now: float) -> int:
+        """0 if the calls are let in, else the seconds to wait."""
+        while self._times and self._times[0] <= now - 60:
+            self._times.popleft()
+        if len(self._times) + calls > self._per_minute:
+            return math.ceil(self._times[0] + 60 - now) if self._times else 60
+        self._times.extend([now] * calls)
+        return 0
+
+
+class HttpGuard:
+    def __init__(self, app: ASGIApp, token: str | None, calls_per_minute: int) -> None:
+        self._app = app
+        self._token = token
+        self._rate = CallRate(calls_per_minute)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or scope["path"].startswith(LINK_PATH):  # a link is its own credential
+            await self._app(scope, receive, send)
+            return
+        try:
+            checked = await self._check(Request(scope, receive))
+        except ClientDisconnect:
+            return
+        if isinstance(checked, Response):
+            await checked(scope, receive, send)
+            return
+        unread: list[Message] = [{"type": "http.request", "body": checked}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        await self._app(scope, replay, send)
+
+    async def _check(self, request: Request) -> bytes | Response:
+        """The request's body, or the refusal."""
+        scheme, _, offered = request.headers.get("authorization", "").partition(" ")
+        if self._token and not (
+            hmac.compare_digest(offered.strip().encode(), self._token.encode()) and scheme.lower() == "bearer"
+        ):
+            return _refusal(
+                401, "HALL_MCP_TOKEN の値を Bearer トークンとして送ってください。", {"www-authenticate": "Bearer"}
+            )
+        too_large = _refusal(413, "リクエストが上限の 1 MiB を超えています。")
+        if int(request.headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
+            return too_large
+        body = bytearray()
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > MAX_REQUEST_BYTES:
+                return too_large
+        try:
+            parsed = json.loads(body or "null")
+        except (ValueError, RecursionError):  # refused here, or a laxer parser behind could run a call uncounted
+            return _refusal(400, "リクエストを JSON として読めません。")
+        calls = sum(dig(each, "method") == "tools/call" for each in (parsed if isinstance(parsed, list) else [parsed]))
+        if wait := self._rate.admit(calls, time.monotonic()):
+            return _refusal(429, f"呼び出しが多すぎます。{wait}秒後に試してください。", {"retry-after": str(wait)})
+        return bytes(body)
+
+
+def _refusal(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
+    return JSONResponse({"error": message}, status, headers)

@@ -1,0 +1,147 @@
+"""Hands jobs to DBOS, which queues them, gives each to one server, and recovers those of a server that died."""
+
+import itertools
+import logging
+import tempfile
+import threading
+import time
+from collections import Counter
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from hall_toolkit.core.errors import excerpt
+from hall_toolkit.runtime.pipeline import Pipeline
+from hall_toolkit.runtime.store.drivers import PostgreSQL, SQLite, StoreError
+from hall_toolkit.runtime.store.jobs import KEEP_SECONDS, JobStore
+from hall_toolkit.server.job_run import JobRunner
+from hall_toolkit.server.seats import FileSeats, PostgreSQLSeats, Seats
+
+# DBOS only resumes work of the same version and names, so these stay fixed across releases.
+_APPLICATION_VERSION = "1"
+_WORKFLOW = "hall_report"
+_QUEUE = "hall_reports"
+
+_JOBS_AT_ONCE = 3  # their reservations together fit the default daily budget
+_TICK_SECONDS = 1.0
+_TICKS_BEFORE_ADOPTING = 4  # after PostgreSQL restarts, a live server needs a tick to take its seat again
+logger = logging.getLogger(__name__)
+
+
+class JobQueue:
+    """One a process, because DBOS is. A single thread does all the talking to DBOS, so no tool call waits for it."""
+
+    def __init__(self, pipeline: Pipeline, store: JobStore) -> None:
+        self._pipeline = pipeline
+        self._store = store
+        self._runner = JobRunner(pipeline, store)
+        self._wake = threading.Event()
+        self._scratch: tempfile.TemporaryDirectory[str] | None = None
+        self._seats: Seats | None = None
+        self._seat = 0
+        self._workflow: Any = None
+        self._vacant_ticks: Counter[int] = Counter()
+        self.problem: StoreError | None = None
+
+    def start(self) -> None:
+        threading.Thread(target=self._keep_going, name="hall-toolkit-jobs", daemon=True).start()
+
+    def wake(self) -> None:
+        self._wake.set()
+
+    def close(self) -> None:
+        if self._scratch:
+            self._scratch.cleanup()
+
+    def _keep_going(self) -> None:
+        for tick in itertools.count():
+            self._wake.clear()
+            try:
+                self._tick(clear_out=tick % 3600 == 0)
+                self.problem = None
+            except Exception as error:  # whatever DBOS or the store raises, the next tick tries again
+                cause = excerpt(self._pipeline.keys.masker.error(str(error)), 200)
+                if not self.problem:
+                    logger.warning("Jobs cannot run for now: %s", cause)
+                self.problem = StoreError(f"ジョブの実行基盤を使えません: {cause}", is_passing=True)
+            self._wake.wait(_TICK_SECONDS)
+
+    def _tick(self, *, clear_out: bool) -> None:
+        from dbos import DBOS, SetWorkflowID
+
+        unfinished = self._store.unfinished_ids()
+        seats = self._seats if self._workflow and self._seats else self._launch()
+        seats.take(self._seat)
+        known = _workflows(workflow_ids=unfinished) if unfinished else []
+        known_ids = {workflow.workflow_id for workflow in known}
+        for job_id in unfinished:
+            if job_id not in known_ids:
+                with SetWorkflowID(job_id):  # so that two servers enqueueing it make one workflow
+                    DBOS.enqueue_workflow(_QUEUE, self._workflow, job_id)
+        self._adopt(seats, {int(each.executor_id) for each in known if each.status == "PENDING"} - {self._seat})
+        if clear_out and (
+            old := _workflows(end_time=datetime.fromtimestamp(time.time() - KEEP_SECONDS, UTC).isoformat())
+        ):
+            DBOS.delete_workflows([workflow.workflow_id for workflow in old])
+
+    def _adopt(self, seats: Seats, busy_seats: set[int]) -> None:
+        """Queues again what was running on a seat that has stayed empty."""
+        from dbos import DBOS
+
+        vacant: Counter[int] = Counter()
+        for seat in filter(seats.take, busy_seats):
+            try:
+                vacant[seat] = self._vacant_ticks[seat] + 1
+                if vacant[seat] >= _TICKS_BEFORE_ADOPTING:
+                    for workflow in _workflows(status="PENDING", executor_id=str(seat)):
+                        DBOS.resume_workflow(workflow.workflow_id, queue_name=_QUEUE)
+            finally:
+                seats.leave(seat)
+        self._vacant_ticks = vacant
+
+    def _launch(self) -> Seats:
+        from dbos import DBOS, WorkflowSerializationFormat
+
+        url, seats = self._location()
+        self._seat = next(filter(seats.take, itertools.count()))
+        DBOS.destroy(destroy_registry=True)  # whatever a failed launch left behind
+        DBOS(
+            config={
+                "name": "hall-toolkit",
+                "system_database_url": url,
+                "application_version": _APPLICATION_VERSION,
+                "executor_id": str(self._seat),
+                "enable_otlp": False,
+                "log_level": "ERROR",
+            }
+        )
+
+        # DBOS holds only the id, as JSON. The evidence is in the store, under its format version and its expiry.
+        @DBOS.workflow(name=_WORKFLOW, serialization_type=WorkflowSerializationFormat.PORTABLE)
+        def workflow(job_id: str) -> None:
+            self._runner.run(job_id)
+
+        DBOS.launch()
+        DBOS.register_queue(_QUEUE, worker_concurrency=_JOBS_AT_ONCE, polling_interval_sec=0.25)
+        self._workflow = workflow
+        return seats
+
+    def _location(self) -> tuple[str, Seats]:
+        driver = self._pipeline.database.driver
+        if isinstance(driver, PostgreSQL):
+            self._seats = self._seats or PostgreSQLSeats(driver.url)
+            return driver.url, self._seats
+        if isinstance(driver, SQLite) and driver.path:
+            folder = driver.path.with_name(f"{driver.path.name}-jobs")
+            folder.mkdir(exist_ok=True)
+        else:
+            self._scratch = self._scratch or tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+            folder = Path(self._scratch.name)
+        self._seats = self._seats or FileSeats(folder)
+        return f"sqlite:///{folder / 'queue.db'}", self._seats
+
+
+def _workflows(**filters: Any) -> list[Any]:
+    from dbos import DBOS
+
+    return DBOS.list_workflows(name=_WORKFLOW, load_input=False, load_output=False, **filters)

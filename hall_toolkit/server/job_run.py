@@ -1,0 +1,75 @@
+"""Runs one job's report, buying nothing that an earlier attempt already bought."""
+
+from collections.abc import Callable
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from hall_toolkit.core import errors
+from hall_toolkit.core.errors import ToolError
+from hall_toolkit.core.prices import GROK_RESERVATION_USD
+from hall_toolkit.core.results import Json, error_fields
+from hall_toolkit.grok import investigate
+from hall_toolkit.runtime.call import failure
+from hall_toolkit.runtime.pipeline import Pipeline
+from hall_toolkit.runtime.store.drivers import StoreError
+from hall_toolkit.runtime.store.jobs import Job, JobStore
+
+if TYPE_CHECKING:
+    from hall_toolkit.agent.model import Model
+
+_GROK_WAS_CUT_OFF = {
+    "data": None,
+    "error": error_fields(
+        errors.failed(
+            "grok", "回答を待つ間にサーバーが止まりました。二重の課金を避けるため、聞き直していません。", retryable=True
+        )
+    ),
+    "x_calls": 0,
+    "grok_calls": 1,
+    "cost_usd": GROK_RESERVATION_USD,
+}
+
+
+class _JobIsOver(Exception):
+    pass
+
+
+class JobRunner:
+    def __init__(self, pipeline: Pipeline, store: JobStore) -> None:
+        self._pipeline = pipeline
+        self._store = store
+
+    @cached_property
+    def _model(self) -> "Model":
+        from hall_toolkit.agent.model import Model
+
+        return Model(self._pipeline, None)
+
+    def run(self, job_id: str) -> None:
+        # Imported here, so that an editor that never asks for a report does not wait for LangChain.
+        from hall_toolkit.report.graph import report_builder
+
+        try:
+            if not (self._store.mark_running(job_id) and (job := self._store.get(job_id))):
+                return
+            graph = report_builder(self._pipeline, self._model, partial(self._once, job)).compile()
+            state = graph.invoke(job.brief)
+            error = state["error"]
+        except _JobIsOver:
+            return
+        except StoreError as trouble:
+            error = failure(trouble, self._pipeline.keys).error
+        except Exception as trouble:  # or the caller would poll for 15 minutes to learn nothing
+            fault = ToolError("job_failed", f"レポートの作成中に予期しないエラーが起きました（{trouble!r}）。")
+            error = failure(fault, self._pipeline.keys, log=True).error
+        self._store.finish(job_id, "failed" if error else "succeeded", error or state["report"])
+
+    def _once(self, job: Job, name: str, work: Callable[[], Json]) -> Json:
+        if not self._store.mark_running(job.id):
+            raise _JobIsOver
+        was_begun, outcome = self._store.begin_call(job, name)
+        if outcome is None:
+            # X bills a post once a day however often it is read, so only Grok is too dear to ask again.
+            outcome = _GROK_WAS_CUT_OFF if was_begun and name.startswith(investigate.NAME) else work()
+            self._store.end_call(job, name, outcome)
+        return outcome
