@@ -1,0 +1,3 @@
+from hall_toolkit.cli import main
+
+main()

@@ -1,0 +1,84 @@
+"""The connection test. Each check gives what it found, or raises with the variable and the remedy."""
+
+import time
+from collections.abc import Callable, Iterator
+from urllib.parse import quote
+
+from hall_toolkit.core import errors
+from hall_toolkit.core.dates import now_jst
+from hall_toolkit.core.errors import Service, ToolError
+from hall_toolkit.core.results import dig
+from hall_toolkit.grok.failures import explain
+from hall_toolkit.runtime import loop
+from hall_toolkit.runtime.call import failure
+from hall_toolkit.runtime.http import Reply
+from hall_toolkit.runtime.pipeline import Pipeline
+from hall_toolkit.runtime.store.drivers import StoreError
+from hall_toolkit.runtime.store.schema import FORMAT_VERSION
+from hall_toolkit.x.failures import body_of
+
+
+def run_checks(pipeline: Pipeline) -> Iterator[tuple[str, bool, str]]:
+    checks: dict[str, Callable[[Pipeline], str]] = {
+        "X API（X_BEARER_TOKEN）": _check_x,
+        "Grok（XAI_API_KEY）": _check_grok,
+        "Gemini（GOOGLE_API_KEY）": _check_gemini,
+        "保存先（HALL_STATE_URL）": _check_store,
+    }
+    for subject, check in checks.items():
+        try:
+            yield subject, True, check(pipeline)
+        except (ToolError, StoreError) as error:
+            yield subject, False, failure(error, pipeline.keys).error["message"]
+
+
+def _get(pipeline: Pipeline, service: Service, path: str) -> Reply:
+    """Past the guards, since these paths are free, and a cooldown is one of the things to diagnose."""
+    endpoint = pipeline.endpoints[service]
+    session, _ = pipeline.resources.session(endpoint, time.monotonic() + endpoint.timeout)
+    return loop.submit(session.request(path)).result()
+
+
+def _check_x(pipeline: Pipeline) -> str:
+    body_of(_get(pipeline, "x", "/2/usage/tweets"))
+    return "トークンは有効です。"
+
+
+def _check_grok(pipeline: Pipeline) -> str:
+    reply = _get(pipeline, "grok", f"/v1/models/{quote(pipeline.settings.grok_model, safe='')}")
+    body = reply.json()
+    if reply.status != 200 or dig(body, "error"):
+        raise explain(reply, body)
+    if not dig(body, "id"):
+        raise errors.unreadable_reply("grok")
+    return f"キーは有効で、{pipeline.settings.grok_model} を使えます。"
+
+
+def _check_gemini(pipeline: Pipeline) -> str:
+    from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
+    from langchain_core.tools import StructuredTool
+
+    from hall_toolkit.agent.model import Model
+
+    ping = StructuredTool.from_function(lambda: "ok", name="ping", description="接続を確かめる。")
+    model, name = Model(pipeline, None, [ping]), pipeline.settings.gemini_model
+    messages: list[BaseMessage] = [HumanMessage("ping ツールを1回呼び、その結果を一言で答えてください。")]
+
+    def ask() -> AIMessage:
+        reply = model.ask(messages, {}, with_tools=True)
+        if reply.problem:
+            raise ToolError("gemini_failed", reply.problem)
+        return reply.message
+
+    first = ask()
+    if not first.tool_calls:
+        return f"{name} は応答しました。ただしツールを呼ばなかったため、ツールの往復は未確認です（HALL_GEMINI_MODEL）。"
+    messages += [first, *(ToolMessage("ok", tool_call_id=call["id"], name=call["name"]) for call in first.tool_calls)]
+    ask()
+    return f"{name} とツールの往復ができました。"
+
+
+def _check_store(pipeline: Pipeline) -> str:
+    # Reserving nothing proves that the store can be written.
+    pipeline.database.session(lambda: pipeline.resources.ledger.reserve(now_jst().date(), 0, 0))
+    return f"{pipeline.database.driver.location} を読み書きできます（形式の版 {FORMAT_VERSION}）。"
