@@ -36,15 +36,15 @@ class Gemini(ChatGoogleGenerativeAI):
 
 
 def build_gemini(settings: Settings, key: str, masker: Masker) -> Gemini:
-    model = Gemini(
-        model=settings.gemini_model,
-        api_key=key,
-        base_url=settings.google_gemini_base_url,
-        vertexai=False,
-        timeout=settings.gemini_timeout,
-        max_retries=1,  # counts attempts; the SDK would also retry a timeout, which may have been billed
-        use_interactions_api=settings.gemini_interactions_api,
-        disable_streaming=True,  # no text may leave before its links are checked
-    )
+    options: dict[str, Any] = {
+        "api_key": key,
+        "base_url": settings.google_gemini_base_url,
+        "vertexai": False,
+        "timeout": settings.gemini_timeout,
+        "max_retries": 1,  # counts attempts; the SDK would also retry a timeout, which may have been billed
+        "use_interactions_api": settings.gemini_interactions_api,
+        "disable_streaming": True,  # no text may leave before its links are checked
+    }
+    model = Gemini(model=settings.gemini_model, **options)
     model._masker = masker
     return model

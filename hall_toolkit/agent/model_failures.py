@@ -22,7 +22,8 @@ def explain_reply(reply: AIMessage) -> str | None:
     """Gemini raises nothing for an empty, blocked, malformed or cut-off reply."""
     finish = str(reply.response_metadata.get("finish_reason", ""))
     if block := dig(reply.response_metadata, "prompt_feedback", "block_reason"):
-        return f"質問か投稿が Gemini の安全フィルターに止められました（{getattr(block, 'name', block)}）。質問を変えてください。"
+        reason = getattr(block, "name", block)
+        return f"質問か投稿が Gemini の安全フィルターに止められました（{reason}）。質問を変えてください。"
     if reply.tool_calls or reply.invalid_tool_calls:
         return None
     if finish in _BLOCKED:

@@ -34,7 +34,7 @@ class SuppliedLinks:
     @classmethod
     def in_thread(cls, messages: Iterable[BaseMessage], hall_tools: Container[str | None]) -> "SuppliedLinks":
         links = cls()
-        names = {}
+        names: dict[str, str] = {}
         for message in messages:
             names |= {call["id"]: call["name"] for call in getattr(message, "tool_calls", ())}
             if isinstance(message, HumanMessage):

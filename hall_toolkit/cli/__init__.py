@@ -28,6 +28,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
+    # httpx imports its own command line if it can, which is a tenth of a cold `call`.
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     # Commands print each failure themselves; `call` and `mcp` turn the log back on.
     logging.getLogger().addHandler(logging.NullHandler())
     try:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, cast
 
 from pydantic import (
     BaseModel,
@@ -83,13 +83,13 @@ A = TypeVar("A", bound=Arguments)
 
 def for_halls(schema: type[A], halls: HallList) -> type[A]:
     """The schema with its `halls` field limited to this list, and described by it."""
-    return _for_halls(schema, halls)
+    return cast(type[A], _for_halls(schema, halls))
 
 
 @lru_cache(maxsize=64)
-def _for_halls(schema: type[Arguments], halls: HallList) -> Any:
+def _for_halls(schema: type[Arguments], halls: HallList) -> type[Arguments]:
     slug: Any = Literal[tuple(hall.slug for hall in halls)]
     clean = BeforeValidator(lambda typed: [hall.slug for hall in halls.resolve(typed)])
     description = f"{schema.model_fields['halls'].description}値は {halls.describe()}。"
-    field = (Annotated[list[slug] | None, clean], Field(None, description=description))
+    field: Any = (Annotated[list[slug] | None, clean], Field(None, description=description))
     return create_model(schema.__name__, __base__=schema, halls=field)

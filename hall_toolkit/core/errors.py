@@ -38,7 +38,8 @@ def invalid(field: str, problem: str, code: str = "invalid_arguments") -> ToolEr
 
 def missing_extra(feature: str, extra: str) -> SettingsError:
     return SettingsError(
-        f'{feature}には追加パッケージ（{extra} extra）が必要です。リポジトリで pip install ".[{extra}]" を実行してください。'
+        f"{feature}には追加パッケージ（{extra} extra）が必要です。"
+        f'リポジトリで pip install ".[{extra}]" を実行してください。'
     )
 
 

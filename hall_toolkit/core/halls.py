@@ -75,7 +75,8 @@ class HallList:
         if outside := [hall.name for hall in halls if hall not in allowed]:
             raise ToolError(
                 "hall_not_selected",
-                f"halls: {'、'.join(outside)} は今回の対象に選ばれていません。{allowed.describe()} から指定してください。",
+                f"halls: {'、'.join(outside)} は今回の対象に選ばれていません。"
+                f"{allowed.describe()} から指定してください。",
             )
         return halls or allowed.halls
 

@@ -90,7 +90,7 @@ def _cautions(answer: Answer, sources: list[Json]) -> list[str]:
         "Grok は X を検索せずに答えています。投稿にもとづく内容とは限りません。": not answer.did_search,
         "根拠の URL がありません。裏付けのない要約として扱ってください。": not sources,
         "回答が途中で切れています。": answer.is_cut_off,
-        "summary に、citations にないリンクがあります。実在しないおそれがあります。": answer.has_unbacked_link,
-        f"citations に期間外の投稿が{len(outside)}件あります（ID: {listed}）。別の日の話と混同しないでください。": outside,
+        "要約の中に、根拠の一覧にないリンクがあります。実在しないおそれがあります。": answer.has_unbacked_link,
+        f"根拠に期間外の投稿が{len(outside)}件あります（ID: {listed}）。別の日の話と混同しないでください。": outside,
     }
     return [caution for caution, applies in conditions.items() if applies]

@@ -10,7 +10,8 @@ from hall_toolkit.core.results import Json
 from hall_toolkit.grok.arguments import InvestigateArguments
 from hall_toolkit.runtime.tool import Situation
 
-_SYSTEM = """あなたは、パチスロ店について X 上の投稿を調べる調査アシスタントです。必ず X を検索してから、日本語で答えてください。
+_SYSTEM = """あなたは、パチスロ店について X 上の投稿を調べる調査アシスタントです。
+必ず X を検索してから、日本語で答えてください。
 - X 上で確認できた事実だけを書き、それぞれに根拠の投稿を付けてください。
 - 推測を書くときは、推測であると明記してください。
 - 設定や出玉は断定せず、「そういう投稿がある」とだけ伝えてください。

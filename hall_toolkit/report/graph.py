@@ -116,7 +116,7 @@ class _Steps:
         found = [(search, state["outcomes"][search["name"]]) for search in state["searches"]]
         used = {name: round(sum(each[name] for _, each in found), 6) for name in ("x_calls", "grok_calls", "cost_usd")}
         try:
-            report = compile_evidence(self._pipeline, state["brief"], found) | used
+            report: Json = compile_evidence(self._pipeline, state["brief"], found) | used
         except ToolError as error:
             return Command(update={"error": error_fields(error), **used}, goto=END)
         sections = [

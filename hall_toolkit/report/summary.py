@@ -10,10 +10,12 @@ from hall_toolkit.core.masking import Masker
 from hall_toolkit.core.results import Json, dig, to_json
 from hall_toolkit.report.escaping import as_paragraphs
 
-_SYSTEM = f"""あなたは、パチスロ店の日報を書くライターの下書きを作ります。渡された JSON の hall の店舗について、date の日とその前夜の投稿を日本語で要約してください。
+_SYSTEM = f"""あなたは、パチスロ店の日報を書くライターの下書きを作ります。
+渡された JSON の hall の店舗について、date の日とその前夜の投稿を日本語で要約してください。
 - 3〜5文の段落1つにします。見出しや前置きは付けません。投稿の原文、時刻、件数は別に載るので、書き写しません。
 - 抽選・並びの人数、新台、取材・来店、店からの告知を優先します。question があれば、まずそれに答えます。
-- official が true の投稿だけが店の発表です。grok_summary は複数の店舗についての二次情報で、この店舗の部分だけを使います。
+- official が true の投稿だけが店の発表です。
+- grok_summary は複数の店舗についての二次情報で、この店舗の部分だけを使います。
 {WRITING_RULES}"""
 
 

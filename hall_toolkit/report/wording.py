@@ -42,5 +42,6 @@ def why_no_posts(section: Json) -> str:
 def cost(report: Json) -> str:
     return (
         f"X {report['x_calls']}回、Grok {report['grok_calls']}回で約 {report['cost_usd']:.3f} 米ドル"
-        f"（X は定価での見積もり。Gemini の料金は含みません）。作成は {time_label(datetime.fromisoformat(report['made_at']))}。"
+        "（X は定価での見積もり。Gemini の料金は含みません）。"
+        f"作成は {time_label(datetime.fromisoformat(report['made_at']))}。"
     )

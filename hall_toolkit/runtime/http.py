@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
+from urllib.parse import urlencode
 
 import httpx
 
@@ -42,7 +43,9 @@ class Pool:
 
     def __init__(self, transport: httpx.AsyncBaseTransport | None = None) -> None:
         limits = httpx.Limits(max_connections=_MAX_IN_FLIGHT, keepalive_expiry=30)
-        self.client = httpx.AsyncClient(transport=transport, verify=True if transport else _tls.get(), limits=limits)
+        verify = True if transport else _tls.get()
+        # A Session's deadline is the only timeout: httpx's default of 5 seconds would cut off most Grok answers.
+        self.client = httpx.AsyncClient(transport=transport, verify=verify, limits=limits, timeout=None)
         self.slots = asyncio.Semaphore(_MAX_IN_FLIGHT)
         self.is_simulated = transport is not None
         self.next_paced_start = 0.0
@@ -86,7 +89,8 @@ class Session:
 
     async def request(self, path: str, *, params: Json | None = None, body: Json | None = None) -> Reply:
         method = "GET" if body is None else "POST"
-        request = httpx.Request(method, self._base_url + path, params=params, json=body, headers=self._headers)
+        url = self._base_url + path + (f"?{urlencode(params)}" if params else "")  # httpx's `params` parses it twice
+        request = httpx.Request(method, url, json=body, headers=self._headers)
         status = 0
         try:
             # httpx's own timeouts are per read, so a server that drips bytes would never trip them.
@@ -136,5 +140,6 @@ class Session:
         return errors.failed(self._service, cause, detail=f"{type(error).__name__} {error}".strip(), retryable=True)
 
     def _timed_out(self) -> ToolError:
-        cause = f"タイムアウトしました（HALL_{self._service.upper()}_TIMEOUT）。範囲を絞るか、少し待ってから試してください。"
+        variable = f"HALL_{self._service.upper()}_TIMEOUT"
+        cause = f"タイムアウトしました（{variable}）。範囲を絞るか、少し待ってから試してください。"
         return errors.failed(self._service, cause, retryable=True)

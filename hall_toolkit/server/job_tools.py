@@ -29,7 +29,8 @@ _LINKS = (
 
 class StartArguments(ReportArguments):
     idempotency_key: Annotated[str, BeforeValidator(lambda key: read_text(key, "idempotency_key", _MAX_KEY))] = Field(
-        description=f"この依頼を識別する文字列（{_MAX_KEY}文字以内）。結果が分からず送り直すときは同じ値、別の依頼には新しい値を使う。"
+        description=f"この依頼を識別する文字列（{_MAX_KEY}文字以内）。"
+        "結果が分からず送り直すときは同じ値、別の依頼には新しい値を使う。"
     )
 
 
@@ -61,7 +62,8 @@ class JobTools:
         self._public_url = public_url
         self.tools = {
             "start_hall_report": JobTool(
-                "店舗ごとの日報（要約、投稿の原文、出典）を作るジョブを登録し、すぐに jobId を返す。X と Grok の料金がかかる。"
+                "店舗ごとの日報（要約、投稿の原文、出典）を作るジョブを登録し、すぐに jobId を返す。"
+                "X と Grok の料金がかかる。"
                 f"同じキーと同じ引数なら元のジョブを返し、二重には課金しない。{_POLLING}完成した{_LINKS}",
                 for_halls(StartArguments, pipeline.halls),
                 self._start,

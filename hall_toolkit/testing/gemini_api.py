@@ -21,7 +21,7 @@ def candidate(parts: list[Body], finish: str = "STOP") -> Body:
 
 
 def answer_gemini(body: Body) -> tuple[int, Body]:
-    contents = body["contents"]
+    contents: list[Body] = body["contents"]
     for content, following in zip(contents, [*contents[1:], {"parts": []}], strict=True):
         if _names(content, "functionCall") != _names(following, "functionResponse"):
             return 400, gemini_error(400, "Function responses must follow their calls, one each and in order.")

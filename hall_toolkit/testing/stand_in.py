@@ -94,7 +94,8 @@ def _most_telling(posts: list[Body]) -> list[Body]:
 
 def _quote(post: Body) -> str:
     at = datetime.fromisoformat(post["created_at"]).astimezone(JST)
-    return f"- {at.month}/{at.day} {at:%H:%M}「{' '.join(post['text'].split())}」[@{post['username']}]({post['url']})"
+    words = " ".join(re.sub(r"https?://\S+", "", post["text"]).split())  # a short link is no source
+    return f"- {at.month}/{at.day} {at:%H:%M}「{words}」[@{post['username']}]({post['url']})"
 
 
 def _answer(turn: Turn) -> str:

@@ -25,7 +25,8 @@ def _read_username(value: object) -> str:
         return username
     raise invalid(
         "username",
-        f"「{excerpt(value)}」は X のユーザー名ではありません。表示名ではなく、@ に続く半角英数字と _（15文字以内）を指定してください。",
+        f"「{excerpt(value)}」は X のユーザー名ではありません。"
+        "表示名ではなく、@ に続く半角英数字と _（15文字以内）を指定してください。",
     )
 
 
@@ -45,7 +46,8 @@ def _read_post_id(value: object) -> str:
         return post_id
     raise invalid(
         "posts",
-        f"「{excerpt(value)}」から投稿を特定できません。https://x.com/…/status/… の URL か、投稿 ID の文字列を指定してください。",
+        f"「{excerpt(value)}」から投稿を特定できません。"
+        "https://x.com/…/status/… の URL か、投稿 ID の文字列を指定してください。",
     )
 
 
@@ -61,12 +63,13 @@ def _read_post_ids(value: object) -> list[str]:
 class FetchArguments(Arguments):
     query: Annotated[str | None, BeforeValidator(_read_query)] = Field(
         None,
-        description=f'検索語（{MAX_QUERY}文字以内）。空白区切りはすべて含む、OR はいずれか、"…" は完全一致、-語 は除外。'
-        "例: 抽選 OR 並び。店舗名は halls に、期間は date_from と date_to に指定する。",
+        description=f'検索語（{MAX_QUERY}文字以内）。空白区切りはすべて含む、OR はいずれか、"…" は完全一致、'
+        "-語 は除外。例: 抽選 OR 並び。店舗名は halls に、期間は date_from と date_to に指定する。",
     )
     username: Annotated[str | None, BeforeValidator(_read_username)] = Field(
         None,
-        description="投稿者の X ユーザー名（半角英数字と _、15文字以内）。query なしで指定すると、その人の投稿一覧になる。",
+        description="投稿者の X ユーザー名（半角英数字と _、15文字以内）。"
+        "query なしで指定すると、その人の投稿一覧になる。",
     )
     halls: list[str] | None = Field(None, description="店舗名を含む投稿に絞る。複数ならいずれかの店舗。")
     date_from: Day = Field(None, description=DATE_FROM)

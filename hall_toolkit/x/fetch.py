@@ -25,7 +25,8 @@ def fetch_tool(settings: Settings, halls: HallList) -> Tool[FetchArguments]:
     reach = "期間を指定すれば7日より前も検索できる" if settings.x_archive else "検索できるのは直近7日のみ"
     description = (
         "X の投稿を、要約せず原文のまま新しい順に取得する。抽選人数や告知など、記事に引く事実の確認に向く。"
-        f"query、username、halls のどれか1つは必須。username だけならその人の投稿一覧、それ以外はキーワード検索（{reach}）。"
+        "query、username、halls のどれか1つは必須。"
+        f"username だけならその人の投稿一覧、それ以外はキーワード検索（{reach}）。"
         "評判の傾向や古い話題は investigate_hall_with_grok が向く。"
         f"有料（{DEFAULT_RESULTS}件で最大 ${x_cost(posts=DEFAULT_RESULTS, users=DEFAULT_RESULTS):.2f}）で、"
         f"X の呼び出しは1つの質問につき{settings.x_call_limit}回まで。"
@@ -80,7 +81,7 @@ class _Fetch(Plan):
             cautions.append(
                 "0件でも、投稿がなかったとは限りません。別の表記や画像だけの告知は見つからないことがあります。"
             )
-        result = {
+        result: Json = {
             "source": "x_api",
             "mode": self.mode,
             "query": self.query,

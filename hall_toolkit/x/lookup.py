@@ -15,7 +15,8 @@ _GONE = {"resource-not-found", "resource-unavailable", "not-authorized-for-resou
 
 def lookup_tool(settings: Settings) -> Tool[LookupArguments]:
     description = (
-        "URL か ID で指定した X の投稿を開き、原文を返す。Grok が挙げた数字や日付を書く前に、その出典を確かめるために使う。"
+        "URL か ID で指定した X の投稿を開き、原文を返す。"
+        "Grok が挙げた数字や日付を書く前に、その出典を確かめるために使う。"
         f"7日より前の投稿も開ける。{MAX_LOOKUP}件までを1回にまとめること。"
         f"有料（1件につき最大 ${x_cost(posts=1, users=1)}）で、fetch_hall_x_posts と合わせて"
         f"1つの質問につき{settings.x_call_limit}回まで。"

@@ -57,7 +57,8 @@ class JobStore:
             if latest and latest.asked != asked:
                 raise ToolError(
                     "idempotency_conflict",
-                    "idempotency_key: このキーは別の引数で使われています。同じ引数で送り直すか、新しいキーにしてください。",
+                    "idempotency_key: このキーは別の引数で使われています。"
+                    "同じ引数で送り直すか、新しいキーにしてください。",
                 )
             if latest and not (latest.status == "failed" and latest.outcome["retryable"]):
                 return latest, True
