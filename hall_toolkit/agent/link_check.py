@@ -32,7 +32,7 @@ _BARE = (
     r"|(?<![\w.+-])[\w.+-]{1,64}+@[\w-]++(?:\.[\w-]++)++"
     # Many viewers link a plain domain name. "1.AT" is a numbered list about a slot feature.
     rf"|(?:(?<![a-z0-9])(?![0-9]+\.(?-i:[A-Z]))(?:[a-z0-9][a-z0-9-]{{0,62}}+\.){{1,8}}(?:{_TLD}(?![a-z0-9])|[a-z]+(?=/))"
-    rf"|(?<=[^\x00-\x7f])\.(?-i:{_TLD})(?![a-z0-9]))(?::[0-9]+)?(?:[/?#]{URL_BODY}*+)?"
+    rf"|(?<=[^\sa-z0-9.])\.(?-i:{_TLD})(?![a-z0-9]))(?::[0-9]+)?(?:[/?#]{URL_BODY}*+)?"
 )
 _FLAGS = re.ASCII | re.IGNORECASE | re.DOTALL
 _BARE_LINK = re.compile(_BARE, _FLAGS)

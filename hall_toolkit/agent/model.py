@@ -3,7 +3,8 @@
 import asyncio
 import logging
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,7 @@ from langchain_core.callbacks import BaseCallbackManager
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.runnables import Runnable, RunnableConfig
+from langchain_core.runnables.config import var_child_runnable_config
 from langchain_core.tools import BaseTool
 from langgraph.constants import TAG_NOSTREAM
 from langgraph.errors import GraphBubbleUp
@@ -37,7 +39,8 @@ class Model:
 
     def ask(self, messages: list[BaseMessage], config: RunnableConfig, *, with_tools: bool = False) -> ModelReply:
         try:
-            reply = self._build()[with_tools].invoke(messages, _unstreamed(config))
+            with _unstreamed(config) as hidden:
+                reply = self._build()[with_tools].invoke(messages, hidden)
         except GraphBubbleUp:
             raise
         except Exception as error:
@@ -49,7 +52,8 @@ class Model:
     ) -> ModelReply:
         try:
             built = self._built or await asyncio.to_thread(self._build)
-            reply = await built[with_tools].ainvoke(messages, _unstreamed(config))
+            with _unstreamed(config) as hidden:
+                reply = await built[with_tools].ainvoke(messages, hidden)
         except GraphBubbleUp:
             raise
         except Exception as error:
@@ -81,11 +85,17 @@ class Model:
         return build_gemini(settings, key, keys.masker)
 
 
-def _unstreamed(config: RunnableConfig) -> RunnableConfig:
+@contextmanager
+def _unstreamed(config: RunnableConfig) -> Iterator[RunnableConfig]:
     """The tag hides the raw reply from `stream_mode="messages"`; `astream_events` needs its handler taken away."""
     callbacks = config.get("callbacks")
     if isinstance(callbacks, BaseCallbackManager):
         callbacks = callbacks.copy()
         for handler in [each for each in callbacks.handlers if hasattr(each, "tap_output_aiter")]:
             callbacks.remove_handler(handler)
-    return {**config, "callbacks": callbacks, "tags": [*config.get("tags", []), TAG_NOSTREAM]}
+    hidden: RunnableConfig = {**config, "callbacks": callbacks, "tags": [*config.get("tags", []), TAG_NOSTREAM]}
+    token = var_child_runnable_config.set(hidden)  # a bound model merges the surrounding handlers back in
+    try:
+        yield hidden
+    finally:
+        var_child_runnable_config.reset(token)

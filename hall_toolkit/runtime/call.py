@@ -15,9 +15,10 @@ from hall_toolkit.core.prices import to_micros
 from hall_toolkit.core.results import DEMO_NOTICE, Json, Result, map_strings, to_json
 from hall_toolkit.runtime import loop
 from hall_toolkit.runtime.endpoints import Endpoint
-from hall_toolkit.runtime.http import Pool, Session
+from hall_toolkit.runtime.http import Session
 from hall_toolkit.runtime.keys import Keys
 from hall_toolkit.runtime.per_process import PerProcess
+from hall_toolkit.runtime.pool import Pool
 from hall_toolkit.runtime.run import Allowance
 from hall_toolkit.runtime.settings import Settings, variable_of
 from hall_toolkit.runtime.store.database import Database, too_slow

@@ -6,20 +6,17 @@ import time
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
 import httpx
 
 from hall_toolkit.core import errors
-from hall_toolkit.core.errors import SERVICE_NAMES, Service, ToolError
+from hall_toolkit.core.errors import Service, ToolError
 from hall_toolkit.core.results import Json
-from hall_toolkit.runtime.per_process import PerProcess
+from hall_toolkit.runtime.pool import Pool
 
 MAX_REPLY_BYTES = 8 * 1024 * 1024
-_MAX_IN_FLIGHT = 64  # httpx's pool spends quadratic time on requests that wait inside it
-_tls = PerProcess(httpx.create_ssl_context)
 
 
 @dataclass(frozen=True)
@@ -36,28 +33,6 @@ class Reply:
     @property
     def text(self) -> str:
         return self.body[:4096].decode("utf-8", "replace")
-
-
-class Pool:
-    """One service's connections. Each service has its own, so slow Grok calls cannot hold up X."""
-
-    def __init__(self, transport: httpx.AsyncBaseTransport | None = None) -> None:
-        limits = httpx.Limits(max_connections=_MAX_IN_FLIGHT, keepalive_expiry=30)
-        verify = True if transport else _tls.get()
-        # A Session's deadline is the only timeout: httpx's default of 5 seconds would cut off most Grok answers.
-        self.client = httpx.AsyncClient(transport=transport, verify=verify, limits=limits, timeout=None)
-        self.slots = asyncio.Semaphore(_MAX_IN_FLIGHT)
-        self.is_simulated = transport is not None
-        self.next_paced_start = 0.0
-
-
-_SHARED_POOLS = {service: PerProcess(Pool) for service in SERVICE_NAMES}
-
-
-def pools_over(transport: httpx.AsyncBaseTransport | None) -> dict[Service, PerProcess[Pool]]:
-    if transport is None:
-        return _SHARED_POOLS
-    return {service: PerProcess(partial(Pool, transport)) for service in SERVICE_NAMES}
 
 
 class Session:
@@ -94,11 +69,11 @@ class Session:
         status = 0
         try:
             # httpx's own timeouts are per read, so a server that drips bytes would never trip them.
-            async with asyncio.timeout_at(self._deadline), self._pool.slots:
+            async with asyncio.timeout_at(self._deadline), self._pool.client() as client:
                 if time.monotonic() >= self._deadline:
                     raise TimeoutError
                 self.cost_is_known = False
-                response = await self._pool.client.send(request, stream=True)
+                response = await client.send(request, stream=True)
                 try:
                     status = response.status_code
                     self.cost_is_known = not response.is_success

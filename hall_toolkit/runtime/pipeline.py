@@ -17,12 +17,13 @@ from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.results import Result
 from hall_toolkit.runtime.call import Call, Resources, failure
 from hall_toolkit.runtime.endpoints import endpoints_of
-from hall_toolkit.runtime.http import pools_over
 from hall_toolkit.runtime.keys import Keys
+from hall_toolkit.runtime.pool import pools_over
 from hall_toolkit.runtime.run import Allowance
 from hall_toolkit.runtime.settings import Settings
-from hall_toolkit.runtime.store.database import Database, open_database, too_slow
+from hall_toolkit.runtime.store.database import Database, too_slow
 from hall_toolkit.runtime.store.ledger import Ledger
+from hall_toolkit.runtime.store.registry import open_database
 from hall_toolkit.runtime.tool import AnyTool, Situation
 
 _RECORDING_SECONDS = 0.5  # a finished call waits this long for the store, even past its deadline

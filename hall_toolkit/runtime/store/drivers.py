@@ -26,6 +26,7 @@ class StoreError(Exception):
 
 class Driver(Protocol):
     location: str  # safe to show
+    tuning: tuple[str, ...]
     begin_migration: tuple[str, ...]
     find_format_table: str
 
@@ -36,6 +37,7 @@ class Driver(Protocol):
 
 
 class SQLite:
+    tuning: tuple[str, ...] = ("PRAGMA journal_mode = WAL", "PRAGMA synchronous = NORMAL")
     begin_migration: tuple[str, ...] = ("BEGIN IMMEDIATE",)
     find_format_table = "SELECT 1 FROM sqlite_master WHERE name = 'hall_format'"
 
@@ -84,6 +86,7 @@ class SQLite:
 
 
 class PostgreSQL:
+    tuning: tuple[str, ...] = ()
     begin_migration: tuple[str, ...] = ("BEGIN", "SELECT pg_advisory_xact_lock(hashtext('hall_format'))")
     find_format_table = "SELECT 1 FROM pg_tables WHERE tablename = 'hall_format' AND schemaname = current_schema()"
 
