@@ -157,6 +157,21 @@ def memory(bench: Bench) -> Iterator[Row]:
     yield Row("Memory growth in MB from 2,000 to 20,000 calls", round((late - early) / 1e6, 1), 10, detail)
 
 
+def load(bench: Bench) -> Iterator[Row]:
+    graph = create_hall_agent(_Caller(x_calls=3, grok_calls=2), bench.toolkit(prefix=server.SLOW))
+    questions = [{"messages": [("user", "抽選は？")]}] * 500
+    config: Any = {"max_concurrency": len(questions)}
+    styles = {
+        "async": lambda: asyncio.run(graph.abatch(questions, config)),
+        "threads": lambda: graph.batch(questions, config),
+    }
+    for style, run_all in styles.items():
+        started = time.perf_counter()
+        statuses = [each.status for state in run_all() for each in state["messages"] if each.type == "tool"]
+        detail = f"{len(statuses):,} calls of 1 s each in {time.perf_counter() - started:.0f} s, default deadlines"
+        yield Row(f"Failed calls in 500 runs at once, {style}", statuses.count("error"), 0, detail)
+
+
 def full_store(bench: Bench) -> Iterator[Row]:
     questions = map(str, itertools.count())
 
@@ -190,4 +205,6 @@ def _fill(path: Path) -> int:
 
 
 # `upstream_use` goes first, while the process has no connection to reuse.
-MEASURES = {each.__name__: each for each in (upstream_use, parallel_turn, one_call, cold_start, memory, full_store)}
+MEASURES = {
+    each.__name__: each for each in (upstream_use, parallel_turn, one_call, cold_start, memory, full_store, load)
+}

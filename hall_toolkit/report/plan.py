@@ -1,9 +1,10 @@
 """What a report covers, and the calls that it makes."""
 
 from datetime import date, datetime, time, timedelta
-from typing import Annotated, TypedDict
+from typing import Annotated
 
 from pydantic import BeforeValidator, Field
+from typing_extensions import TypedDict
 
 from hall_toolkit.core.arguments import Arguments, Day, for_halls
 from hall_toolkit.core.dates import JST, now_jst

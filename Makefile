@@ -1,0 +1,42 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
+
+.PHONY: demo dev test lint bench cassettes live
+
+demo: $(VENV)/.base
+	@$(BIN)/hall-toolkit ask --demo 'アイランドの抽選人数は？'
+
+dev: $(VENV)/.dev
+
+test: dev
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+lint: dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: dev
+	$(BIN)/python -m benchmarks
+
+# Records tests/cassettes/ again, from the simulators.
+cassettes: dev
+	$(BIN)/python -m pytest tests/test_cassettes.py --record-cassettes
+
+# Calls the real services with your keys, and costs money.
+live: dev
+	$(BIN)/python -m pytest tests/test_live.py --live --override-ini addopts= -p no:langsmith_plugin
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.base: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) .
+	@touch $@
+
+$(VENV)/.dev: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) '.[dev]'
+	@touch $@ $(VENV)/.base

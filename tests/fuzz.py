@@ -1,0 +1,33 @@
+"""Coverage-guided fuzzing, with the properties' own checks. Needs `pip install atheris`.
+
+python -m tests.fuzz query|date|links -max_total_time=120
+"""
+
+import sys
+from contextlib import suppress
+
+import atheris
+
+with atheris.instrument_imports(include=["hall_toolkit", "markdown_it", "linkify_it"]):
+    from hall_toolkit.core.dates import parse_date
+    from hall_toolkit.core.errors import ToolError
+    from tests import test_properties as properties
+
+DATE = ["2026", "12", "1", "0", "29", "-", "/", ".", "年", "月", "日", "令和", "R", "元", "(火)", "８", " ", "ー"]
+
+
+def assert_a_date_or_a_refusal(text):
+    with suppress(ToolError):
+        day = parse_date(text, "date")
+        assert parse_date(day.isoformat(), "date") == day
+
+
+TARGETS = {
+    "query": (properties.assert_keeps_its_filters, properties.QUERY),
+    "date": (assert_a_date_or_a_refusal, DATE),
+    "links": (properties.assert_only_supplied_links_survive, properties.MARKDOWN),
+}
+check, pieces = TARGETS[sys.argv.pop(1)]
+# An ASCII byte is itself, and any other is a piece of syntax that random bytes would seldom spell.
+atheris.Setup(sys.argv, lambda data: check("".join(chr(b) if b < 128 else pieces[b % len(pieces)] for b in data)))
+atheris.Fuzz()

@@ -1,0 +1,117 @@
+import pytest
+import time_machine
+
+from tests.support.tools import FETCH, GROK, LOOKUP, NOON, Tools, days
+
+Q = {"query": "抽選"}
+
+
+@pytest.fixture(autouse=True)
+def _at_noon():
+    with time_machine.travel(NOON.timestamp(), tick=False):
+        yield
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        *("2026/12/21", "2026.12.21", "2026年12月21日", "令和8年12月21日", "R8.12.21", " 2026-12-21\n"),
+        *("2026-12-21(月)", "2026年12月21日（月曜日）", "２０２６／１２／２１", "２０２６－１２－２１"),
+    ],
+)
+def test_a_date_in_any_clear_spelling_is_the_same_date(typed):
+    assert Tools().fetch(**Q, **days(typed)).text == Tools().fetch(**Q, **days("2026-12-21")).text
+
+
+@pytest.mark.parametrize(
+    "typed", ["12/1", "01/12/2026", "昨日", "26-12-01", "2026-02-30", "2026-12-01T00:00", 20261201]
+)
+def test_an_unclear_date_is_refused_with_today(typed, upstream):
+    outcome = Tools().fetch(**Q, **days(typed))
+    assert outcome.code == "invalid_arguments"
+    assert "date_from" in outcome.message
+    assert "2026-12-25" in outcome.message
+    assert not upstream.requests
+
+
+@pytest.mark.parametrize(
+    ("typed", "clean"),
+    [
+        ({"halls": "ISLAND"}, {"halls": ["island"]}),
+        ({"halls": ["アイランド秋葉原店", "island", "Island"]}, {"halls": ["island"]}),
+        ({"halls": "island、ビッグアップル.秋葉原店"}, {"halls": ["island", "bigapple"]}),
+        ({"username": "＠ｄｅｍｏ＿ｉｓｌａｎｄ"}, {"username": "demo_island"}),
+        ({"username": "https://twitter.com/demo_island?s=20"}, {"username": "demo_island"}),
+        ({"query": " 抽選\u3000OR\u3000並び "}, {"query": "抽選 OR 並び"}),
+        ({**Q, "max_results": "10"}, {**Q, "max_results": 10}),
+        ({**Q, "max_results": 10.0}, {**Q, "max_results": 10}),
+        ({**Q, "halls": [], "username": "", "date_from": None, "max_results": None}, Q),
+    ],
+)
+def test_ordinary_spellings_give_the_clean_result(typed, clean):
+    outcome = Tools().fetch(**typed)
+    assert outcome["count"] > 0
+    assert outcome.text == Tools().fetch(**clean).text
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "code", "named"),
+    [
+        (FETCH, {}, "x_target_required", "query"),
+        (FETCH, {"query": "あ" * 201}, "invalid_arguments", "200"),
+        (FETCH, {"query": 5}, "invalid_arguments", "query"),
+        (FETCH, {"query": "\ud800"}, "invalid_arguments", "query"),
+        (FETCH, {"halls": ["uno"]}, "invalid_arguments", "対象外"),
+        (FETCH, {"halls": ["新宿"]}, "invalid_arguments", "island"),
+        (FETCH, {"username": "a" * 16}, "invalid_arguments", "username"),
+        (FETCH, {"username": "アイランド"}, "invalid_arguments", "username"),
+        (FETCH, {"username": "https://x.com/search"}, "invalid_arguments", "username"),
+        *((FETCH, {**Q, "max_results": n}, "invalid_arguments", "max_results") for n in (9, 51, True, 20.5, "多め")),
+        (FETCH, {**Q, "hall": "island"}, "invalid_arguments", "hall:"),
+        (FETCH, {**Q, "runtime": "x"}, "invalid_arguments", "runtime"),
+        (FETCH, {**Q, "date_from": "2026-12-24"}, "invalid_arguments", "両方"),
+        (FETCH, {**Q, **days("2026-12-24", "2026-12-23")}, "invalid_arguments", "date_from"),
+        (GROK, {}, "question_required", "question"),
+        (GROK, {"question": "\u3000"}, "question_required", "question"),
+        (GROK, {"question": "あ" * 501}, "question_too_long", "500"),
+        (GROK, {"question": "a", "model": "grok-9"}, "invalid_arguments", "model"),
+        (GROK, {"question": "a", "usernames": ["ok", "not ok"]}, "invalid_usernames", "not ok"),
+        (GROK, {"question": "a", "usernames": [f"u{i}" for i in range(11)]}, "invalid_usernames", "10"),
+        (GROK, {"question": "a", **days("2026-10-24", "2026-12-25")}, "invalid_arguments", "62"),
+        (LOOKUP, {"posts": []}, "invalid_arguments", "posts"),
+        (LOOKUP, {"posts": ["https://example.com/a/status/1"]}, "invalid_arguments", "posts"),
+        (LOOKUP, {"posts": list(map(str, range(1, 12)))}, "invalid_arguments", "10"),
+    ],
+)
+def test_a_bad_argument_is_named_and_costs_nothing(tool, arguments, code, named, upstream):
+    outcome = Tools(extended=True).call(tool, arguments)
+    assert (outcome.code, outcome.retryable) == (code, False)
+    assert named in outcome.message
+    assert not upstream.requests
+
+
+def test_the_limits_themselves_are_allowed():
+    tools = Tools()
+    assert tools.fetch(query=f" {'あ' * 200} ", max_results=50).code == "ok"
+    usernames = [f"u{i}" for i in range(10)] + ["@U1"]
+    assert tools.grok("あ" * 500, usernames=usernames, **days("2026-10-25", "2026-12-25")).code == "ok"
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        *("a) OR (b", "a ) OR b", "(a", '"a', "a\\", "a） OR （b", 'a "b)" "', "a OR", "OR a", "()", "a AND b"),
+        *("since:2026-12-01 a", "a min_faves:10", "'a'", "[a]", "-a", "has:images", "a OR -b", "a\x00"),
+    ],
+)
+def test_a_query_that_x_would_reject_or_that_could_escape_is_refused(query, upstream):
+    outcome = Tools().fetch(query=query)
+    assert (outcome.code, outcome.message[:6]) == ("invalid_arguments", "query:")
+    assert not upstream.requests
+
+
+@pytest.mark.parametrize(
+    "query", ["Re:ゼロ", "9:30", '"a) OR (b"', "(抽選 OR 並び) -設定", "抽選 has:images", "#新台", "（朝）"]
+)
+def test_ordinary_text_and_operators_pass(query):
+    assert Tools().fetch(query=query)["query"] == f"({query}) -is:retweet"

@@ -1,0 +1,139 @@
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from hall_toolkit.testing import SimulatedPost
+from tests.support.processes import CLI, cli, python, started
+from tests.support.tools import FETCH, GROK, Tools, grok_answer, x_page
+from tests.support.upstream import wait_for
+
+HOSTILE = "\x1b]0;title\x07\x1b[2J\x9b31m\r\u202e[bold red]太字[/] 抽選"
+
+
+def in_process(*arguments, setup=""):
+    return f"import sys; {setup}\nfrom hall_toolkit.cli import main\nsys.argv[1:] = {list(arguments)!r}\n"
+
+
+def test_ask_prints_the_answer_on_stdout_and_progress_on_stderr(upstream):
+    post = SimulatedPost("アイランド秋葉原の抽選は123人")
+    upstream.has_posts(post)
+    done = cli("ask", "抽選は？", "--hall", "island")
+    assert (done.returncode, "123人" in done.stdout, post.url in done.stdout, FETCH in done.stdout) == (
+        0,
+        True,
+        True,
+        False,
+    )
+    for part in (FETCH, GROK, "秒]", "残り X 2回", f"✓ {post.url}", f"X 1回、Grok 1回、${Tools().spent():.3f}"):
+        assert part in done.stderr
+
+
+def test_ask_demo_needs_no_keys_and_ask_without_them_says_so(no_keys, upstream):
+    demo, real = cli("ask", "--demo", "アイランドの抽選人数は？"), cli("ask", "抽選は？")
+    assert (demo.returncode, "https://x.com/demo_" in demo.stdout, "架空" in demo.stdout) == (0, True, True)
+    assert (real.returncode, "GOOGLE_API_KEY" in real.stdout) == (1, True)
+    assert not upstream.requests
+
+
+def test_call_imports_no_langchain():
+    report = "try: main()\nfinally: print([name for name in sys.modules if name.startswith('lang')])"
+    result, imported = python(in_process("call", FETCH, '{"query": "抽選"}') + report).splitlines()
+    assert (json.loads(result)["source"], imported) == ("x_api", "[]")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_call_reads_stdin_and_writes_utf8_whatever_the_locale(encoding, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp932")
+    done = subprocess.run(
+        [*CLI, "call", FETCH, "-"], input='{"query": "抽選"}\r\n'.encode(encoding), capture_output=True
+    )
+    assert (done.returncode, json.loads(done.stdout)["query"]) == (0, "(抽選) -is:retweet")
+
+
+@pytest.mark.parametrize(
+    ("tool", "text", "named"),
+    [
+        (FETCH, "{oops", "JSON"),
+        (FETCH, "[]", "オブジェクト"),
+        (FETCH, " " * 2**20 + "{}", "1 MiB"),
+        ("nope", "{}", FETCH),
+    ],
+    ids=["broken", "a list", "too large", "unknown tool"],
+)
+def test_call_answers_bad_input_with_error_json(tool, text, named):
+    done = cli("call", tool, "-", input=text)
+    assert (done.returncode, named in json.loads(done.stdout)["error"]) == (1, True)
+
+
+def test_posts_and_grok_are_readable_in_jst_or_json(upstream):
+    upstream.script("x", x_page(), x_page())
+    assert "12/25（金）09:30  架空 @demo_user\n  │ 本文\n" in cli("posts", "抽選", "--hall", "island").stdout
+    assert json.loads(cli("posts", "抽選", "--max", "10", "--json").stdout)["count"] == 1
+    assert upstream.params()["max_results"] == "10"
+    assert "二次情報" in cli("grok", "評判は？", "--user", "@demo_narabi", "--date", "2026/12/1").stdout
+    assert upstream.body("grok")["tools"][0]["to_date"] == "2026-12-02"
+    refused = cli("posts", "--hall", "uno")
+    assert (refused.returncode, refused.stdout, "対象外" in refused.stderr) == (1, "", True)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [("posts", "抽選"), ("posts", "抽選", "--json"), ("grok", "a"), ("ask", "抽選は？"), ("report",)],
+    ids=" ".join,
+)
+def test_a_post_never_acts_on_the_terminal(command, upstream):
+    upstream.has_posts(SimulatedPost(f"アイランド秋葉原{HOSTILE}", display_name=HOSTILE))
+    if command[0] == "grok":
+        upstream.script("grok", grok_answer(HOSTILE))
+    done = subprocess.run([*CLI, *command], capture_output=True)
+    printed = (done.stdout + done.stderr).decode()
+    assert "[bold red]太字" in printed.replace("\\", "")
+    assert not set(printed) & set("\x1b\x07\x9b\r\u202e")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("command", [("ask", "抽選は？"), ("grok", "a"), ("report",)], ids=" ".join)
+def test_ctrl_c_ends_a_waiting_command_cleanly(command, upstream, monkeypatch):
+    monkeypatch.setenv("HALL_GROK_TIMEOUT", "600")
+    upstream.hold("grok")
+    program = in_process(*command, setup="import signal; signal.signal(signal.SIGINT, signal.default_int_handler)")
+    with started([sys.executable, "-c", program + "main()"], stderr=subprocess.PIPE) as process:
+        wait_for(lambda: upstream.count("grok"))
+        process.send_signal(signal.SIGINT)
+        _, complaints = process.communicate(timeout=60)
+    assert (process.returncode, "Traceback" in complaints) == (130, False)
+    assert Tools().spent() >= 0.3
+
+
+@pytest.mark.parametrize("command", [("ask", "a"), ("call", FETCH, "{}"), ("status",), ("mcp",)], ids=" ".join)
+def test_a_bad_setting_is_one_line(command, monkeypatch):
+    monkeypatch.setenv("HALL_X_TIMEOUT", "soon")
+    done = cli(*command)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1)
+    assert "HALL_X_TIMEOUT" in done.stderr
+
+
+@pytest.mark.parametrize(("module", "command", "extra"), [("dbos", "mcp", "mcp"), ("psycopg", "status", "postgres")])
+def test_a_missing_extra_is_one_line(module, command, extra, monkeypatch):
+    monkeypatch.setenv("HALL_STATE_URL", "postgresql:///hall")
+    program = in_process(command, setup=f"sys.modules[{module!r}] = None") + "main()"
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, encoding="utf-8")
+    assert (done.returncode, len(done.stderr.splitlines()), f".[{extra}]" in done.stderr) == (2, 1, True)
+
+
+@pytest.mark.parametrize("command", ["ask", "report", "posts", "grok", "call", "doctor", "status", "mcp", "keys set"])
+def test_help_has_examples(command):
+    assert f"  hall-toolkit {command}" in cli(*command.split(), "--help").stdout
+
+
+def test_report_writes_the_format_of_its_file_and_checks_it_before_buying(upstream):
+    for name in ("a.pdf", "missing/a.md"):
+        assert cli("report", "--out", name).returncode == 2
+    assert not upstream.requests
+    for name, opening in (("a.md", "# ホール日報"), ("a.HTML", "<!doctype html>")):
+        assert cli("report", "--demo", "--out", name).returncode == 0
+        assert Path(name).read_text("utf-8").startswith(opening)

@@ -1,0 +1,58 @@
+import asyncio
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+from hall_toolkit import create_hall_agent
+from hall_toolkit.runtime.pool import MAX_IDLE, MAX_IN_FLIGHT
+from tests.support.models import Scripted, fetch, grok, question, replies
+from tests.support.tools import FETCH, GROK, Outcome, Tools, grok_answer, x_page
+from tests.support.upstream import wait_for
+
+RUNS = 500
+
+
+def client_threads():
+    return {each for each in threading.enumerate() if "process_request" not in each.name}
+
+
+def open_connections(upstream):
+    return sum(each.raddr[1:] == (upstream.server_port,) for each in psutil.Process().net_connections())
+
+
+@pytest.mark.parametrize("style", ["async", "threads"])
+def test_500_runs_at_once_each_get_exactly_their_own_budget(style, upstream):
+    upstream.script("x", *[x_page()] * 3 * RUNS)
+    upstream.script("grok", *[grok_answer(usd=0.1)] * 2 * RUNS)
+    tools = Tools(daily_budget_usd=10_000, grok_cache_seconds=0, x_timeout=300, grok_timeout=300)
+    graph = create_hall_agent(Scripted([fetch()] * 4 + [grok()] * 3, "回答"), tools.kit)
+    threads_before = client_threads()
+
+    async def all_at_once():
+        return await asyncio.gather(*(graph.ainvoke(question()) for _ in range(RUNS)))
+
+    if style == "async":
+        states = asyncio.run(all_at_once())
+    else:
+        together = threading.Barrier(RUNS)
+        with ThreadPoolExecutor(RUNS) as pool:
+            states = list(pool.map(lambda _: (together.wait(), graph.invoke(question()))[1], range(RUNS)))
+
+    expected = ("ok", "ok", "ok", "x_call_limit", "ok", "ok", "grok_call_limit")
+    assert {tuple(Outcome(reply.text).code for reply in replies(state)) for state in states} == {expected}
+    assert {(state["x_calls"], state["grok_calls"], state["cost_usd"]) for state in states} == {(3, 2, 0.245)}
+    assert (upstream.count("x"), upstream.count("grok"), tools.spent()) == (3 * RUNS, 2 * RUNS, 122.5)
+    assert {each.name for each in client_threads() - threads_before} <= {"hall-toolkit-http", "hall-toolkit-store_0"}
+    wait_for(lambda: 0 < open_connections(upstream) <= 2 * MAX_IDLE)
+
+
+async def test_slow_grok_calls_do_not_starve_x(upstream):
+    tools, gate = Tools(daily_budget_usd=1000, grok_timeout=300), upstream.hold("grok")
+    slow = [asyncio.create_task(tools.acall(GROK, {"question": str(i)})) for i in range(MAX_IN_FLIGHT + 50)]
+    await asyncio.to_thread(wait_for, lambda: upstream.count("grok") == MAX_IN_FLIGHT)
+    assert (await tools.acall(FETCH, {"query": "抽選"})).code == "ok"
+    assert not any(task.done() for task in slow)
+    gate.set()
+    assert {outcome.code for outcome in await asyncio.gather(*slow)} == {"ok"}

@@ -1,0 +1,137 @@
+"""Without its store the toolkit spends nothing, damages nothing, and recovers by itself."""
+
+import asyncio
+import os
+import sqlite3
+import sys
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import psycopg
+import pytest
+
+from hall_toolkit import run_scope
+from hall_toolkit.runtime.store import schema
+from tests.support.processes import python
+from tests.support.tools import FETCH, GROK, Tools, grok_answer
+
+
+@contextmanager
+def locked():
+    with closing(sqlite3.connect("state.db", isolation_level=None)) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        yield
+
+
+def assert_refused(tools, upstream, cause):
+    sent = len(upstream.requests)
+    with run_scope() as run:
+        outcome = tools.fetch()
+    assert (outcome.code, run.x_calls, len(upstream.requests)) == ("state_unavailable", 0, sent)
+    assert cause in outcome.message
+    assert "HALL_STATE_URL" in outcome.message
+    return outcome
+
+
+def test_locked(upstream):
+    Tools().fetch()
+    with locked():
+        assert assert_refused(Tools(x_timeout=0.3), upstream, "ロック").retryable
+    assert Tools().fetch().code == "ok"
+
+
+async def test_waiting_for_a_lock_holds_up_neither_the_callers_loop_nor_other_requests(tmp_path):
+    tools, elsewhere = Tools(), Tools(state_url=f"sqlite:///{tmp_path}/other.db")
+    tools.fetch()
+    with locked():
+        waiting = asyncio.create_task(tools.acall(FETCH, {"query": "抽選"}))
+        await asyncio.sleep(0.1)
+        assert ((await elsewhere.acall(GROK, {"question": "a"})).code, waiting.done()) == ("ok", False)
+    assert (await waiting).code == "ok"
+
+
+def test_corrupt(upstream):
+    Path("state.db").write_bytes(b"not a database" * 100)
+    tools = Tools()
+    assert not assert_refused(tools, upstream, "state.db").retryable
+    assert Path("state.db").read_bytes() == b"not a database" * 100
+    Path("state.db").unlink()
+    assert tools.fetch().code == "ok"
+
+
+READ_ONLY = """
+import os, pathlib, tempfile
+from hall_toolkit import HallToolkit, Settings
+def fetch(path):
+    return HallToolkit(Settings(state_url=f"sqlite:///{path}")).get_tools()[0].invoke("抽選")
+fetch("warm.db")  # imports everything while that is still allowed
+if os.geteuid() == 0:
+    os.seteuid(65534)  # root may write to anything
+with tempfile.TemporaryDirectory() as folder:
+    os.chdir(folder)
+    store = pathlib.Path(folder, "state.db")
+    store.touch(0o444)
+    print(fetch(store))
+    store.chmod(0o644)
+    print(fetch(store))
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX permissions")
+def test_read_only(upstream):
+    refused, allowed = python(READ_ONLY).splitlines()
+    assert ("readonly" in refused, '"posts"' in allowed, upstream.count("x")) == (True, True, 2)
+
+
+def test_from_a_newer_release(each_store, upstream):
+    tools = Tools()
+    tools.fetch()
+    tools.database.query("UPDATE hall_format SET version = version + 1")
+    for _ in ("while open", "when opened again"):
+        assert_refused(tools, upstream, "更新してください")
+
+
+def test_a_migration_keeps_what_was_stored(each_store, monkeypatch):
+    tools = Tools()
+    tools.grok()
+    spent = tools.spent()
+    tools.database.driver.close()
+    monkeypatch.setattr(schema, "MIGRATIONS", (*schema.MIGRATIONS, ("ALTER TABLE hall_memos ADD note TEXT",)))
+    assert (tools.grok().warns("キャッシュ"), tools.spent()) == (True, spent)
+    assert tools.database.query("SELECT note, version FROM hall_memos, hall_format") == [(None, 2)]
+
+
+def test_postgres_restarted(postgres, upstream):
+    tools = Tools()
+    tools.fetch()
+    spent = tools.spent()
+    postgres.stop()
+    try:
+        outcome = assert_refused(tools, upstream, "接続できません")
+    finally:
+        postgres.start()
+    assert (outcome.retryable, "db-password" in outcome.text) == (True, False)
+    assert (tools.spent(), tools.fetch().code) == (spent, "ok")
+    postgres.stop(), postgres.start()
+    assert tools.fetch().code == "ok"
+
+
+def test_postgres_locked(postgres, upstream):
+    tools = Tools(x_timeout=0.5)
+    tools.spent()
+    with psycopg.connect(os.environ["HALL_STATE_URL"]) as other:
+        other.execute("LOCK hall_spending")
+        outcome = tools.fetch()
+    assert (outcome.code, outcome.retryable) == ("state_unavailable", True)
+    upstream.script("grok", grok_answer(usd=0.1))
+    assert (Tools().grok().code, upstream.count("x"), tools.spent()) == ("ok", 0, 0.1)
+
+
+def test_a_paid_answer_is_returned_if_the_store_fails_after_it_and_settled_later(postgres, upstream):
+    upstream.script("grok", lambda handler: (postgres.stop(), handler.answer(200, grok_answer(usd=0.1))))
+    tools = Tools()
+    try:
+        assert tools.grok().code == "ok"
+    finally:
+        postgres.start()
+    assert tools.spent() == 0.1
