@@ -155,6 +155,13 @@ def test_no_link_survives_that_was_not_supplied(text):
     assert_only_supplied_links_survive(text)
 
 
+@pytest.mark.parametrize(
+    "text", ["~~.com", f"{PHOTO}.))", f".{PHOTO}* ", "evil.рф", "ftp://|", "//です1.2.3.4", "//рф.evil", ",@1.2.3.4"]
+)
+def test_links_that_fuzzing_found(text):
+    assert_only_supplied_links_survive(text)
+
+
 @settings(max_examples=500)
 @given(joined(*MARKDOWN, "#", "1. ", "    ", "===", "---", "$"))
 def test_a_post_stays_text_in_markdown(text):

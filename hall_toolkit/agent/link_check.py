@@ -22,14 +22,16 @@ _ESCAPED_TOKEN = re.compile("&#(?:0*5734[45]|x0*e00[01]);", re.IGNORECASE)  # th
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ue000\ue001]")
 _LABEL = r"(?:[^\[\]]|\[[^\[\]]{0,500}+\]){0,500}+"
 _TLD = (
-    r"(?:com|net|org|info|biz|edu|gov|pro|web|xxx|aero|asia|coop|museum|name|shop|xyz|app|dev|xn--[a-z0-9-]+|[a-z]{2})"
+    r"(?:com|net|org|info|biz|edu|gov|pro|web|xxx|aero|asia|coop|museum|name|shop|xyz|app|dev"
+    r"|[рР][фФ]|xn--[a-z0-9-]+|[a-z]{2})"
 )
 _BARE = (
     rf"(?:https?:[/\\]+|(?![a-z]{{1,12}}?https?:)[a-z]{{2,12}}://)(?:{WIDE_URL_CHAR}(?:{WIDE_URL_CHAR}|{URL_BODY})*+"
     rf"|(?:{URL_BODY}|\[[0-9a-f:]+\])++)"
     rf"|(?:(?<![a-z])(?:mailto|xmpp|javascript|vbscript):|(?<![a-z])data:(?=[a-z]+/)|//(?=[a-z0-9\[])){URL_BODY}++"
+    r"|(?:[a-z]{2,12}://|//(?=[^\s/\ue000]*[.@]))[^\s\ue000、。]++"  # a host of stray symbols is still linked
     rf"|www\.(?:{URL_BODY}++|{WIDE_URL_CHAR}++{URL_BODY}*+)"
-    r"|(?<![\w.+-])[\w.+-]{1,64}+@[\w-]++(?:\.[\w-]++)++"
+    r"|(?<![\w.+-])[\w.+-]{1,64}+@[\w-]++(?:\.[\w-]++)++|@[0-9]{1,3}(?:\.[0-9]{1,3}){3}"
     # Many viewers link a plain domain name. "1.AT" is a numbered list about a slot feature.
     rf"|(?:(?<![a-z0-9])(?![0-9]+\.(?-i:[A-Z]))(?:[a-z0-9][a-z0-9-]{{0,62}}+\.){{1,8}}(?:{_TLD}(?![a-z0-9])|[a-z]+(?=/))"
     rf"|(?<=[^\sa-z0-9.])\.(?-i:{_TLD})(?![a-z0-9]))(?::[0-9]+)?(?:[/?#]{URL_BODY}*+)?"
@@ -172,8 +174,8 @@ class _Check:
         if before == "](" or after.startswith("](\ue000"):
             return url
         # A viewer would take the text that touches a bare URL as part of it, and open the wrong address.
-        touches_before = re.search(r"[A-Za-z0-9<&\\]\Z", before)
-        touches_after = not re.match(r"[.,:!?)*]*(?:\s|\Z)", after)
+        touches_before = re.search(r"[A-Za-z0-9<&\\.+-]\Z", before)
+        touches_after = not re.match(r"(?:[.,!?)]|\)[.,]|\*{1,3})?(?:\s|\Z)", after)
         return " " * bool(touches_before) + url + " " * touches_after
 
 

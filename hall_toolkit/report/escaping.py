@@ -10,7 +10,7 @@ _SYNTAX = re.compile(
     r"|^[-+=:]|(?<=[0-9])[.)](?=\s|$)",
     re.MULTILINE,
 )
-_BLOCK_OPENER = re.compile(r"^((?:\s|[-*+]\s|[0-9]+[.)]\s)*+)([#>]|```|~~~|=+\s*$|--+\s*$)", re.MULTILINE)
+_BLOCK_OPENER = re.compile(r"^((?:(?:[-*+]|[0-9]++[.)])?[ \t])*+)([#>]|```|~~~|(?:=++|--++)[ \t]*+$)", re.MULTILINE)
 
 
 def as_text(text: str) -> str:
