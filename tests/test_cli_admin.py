@@ -45,6 +45,13 @@ def test_doctor_without_keys_sends_nothing(no_keys, upstream):
     assert not upstream.requests
 
 
+@pytest.mark.parametrize("command", ["doctor", "status"])
+def test_a_demo_does_not_pass_for_the_real_services(command, monkeypatch):
+    assert "模擬" not in cli(command).stdout
+    monkeypatch.setenv("HALL_DEMO", "1")
+    assert "模擬" in cli(command).stdout
+
+
 def test_status_shows_spending_cooldowns_and_the_store(each_store, upstream):
     upstream.script("x", (429, b""))
     upstream.script("grok", grok_answer(usd=0.125))

@@ -11,6 +11,7 @@ from hall_toolkit.core.errors import SettingsError
 
 keys = typer.Typer(help="API キーを OS のキーリングで管理する。", no_args_is_help=True)
 _Name = Annotated[str, typer.Argument(help="X_BEARER_TOKEN、XAI_API_KEY、GOOGLE_API_KEY（x、grok、gemini でも可）。")]
+_SIMULATED = "※ デモ（--demo か HALL_DEMO）の模擬サービスについての結果です。実際のキーと保存先は見ていません。"
 _VARIABLES = {
     "X_BEARER_TOKEN": ("X",),
     "XAI_API_KEY": ("XAI", "GROK"),
@@ -32,6 +33,8 @@ def doctor(demo: Demo = False) -> None:
     except SettingsError as error:
         warn(str(error))
         raise typer.Exit(1) from None
+    if pipeline.settings.demo:
+        say(_SIMULATED)
     all_passed = True
     for subject, passed, finding in run_checks(pipeline):
         say(f"{'✓' if passed else '✗'} {subject}: {finding}")
@@ -61,6 +64,8 @@ def status(demo: Demo = False) -> None:
         for each in pipeline.endpoints.values()
         if (key := pipeline.keys.get(each.key_field))
     }
+    if pipeline.settings.demo:
+        say(_SIMULATED)
     say(f"保存先: {pipeline.database.driver.location}")
     try:
         spent, cooldowns = pipeline.database.session(
