@@ -1,6 +1,6 @@
 """Coverage-guided fuzzing, with the properties' own checks. Needs `pip install atheris`.
 
-python -m tests.fuzz query|date|links -max_total_time=180 -max_len=60
+python -m tests.fuzz query|date|links -max_total_time=180 -max_len=40 -len_control=0
 """
 
 import sys
@@ -13,28 +13,7 @@ with atheris.instrument_imports(include=["hall_toolkit", "markdown_it", "linkify
     from hall_toolkit.core.errors import ToolError
     from tests import test_properties as properties
 
-DATE = [
-    "2026-12-1",
-    "令和8年12月1日",
-    "2026",
-    "12",
-    "1",
-    "0",
-    "29",
-    "-",
-    "/",
-    ".",
-    "年",
-    "月",
-    "日",
-    "令和",
-    "R",
-    "元",
-    "(火)",
-    "８",
-    " ",
-    "ー",
-]
+DATE = ["2026-12-1", "令和8年12月1日", "2026", "12", "29", "令和", "(火)", *"10-/.年月日R元８ ー"]
 
 
 def assert_a_date_or_a_refusal(text):
