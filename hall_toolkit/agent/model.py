@@ -87,7 +87,7 @@ class Model:
 
 @contextmanager
 def _unstreamed(config: RunnableConfig) -> Iterator[RunnableConfig]:
-    """The tag hides the raw reply from `stream_mode="messages"`; `astream_events` needs its handler taken away."""
+    """Takes the streaming handlers away, as `astream_events` ignores the tag. The tag stays as a second guard."""
     callbacks = config.get("callbacks")
     if isinstance(callbacks, BaseCallbackManager):
         callbacks = callbacks.copy()

@@ -39,7 +39,8 @@ def show(result: object) -> Cards:
     """
     state = result if isinstance(result, Mapping) else {}
     if state.get("html"):
-        return Cards(str(_FRAME.format(str(state["html"]))))
+        # In a srcdoc frame, a bare fragment would load the notebook's own address over the report.
+        return Cards(str(_FRAME.format(str(state["html"]).replace('<a href="#', '<a href="about:srcdoc#'))))
     if "messages" in state:
         items = _conversation(convert_to_messages(state["messages"]))
     elif isinstance(result, str | dict | BaseMessage):

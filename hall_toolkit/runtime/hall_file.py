@@ -65,7 +65,9 @@ def _read_name(value: object, field: str) -> str:
     name = " ".join(value.split()) if isinstance(value, str) else ""
     # A name goes into a query between double quotes, so it must not be able to close them.
     if not fold(name) or len(name) > _MAX_NAME or not name.isprintable() or re.search(r'["“”＂\\]', name):
-        raise SettingsError(f"{field} は、二重引用符と \\ を含まない1〜{_MAX_NAME}文字の文字列にしてください。")
+        raise SettingsError(
+            f"{field} は、二重引用符、\\、見えない文字を含まない1〜{_MAX_NAME}文字の文字列にしてください。"
+        )
     return name
 
 
