@@ -1,5 +1,6 @@
 import asyncio
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
@@ -7,6 +8,7 @@ import pytest
 
 from hall_toolkit import create_hall_agent
 from hall_toolkit.runtime.pool import MAX_IDLE, MAX_IN_FLIGHT
+from hall_toolkit.runtime.store.ledger import Ledger
 from tests.support.models import Scripted, fetch, grok, question, replies
 from tests.support.tools import FETCH, GROK, Outcome, Tools, grok_answer, x_page
 from tests.support.upstream import wait_for
@@ -46,6 +48,15 @@ def test_500_runs_at_once_each_get_exactly_their_own_budget(style, upstream):
     assert (upstream.count("x"), upstream.count("grok"), tools.spent()) == (3 * RUNS, 2 * RUNS, 122.5)
     assert {each.name for each in client_threads() - threads_before} <= {"hall-toolkit-http", "hall-toolkit-store_0"}
     wait_for(lambda: 0 < open_connections(upstream) <= 2 * MAX_IDLE)
+
+
+@pytest.mark.parametrize("style", ["async", "threads"])
+async def test_queueing_for_a_store_that_keeps_moving_is_no_timeout(style, monkeypatch):
+    tools, reserve, calls = Tools(x_timeout=3, daily_budget_usd=1000), Ledger.reserve, 50
+    monkeypatch.setattr(Ledger, "reserve", lambda *arguments: (time.sleep(0.1), reserve(*arguments))[1])
+    fetch, inputs = tools.by_name[FETCH], [{"query": "新台"}] * calls
+    results = await fetch.abatch(inputs) if style == "async" else fetch.batch(inputs, {"max_concurrency": calls})
+    assert {Outcome(result).code for result in results} == {"ok"}
 
 
 async def test_slow_grok_calls_do_not_starve_x(upstream):

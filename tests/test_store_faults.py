@@ -40,6 +40,15 @@ def test_locked(upstream):
     assert Tools().fetch().code == "ok"
 
 
+async def test_calls_queued_behind_a_lock_give_up_together_not_in_turn(upstream):
+    tools = Tools(x_timeout=1)
+    Tools().fetch()
+    with locked():
+        async with asyncio.timeout(60):
+            outcomes = await asyncio.gather(*(tools.acall(FETCH, {"query": "抽選"}) for _ in range(100)))
+    assert ({outcome.code for outcome in outcomes}, upstream.count("x")) == ({"state_unavailable"}, 1)
+
+
 async def test_waiting_for_a_lock_holds_up_neither_the_callers_loop_nor_other_requests(tmp_path):
     tools, elsewhere = Tools(), Tools(state_url=f"sqlite:///{tmp_path}/other.db")
     tools.fetch()

@@ -69,10 +69,16 @@ class Call:
         self._plan = plan
         self._untrusted = untrusted
         self._allowance = allowance
-        self._deadline = time.monotonic() + endpoint.timeout
+        self._made_at = time.monotonic()
+        self._fixed_deadline: float | None = None
         self._scope = ""
         self._cache_key: str | None = None
         self._reused_age: float | None = None
+
+    @property
+    def _deadline(self) -> float:
+        """Queueing behind this process's other calls is not counted, for as long as they keep getting through."""
+        return self._fixed_deadline or max(self._made_at, self._resources.database.admitted_at) + self._endpoint.timeout
 
     @property
     def seconds_left(self) -> float:
@@ -80,6 +86,7 @@ class Call:
 
     def start(self) -> Future[Result]:
         """Blocks for the guards, and gives the result to come."""
+        self._fixed_deadline = self._deadline
         try:
             session, self._scope = self._resources.session(self._endpoint, self._deadline)
             return self._resources.database.session(lambda: self._admit(session), self._deadline)
@@ -107,10 +114,12 @@ class Call:
         self._allowance.take(service, self._endpoint.call_limit)
         try:
             day = now_jst().date()
-            return self._reuse(day) or self._buy(session, day)
+            result = self._reuse(day) or self._buy(session, day)
         except (ToolError, StoreError):
             self._allowance.give_back(service)
             raise
+        self._resources.database.admitted_at = time.monotonic()
+        return result
 
     def _reuse(self, day: date) -> Future[Result] | None:
         max_age = self._resources.settings.grok_cache_seconds

@@ -2,7 +2,8 @@
 
 import asyncio
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from concurrent import futures
 from concurrent.futures import Future
 from contextlib import suppress
 from datetime import datetime
@@ -57,9 +58,11 @@ class Pipeline:
             return failure(error, self.keys)
         admission = self.database.start(call.start)
         try:
-            result = admission.result(call.seconds_left + _STORE_GRACE_SECONDS).result()
-        except TimeoutError:
-            return failure(too_slow(), self.keys)
+            for seconds in _waits(call, admission):
+                futures.wait([admission], seconds)
+            if not admission.done():
+                return failure(too_slow(), self.keys)
+            result = admission.result().result()
         finally:
             _withdraw(admission)
         wait = max(call.seconds_left, _RECORDING_SECONDS)
@@ -76,8 +79,9 @@ class Pipeline:
             return failure(error, self.keys)
         admission = self.database.submit(call.start)
         try:
-            # Not `wait_for`: on a busy loop it times out an admission that has in fact been made.
-            await asyncio.wait([asyncio.wrap_future(admission)], timeout=call.seconds_left + _STORE_GRACE_SECONDS)
+            for seconds in _waits(call, admission):
+                # Not `wait_for`: on a busy loop it times out an admission that has in fact been made.
+                await asyncio.wait([asyncio.wrap_future(admission)], timeout=seconds)
             if not admission.done():
                 return failure(too_slow(), self.keys)
             result = await asyncio.wrap_future(admission.result())
@@ -110,6 +114,14 @@ class Pipeline:
 def unknown_tool(name: str, known: Iterable[str]) -> ToolError:
     message = f"「{errors.excerpt(name)}」というツールはありません。使えるのは {'、'.join(known)} です。"
     return ToolError("not_found", message)
+
+
+def _waits(call: Call, admission: Future[Future[Result]]) -> Iterator[float]:
+    """More than one wait, because the deadline of a queued call moves."""
+    while not admission.done():
+        yield call.seconds_left + _STORE_GRACE_SECONDS
+        if not call.seconds_left:
+            return
 
 
 def _withdraw(admission: Future[Future[Result]]) -> None:

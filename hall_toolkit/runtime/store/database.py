@@ -32,6 +32,7 @@ class Database:
         self.driver = driver
         self._deadline = 0.0
         self._swept_at = 0.0
+        self.admitted_at = 0.0  # when a call last got through, which tells a long queue from a stuck store
         self._start_afresh()
         self._closer = weakref.finalize(self, driver.close)
         self._closer.atexit = False  # a daemon thread may still be using it
@@ -47,11 +48,17 @@ class Database:
         return self._worker.submit(work)
 
     def start(self, work: Callable[[], T]) -> Future[T]:
-        """As `submit`, for a caller that may block. SQLite keeps its own deadline, so it needs no thread hop."""
-        if not isinstance(self.driver, SQLite):
+        """As `submit`, for a caller that may block. SQLite keeps its own deadline, so it needs no thread hop.
+
+        A busy connection is left to the worker: hundreds of threads passing the lock around starve each other.
+        """
+        if not (isinstance(self.driver, SQLite) and self._lock.acquire(blocking=False)):
             return self.submit(work)
         done: Future[T] = Future()
-        done.set_result(work())
+        try:
+            done.set_result(work())
+        finally:
+            self._lock.release()
         return done
 
     def session(self, work: Callable[[], T], deadline: float | None = None) -> T:
