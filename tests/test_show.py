@@ -52,6 +52,7 @@ def test_someone_elses_agent_state_has_its_links_checked():
 
 def test_errors_and_reports_are_drawn_and_other_things_are_refused():
     assert "対象外" in show(Tools().fetch(halls="uno").text).html
-    assert Page(show(create_report_graph(toolkit=HallToolkit.demo()).invoke({})).html).tags == ["iframe"]
+    frame = show(create_report_graph(toolkit=HallToolkit.demo()).invoke({})).html
+    assert (Page(frame).tags, "about:srcdoc#hall-island" in frame) == (["iframe"], True)
     with pytest.raises(TypeError, match="int"):
         show(1)
