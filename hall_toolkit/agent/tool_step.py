@@ -12,7 +12,7 @@ from langgraph.prebuilt import ToolNode
 from langgraph.types import Command
 
 from hall_toolkit.agent.model_step import UNPARSED
-from hall_toolkit.agent.progress import call_finished, call_started
+from hall_toolkit.agent.progress import call_finished, call_started, usage_of
 from hall_toolkit.agent.waves import Task
 from hall_toolkit.core.errors import invalid
 from hall_toolkit.core.results import Result, read_result
@@ -70,7 +70,7 @@ class ToolStep:
             yield own
 
     def _update(self, task: Task, output: Any, run: Run) -> Any:
-        spent = {"x_calls": run.x_calls, "grok_calls": run.grok_calls, "cost_usd": run.cost_usd}
+        spent = usage_of(run)
         name = task["call"]["name"]
         if isinstance(output, list):  # an extra tool gave a Command
             get_stream_writer()(call_finished(name, run, None))

@@ -7,8 +7,9 @@ from collections import Counter
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
-from hall_toolkit.cli.terminal import one_line, warn
+from hall_toolkit.cli.terminal import warn
 from hall_toolkit.core.errors import excerpt
+from hall_toolkit.core.plain_text import one_line
 from hall_toolkit.core.results import Json, to_json
 
 if TYPE_CHECKING:

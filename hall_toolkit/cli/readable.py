@@ -1,17 +1,17 @@
 """Tool results as people read them, in JST."""
 
-from hall_toolkit.cli.terminal import one_line, quoted, say
+from hall_toolkit.cli.terminal import quoted, say
 from hall_toolkit.core.addresses import post_id_in, posted_at
-from hall_toolkit.core.dates import read_instant, time_label
+from hall_toolkit.core.dates import jst_label, time_label
+from hall_toolkit.core.plain_text import one_line
 from hall_toolkit.core.results import Json
 
 
 def print_posts(result: Json) -> None:
     say(f"{result['count']}件（時刻は日本時間） {result['query']}")
     for post in result["posts"]:
-        moment = read_instant(post["created_at"])
         author = f"{one_line(post['display_name'])} @{post['username']}" if post["username"] else "投稿者不明"
-        say(f"\n{time_label(moment) if moment else '日時不明'}  {author}\n{quoted(post['text'])}")
+        say(f"\n{jst_label(post['created_at'])}  {author}\n{quoted(post['text'])}")
         for media in post.get("media", ()):
             say(f"  画像: {media['url']} {one_line(media['alt_text'])}".rstrip())
         for link in post.get("links", ()):

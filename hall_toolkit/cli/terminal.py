@@ -19,9 +19,5 @@ def quoted(text: str) -> str:
     return "\n".join(f"  │ {line}" for line in text.split("\n"))
 
 
-def one_line(text: str) -> str:
-    return " ".join(text.split())
-
-
 def log_to_stderr() -> None:
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s", force=True)

@@ -60,6 +60,11 @@ def read_instant(text: object) -> datetime | None:
     return None
 
 
+def jst_label(timestamp: object) -> str:
+    moment = read_instant(timestamp)
+    return time_label(moment) if moment else "日時不明"
+
+
 @dataclass(frozen=True)
 class Period:
     """Whole JST days, both ends included."""

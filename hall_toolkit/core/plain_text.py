@@ -8,3 +8,7 @@ _ACTS_ON_A_TERMINAL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u206
 def visible(text: str) -> str:
     """Control characters and direction overrides become U+FFFD. Line breaks and tabs stay."""
     return _ACTS_ON_A_TERMINAL.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -9,7 +9,8 @@ from markupsafe import Markup
 
 from hall_toolkit.agent.link_check import check_links
 from hall_toolkit.agent.supplied_links import SuppliedLinks
-from hall_toolkit.core.results import Json, list_at, read_result, text_at
+from hall_toolkit.core.results import Json, read_result, text_at
+from hall_toolkit.display.grok_summary import checked_summary, sources_of
 from hall_toolkit.display.html import templates
 from hall_toolkit.grok import investigate
 from hall_toolkit.x import fetch, lookup
@@ -72,8 +73,5 @@ def _card(content: Any) -> Json:
     if result.get("error"):
         return {"error": text_at(result, "error", "message") or result["error"]}
     if "summary" in result:
-        supplied = SuppliedLinks()
-        supplied.add_result(result)
-        sources = list_at(result, "sources") or [{"url": url} for url in list_at(result, "citations")]
-        return result | {"checked_summary": check_links(text_at(result, "summary"), supplied).text, "sources": sources}
+        return result | {"checked_summary": checked_summary(result), "sources": sources_of(result)}
     return result if isinstance(result.get("posts"), list) else {"other": str(content)}

@@ -9,16 +9,11 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from hall_toolkit.core.addresses import web_url
-from hall_toolkit.core.dates import read_instant, time_label
+from hall_toolkit.core.dates import jst_label
 
 _DEMO_MEDIA = "https://media.demo.invalid/"
 _BARE_URL = re.compile(r"(https?://[^\s]*[^\s.,:!?)*])")
 _markdown = MarkdownIt("commonmark", {"html": False, "breaks": True}).enable("table")
-
-
-def jst_label(timestamp: object) -> str:
-    moment = read_instant(timestamp)
-    return time_label(moment) if moment else "日時不明"
 
 
 def prose(checked_markdown: str) -> Markup:

@@ -2,7 +2,7 @@
 
 import re
 
-from hall_toolkit.core.plain_text import visible
+from hall_toolkit.core.plain_text import one_line, visible
 
 _SYNTAX = re.compile(
     r"[\\`*_\[\]!#|~$&{}]"
@@ -20,7 +20,7 @@ def as_text(text: str) -> str:
 
 
 def as_line(text: str) -> str:
-    return as_text(" ".join(text.split()))
+    return as_text(one_line(text))
 
 
 def as_target(url: str) -> str:

@@ -3,13 +3,12 @@
 The document is plain JSON, and finished jobs store it: later releases may add keys, but must read these.
 """
 
-from hall_toolkit.agent.link_check import check_links
-from hall_toolkit.agent.supplied_links import SuppliedLinks
 from hall_toolkit.core.addresses import posted_at
 from hall_toolkit.core.dates import jst_iso, now_jst, read_instant
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.halls import Hall
 from hall_toolkit.core.results import DEMO_NOTICE, Json
+from hall_toolkit.display.grok_summary import checked_summary, sources_of
 from hall_toolkit.grok import investigate
 from hall_toolkit.report.escaping import as_paragraphs
 from hall_toolkit.report.plan import Brief, Search, window_of
@@ -60,10 +59,8 @@ def compile_evidence(pipeline: Pipeline, brief: Brief, found: list[tuple[Search,
 
 
 def _add_grok(report: Json, data: Json) -> list[str]:
-    supplied = SuppliedLinks()
-    supplied.add_result(data)
-    sources = data.get("sources") or [{"url": url} for url in data["citations"]]
-    report["grok"] = {"summary": as_paragraphs(check_links(data["summary"], supplied).text), "sources": sources}
+    sources = sources_of(data)
+    report["grok"] = {"summary": as_paragraphs(checked_summary(data)), "sources": sources}
     start, _ = window_of(report["date"])
     too_early = [
         each for each in sources if each.get("in_period") and (read_instant(each["posted_at_jst"]) or start) < start

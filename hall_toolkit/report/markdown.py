@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from hall_toolkit.core.dates import jst_label
 from hall_toolkit.core.results import Json
-from hall_toolkit.display.html import jst_label
 from hall_toolkit.report import wording
 from hall_toolkit.report.chart import hourly_counts
 from hall_toolkit.report.escaping import as_line, as_target, as_text

@@ -10,7 +10,7 @@ from langgraph.graph import END
 from langgraph.types import Command, Overwrite, Send
 
 from hall_toolkit.agent.model import Model
-from hall_toolkit.agent.progress import call_finished, call_started
+from hall_toolkit.agent.progress import call_finished, call_started, usage_of
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.results import Json, Result, error_fields
 from hall_toolkit.report.evidence import compile_evidence
@@ -97,5 +97,4 @@ def _begin(search: Search) -> tuple[Run, tuple[str, Json, Allowance, datetime]]:
 
 def _outcome(search: Search, result: Result, run: Run) -> Json:
     get_stream_writer()(call_finished(search["tool"], run, result.error.get("message")))
-    used = {"x_calls": run.x_calls, "grok_calls": run.grok_calls, "cost_usd": run.cost_usd}
-    return {"data": None if result.error else result.data, "error": result.error or None, **used}
+    return {"data": None if result.error else result.data, "error": result.error or None, **usage_of(run)}

@@ -7,6 +7,7 @@ from pathlib import Path
 from hall_toolkit.core.addresses import read_username
 from hall_toolkit.core.errors import SettingsError, excerpt
 from hall_toolkit.core.halls import Hall, HallList, fold
+from hall_toolkit.core.plain_text import one_line
 
 _MAX_NAME = 100
 
@@ -62,7 +63,7 @@ def _as_list(value: object) -> list[object]:
 
 
 def _read_name(value: object, field: str) -> str:
-    name = " ".join(value.split()) if isinstance(value, str) else ""
+    name = one_line(value) if isinstance(value, str) else ""
     # A name goes into a query between double quotes, so it must not be able to close them.
     if not fold(name) or len(name) > _MAX_NAME or not name.isprintable() or re.search(r'["“”＂\\]', name):
         raise SettingsError(
