@@ -41,7 +41,7 @@ def _demo_pipeline(settings: Settings, halls: HallList, services: "SimulatedServ
     from hall_toolkit.testing.services import SimulatedServices
 
     # Invented posts must never be put in a real account's mouth, nor real keys and budgets be touched.
-    halls = HallList(tuple(replace(hall, accounts=(official_account(hall.slug),)) for hall in halls))
+    halls = replace(halls, halls=tuple(replace(hall, accounts=(official_account(hall.slug),)) for hall in halls))
     stand_ins = {"state_url": "sqlite://", **dict.fromkeys(KEY_FIELDS, SecretStr("demo"))}
     settings = settings.model_copy(update=stand_ins)
     services = services or SimulatedServices(halls={hall.slug: hall.name for hall in halls})

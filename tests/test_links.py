@@ -5,7 +5,7 @@ from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
 
 from hall_toolkit import create_hall_agent
-from hall_toolkit.agent.link_check import MARK
+from hall_toolkit.evidence.link_check import MARK
 from tests.support.models import Scripted, answer, fetch, grok, question
 from tests.support.tools import Tools, grok_answer, x_page
 from tests.support.viewer import rendered

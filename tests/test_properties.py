@@ -10,11 +10,11 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from hall_toolkit.agent.link_check import check_links
-from hall_toolkit.agent.supplied_links import SuppliedLinks
 from hall_toolkit.core.dates import parse_date
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.halls import AKIHABARA
+from hall_toolkit.evidence.link_check import check_links
+from hall_toolkit.evidence.supplied_links import SuppliedLinks
 from hall_toolkit.report.escaping import as_text
 from hall_toolkit.testing import SimulatedPost
 from hall_toolkit.testing.x_query import parse_query

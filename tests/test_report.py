@@ -7,7 +7,7 @@ import time_machine
 from langgraph.checkpoint.memory import InMemorySaver
 
 from hall_toolkit import create_report_graph, run_scope
-from hall_toolkit.agent.link_check import MARK
+from hall_toolkit.evidence.link_check import MARK
 from tests.support.models import Scripted
 from tests.support.programs import browse
 from tests.support.tools import NOON, Tools, post_at

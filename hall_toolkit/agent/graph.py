@@ -22,7 +22,7 @@ from hall_toolkit.core.arguments import is_blank
 from hall_toolkit.core.dates import parse_date
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.runtime.pipeline import Pipeline
-from hall_toolkit.runtime.run import Allowance
+from hall_toolkit.runtime.run import ActiveRuns
 from hall_toolkit.toolkit.kit import HallToolkit, pipeline_of
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]
@@ -95,7 +95,7 @@ def _begin_turn(pipeline: Pipeline, context: object) -> Command[Any]:
         "article_date": None,
     }
     try:
-        pipeline.halls.allowed_by(Allowance().selections)
+        pipeline.halls.allowed_by(ActiveRuns().selections)
         halls = pipeline.halls.resolve(given("selected_halls") or (), "selected_halls")
         day = parse_date(given("article_date"), "article_date").isoformat() if given("article_date") else None
     except ToolError as error:

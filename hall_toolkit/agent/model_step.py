@@ -7,12 +7,12 @@ from langchain_core.messages import AIMessage, BaseMessage, SystemMessage, ToolC
 from langchain_core.runnables import RunnableConfig
 
 from hall_toolkit.agent.history import for_model
-from hall_toolkit.agent.link_check import Checked, check_links
 from hall_toolkit.agent.model import Model, ModelReply
 from hall_toolkit.agent.prompt import system_prompt
 from hall_toolkit.agent.state import TurnState
-from hall_toolkit.agent.supplied_links import SuppliedLinks
 from hall_toolkit.core.results import DEMO_NOTICE, map_strings
+from hall_toolkit.evidence.link_check import Checked, check_links
+from hall_toolkit.evidence.supplied_links import SuppliedLinks
 from hall_toolkit.runtime.pipeline import Pipeline
 
 FAILURE = "hall_failure"  # in `response_metadata`, on a message that explains why there is no whole answer

@@ -8,11 +8,9 @@ from langchain_core.messages import ToolMessage
 from langgraph.graph import MessagesState
 from pydantic import BaseModel, BeforeValidator, Field
 
+from hall_toolkit.core.prices import add_usd
+from hall_toolkit.core.usage import Usage
 from hall_toolkit.runtime.run import Run
-
-
-def add_usd(total: float, more: float) -> float:
-    return round(total + more, 6)
 
 
 class PaidArticleContext(BaseModel):
@@ -56,4 +54,4 @@ class WorkingState(TurnState):
 
 
 def run_of(state: TurnState) -> Run:
-    return Run(state.get("selected_halls"), used=(state.get("x_calls", 0), state.get("grok_calls", 0)))
+    return Run(state.get("selected_halls"), used=Usage(state.get("x_calls", 0), state.get("grok_calls", 0)))

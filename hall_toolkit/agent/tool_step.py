@@ -16,6 +16,7 @@ from hall_toolkit.agent.progress import call_finished, call_started, usage_of
 from hall_toolkit.agent.waves import Task
 from hall_toolkit.core.errors import invalid
 from hall_toolkit.core.results import Result, read_result
+from hall_toolkit.core.usage import Usage
 from hall_toolkit.runtime.pipeline import Pipeline, unknown_tool
 from hall_toolkit.runtime.run import Run, inside
 from hall_toolkit.runtime.run_table import RunTable
@@ -59,7 +60,7 @@ class ToolStep:
     @contextmanager
     def _counting(self, task: Task) -> Iterator[Run]:
         """Yields a run that counts this task alone, inside one that holds the turn's limits."""
-        turn = Run(task["selected_halls"], used=(task["used"][0], task["used"][1]))
+        turn = Run(task["selected_halls"], used=Usage(*task["used"]))
         if task["call"]["name"] not in self._pipeline.tools:
             with _leftovers.locked() as table:  # a wave's extra tools share one remainder
                 turn = entry.run if (entry := table.get(task["wave"])) else turn

@@ -15,7 +15,7 @@ from hall_toolkit.agent.history import replies_after
 from hall_toolkit.agent.state import WorkingState, run_of
 from hall_toolkit.core.errors import Service
 from hall_toolkit.runtime.pipeline import Pipeline
-from hall_toolkit.runtime.run import Allowance
+from hall_toolkit.runtime.run import ActiveRuns
 
 
 class Task(TypedDict):
@@ -34,8 +34,8 @@ def unanswered_calls(state: WorkingState) -> list[ToolCall]:
 
 
 def next_wave(pipeline: Pipeline, state: WorkingState) -> list[Task]:
-    allowance = Allowance(run_of(state))
-    left = pipeline.calls_left(allowance)
+    runs = ActiveRuns(run_of(state))
+    left = pipeline.calls_left(runs)
     held = {reply.tool_call_id for reply in state.get("held_replies", [])}
     started: Counter[Service] = Counter()
     tasks: list[Task] = []
@@ -47,7 +47,7 @@ def next_wave(pipeline: Pipeline, state: WorkingState) -> list[Task]:
 
     for call in unanswered_calls(state):
         tool = pipeline.tools.get(call["name"])
-        service = tool.service if tool and pipeline.is_valid(tool.name, call["args"], allowance) else None
+        service = tool.service if tool and pipeline.is_valid(tool.name, call["args"], runs) else None
         if call["id"] in held or (service and 0 < left[service] <= started[service]):
             is_early = True
             continue

@@ -4,11 +4,12 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import time
 from functools import cached_property
 
 from hall_toolkit.core.errors import ToolError, excerpt, invalid
 
-AREA_WORDS = ("秋葉原", "アキバ")
+_AREA = ("秋葉原", "アキバ")
 
 
 def fold(text: str) -> str:
@@ -22,7 +23,10 @@ class Hall:
     name: str
     aliases: tuple[str, ...] = ()
     accounts: tuple[str, ...] = ()
-    short_name: str = ""  # an ordinary word or a chain's name, so only searched next to one of AREA_WORDS
+    short_name: str = ""  # an ordinary word or a chain's name: this hall only beside an `area` word, or from a reporter
+    area: tuple[str, ...] = ()
+    reporters: tuple[str, ...] = ()
+    draw_time: time = time(9)
 
     @property
     def spellings(self) -> tuple[str, ...]:
@@ -37,8 +41,19 @@ class Hall:
 
 
 @dataclass(frozen=True)
+class Mute:
+    accounts: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
+
+    def hides(self, username: str, text: str) -> bool:
+        folded = fold(text) if self.words else ""
+        return username.lower() in map(str.lower, self.accounts) or any(fold(word) in folded for word in self.words)
+
+
+@dataclass(frozen=True)
 class HallList:
     halls: tuple[Hall, ...]
+    mute: Mute = Mute()
 
     def __iter__(self) -> Iterator[Hall]:
         return iter(self.halls)
@@ -95,13 +110,30 @@ class HallList:
 
 AKIHABARA = HallList(
     (
-        Hall("island", "アイランド秋葉原", ("秋葉原アイランド", "アイランド秋葉原店"), ("akiba_island",), "アイランド"),
+        Hall(
+            "island",
+            "アイランド秋葉原",
+            ("秋葉原アイランド", "アイランド秋葉原店"),
+            ("akiba_island",),
+            "アイランド",
+            _AREA,
+            draw_time=time(9, 30),
+        ),
         Hall(
             "espasu",
             "エスパス秋葉原",
             ("秋葉原エスパス", "エスパス日拓秋葉原", "エスパス日拓秋葉原駅前店"),
             short_name="エスパス",
+            area=_AREA,
+            draw_time=time(9, 15),
         ),
-        Hall("bigapple", "ビッグアップル秋葉原", ("ビッグアップル.秋葉原店",), short_name="ビッグアップル"),
+        Hall(
+            "bigapple",
+            "ビッグアップル秋葉原",
+            ("ビッグアップル.秋葉原店",),
+            short_name="ビッグアップル",
+            area=_AREA,
+            draw_time=time(9, 45),
+        ),
     )
 )

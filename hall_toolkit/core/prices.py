@@ -18,3 +18,7 @@ def to_micros(usd: float) -> int:
 
 def to_usd(micros: int) -> float:
     return micros / 1_000_000
+
+
+def add_usd(total: float, more: float) -> float:
+    return round(total + more, 6)

@@ -7,11 +7,11 @@ from typing import Any
 from langchain_core.messages import BaseMessage, ToolMessage, convert_to_messages
 from markupsafe import Markup
 
-from hall_toolkit.agent.link_check import check_links
-from hall_toolkit.agent.supplied_links import SuppliedLinks
 from hall_toolkit.core.results import Json, read_result, text_at
 from hall_toolkit.display.grok_summary import checked_summary, sources_of
 from hall_toolkit.display.html import templates
+from hall_toolkit.evidence.link_check import check_links
+from hall_toolkit.evidence.supplied_links import SuppliedLinks
 from hall_toolkit.grok import investigate
 from hall_toolkit.x import fetch, lookup
 

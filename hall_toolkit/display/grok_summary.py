@@ -1,8 +1,8 @@
 """Grok's answer as the cards and the report show it."""
 
-from hall_toolkit.agent.link_check import check_links
-from hall_toolkit.agent.supplied_links import SuppliedLinks
 from hall_toolkit.core.results import Json, list_at, text_at
+from hall_toolkit.evidence.link_check import check_links
+from hall_toolkit.evidence.supplied_links import SuppliedLinks
 
 
 def checked_summary(result: Json) -> str:

@@ -11,9 +11,9 @@ from hall_toolkit.grok.arguments import InvestigateArguments
 from hall_toolkit.grok.failures import explain
 from hall_toolkit.grok.replies import Answer, read_answer, reported_cost
 from hall_toolkit.grok.request import request_body
-from hall_toolkit.runtime.http import Session
+from hall_toolkit.runtime.http import MeteredClient
 from hall_toolkit.runtime.settings import Settings
-from hall_toolkit.runtime.tool import Plan, Situation, Tool
+from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
 
 NAME = "investigate_hall_with_grok"
 FIXED_CAUTIONS = (
@@ -34,21 +34,21 @@ def investigate_tool(settings: Settings, halls: HallList) -> Tool[InvestigateArg
     return Tool(NAME, "grok", description, for_halls(InvestigateArguments, halls), untrusted, _Investigation)
 
 
-class _Investigation(Plan):
-    def __init__(self, arguments: InvestigateArguments, situation: Situation) -> None:
+class _Investigation(PreparedCall):
+    def __init__(self, arguments: InvestigateArguments, context: CallContext) -> None:
         self._arguments = arguments
-        self._extended = situation.settings.extended
-        self._halls = situation.halls.within(arguments.halls, situation.selections)
+        self._extended = context.settings.extended
+        self._halls = context.halls.within(arguments.halls, context.selections)
         self._period = Period.between(arguments.date_from, arguments.date_to)
-        self._body = request_body(arguments, self._halls, self._period, situation)
-        options = (self._body["model"], self._body["tools"], self._extended, str(situation.not_before))
+        self._body = request_body(arguments, self._halls, self._period, context)
+        options = (self._body["model"], self._body["tools"], self._extended, str(context.not_before))
         self.cache_key = (arguments.question, repr(self._halls), options)
 
     @property
     def reservation_usd(self) -> float:
         return GROK_RESERVATION_USD
 
-    async def send(self, session: Session) -> Json:
+    async def send(self, session: MeteredClient) -> Json:
         reply = await session.request("/v1/responses", body=self._body)
         body = reply.json()
         if not 200 <= reply.status < 300:

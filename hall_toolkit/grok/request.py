@@ -8,7 +8,7 @@ from hall_toolkit.core.dates import Period, day_label
 from hall_toolkit.core.halls import Hall
 from hall_toolkit.core.results import Json
 from hall_toolkit.grok.arguments import InvestigateArguments
-from hall_toolkit.runtime.tool import Situation
+from hall_toolkit.runtime.tool import CallContext
 
 _SYSTEM = """あなたは、パチスロ店について X 上の投稿を調べる調査アシスタントです。
 必ず X を検索してから、日本語で答えてください。
@@ -20,9 +20,9 @@ _SYSTEM = """あなたは、パチスロ店について X 上の投稿を調べ�
 
 
 def request_body(
-    arguments: InvestigateArguments, halls: Sequence[Hall], period: Period | None, situation: Situation
+    arguments: InvestigateArguments, halls: Sequence[Hall], period: Period | None, context: CallContext
 ) -> Json:
-    settings = situation.settings
+    settings = context.settings
     search: Json = {"type": "x_search"}
     if period:
         # xAI's range is in UTC and leaves out its last day, so one JST day as given would be empty.
@@ -32,7 +32,7 @@ def request_body(
         search["allowed_x_handles"] = arguments.usernames
     if settings.grok_images:
         search["enable_image_understanding"] = True
-    prompt = _user_prompt(arguments, halls, period, situation)
+    prompt = _user_prompt(arguments, halls, period, context)
     return {
         "model": settings.grok_model,
         "input": [{"role": "system", "content": _SYSTEM}, {"role": "user", "content": prompt}],
@@ -52,17 +52,17 @@ def _takes_reasoning_effort(model: str) -> bool:
 
 
 def _user_prompt(
-    arguments: InvestigateArguments, halls: Sequence[Hall], period: Period | None, situation: Situation
+    arguments: InvestigateArguments, halls: Sequence[Hall], period: Period | None, context: CallContext
 ) -> str:
-    now = situation.now
+    now = context.now
     lines = [f"現在: {now:%Y-%m-%d %H:%M}（日本時間、{day_label(now.date())}）"]
     if halls:
-        names = "、".join(_hall_label(hall) if situation.settings.extended else hall.name for hall in halls)
+        names = "、".join(_hall_label(hall) if context.settings.extended else hall.name for hall in halls)
         lines.append(f"対象の店舗: {names}。ほかの店舗や支店の話は含めないでください。")
     if arguments.usernames:
         lines.append(f"対象の投稿者: {'、'.join(f'@{name}' for name in arguments.usernames)}")
     if period:
-        start = max(period.start, situation.not_before or period.start)
+        start = max(period.start, context.not_before or period.start)
         lines.append(
             f"対象の期間: {start:%Y-%m-%d %H:%M:%S} から {period.end:%Y-%m-%d %H:%M:%S} まで（日本時間、UTC+9）。"
             "検索結果にはこの前後の投稿も混ざります。期間外の投稿は根拠にしないでください。"

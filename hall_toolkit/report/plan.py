@@ -13,7 +13,7 @@ from hall_toolkit.core.results import Json
 from hall_toolkit.grok import investigate
 from hall_toolkit.grok.arguments import MAX_QUESTION, read_question
 from hall_toolkit.runtime.pipeline import Pipeline
-from hall_toolkit.runtime.run import Allowance, Run
+from hall_toolkit.runtime.run import ActiveRuns, Run
 from hall_toolkit.x import fetch
 from hall_toolkit.x.arguments import MAX_RESULTS
 
@@ -62,7 +62,7 @@ def read_brief(pipeline: Pipeline, raw: object) -> Brief:
         raise invalid(
             "date", f"{day} のレポートは、前日の17時を過ぎてから作れます（今日は日本時間で {now.date()} です）。"
         )
-    halls = pipeline.halls.within(asked.halls, Allowance().selections) or pipeline.halls
+    halls = pipeline.halls.within(asked.halls, ActiveRuns().selections) or pipeline.halls
     question = asked.question and pipeline.keys.masker.content(asked.question)
     return Brief(date=day, halls=[hall.slug for hall in halls], question=question)
 
@@ -70,7 +70,7 @@ def read_brief(pipeline: Pipeline, raw: object) -> Brief:
 def searches_for(pipeline: Pipeline, brief: Brief) -> list[Search]:
     """An X search a hall, with halls sharing one where the run has too few; and one question to Grok."""
     start, halls = window_of(brief["date"])[0], brief["halls"]
-    count = min(len(halls), max(1, pipeline.calls_left(Allowance(Run()))["x"]))
+    count = min(len(halls), max(1, pipeline.calls_left(ActiveRuns(Run()))["x"]))
 
     def search(tool: str, group: list[str], **arguments: object) -> Search:
         period = {"date_from": start.date().isoformat(), "date_to": brief["date"]}

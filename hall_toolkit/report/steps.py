@@ -20,7 +20,7 @@ from hall_toolkit.report.plan import Search, read_brief, searches_for
 from hall_toolkit.report.state import ReportInput, ReportState, SectionTask
 from hall_toolkit.report.summary import read_summary, summary_prompt, with_summaries
 from hall_toolkit.runtime.pipeline import Pipeline
-from hall_toolkit.runtime.run import Allowance, Run
+from hall_toolkit.runtime.run import ActiveRuns, Run
 
 
 class Journal(Protocol):
@@ -88,11 +88,11 @@ class Steps:
         return {"report": report, "markdown": to_markdown(report), "html": to_html(report)}
 
 
-def _begin(search: Search) -> tuple[Run, tuple[str, Json, Allowance, datetime]]:
+def _begin(search: Search) -> tuple[Run, tuple[str, Json, ActiveRuns, datetime]]:
     """The plan holds no more searches than a run allows, so each may count alone."""
     get_stream_writer()(call_started(search["tool"], search["arguments"]))
     run = Run()
-    return run, (search["tool"], search["arguments"], Allowance(run), datetime.fromisoformat(search["not_before"]))
+    return run, (search["tool"], search["arguments"], ActiveRuns(run), datetime.fromisoformat(search["not_before"]))
 
 
 def _outcome(search: Search, result: Result, run: Run) -> Json:

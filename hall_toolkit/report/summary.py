@@ -2,12 +2,12 @@
 
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
-from hall_toolkit.agent.link_check import check_links
 from hall_toolkit.agent.model import ModelReply
 from hall_toolkit.agent.prompt import WRITING_RULES
-from hall_toolkit.agent.supplied_links import SuppliedLinks
 from hall_toolkit.core.masking import Masker
 from hall_toolkit.core.results import Json, dig, to_json
+from hall_toolkit.evidence.link_check import check_links
+from hall_toolkit.evidence.supplied_links import SuppliedLinks
 from hall_toolkit.report.escaping import as_paragraphs
 
 _SYSTEM = f"""あなたは、パチスロ店の日報を書くライターの下書きを作ります。

@@ -11,20 +11,21 @@ from datetime import date
 from hall_toolkit.core import errors
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.errors import Service, ToolError
-from hall_toolkit.core.prices import to_micros
+from hall_toolkit.core.prices import to_micros, to_usd
 from hall_toolkit.core.results import DEMO_NOTICE, Json, Result, map_strings, to_json
+from hall_toolkit.core.usage import Usage
 from hall_toolkit.runtime import loop
 from hall_toolkit.runtime.endpoints import Endpoint
-from hall_toolkit.runtime.http import Session
+from hall_toolkit.runtime.http import MeteredClient
 from hall_toolkit.runtime.keys import Keys
 from hall_toolkit.runtime.per_process import PerProcess
 from hall_toolkit.runtime.pool import Pool
-from hall_toolkit.runtime.run import Allowance
+from hall_toolkit.runtime.run import ActiveRuns
 from hall_toolkit.runtime.settings import Settings, variable_of
 from hall_toolkit.runtime.store.database import Database, too_slow
 from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.store.ledger import Ledger, digest
-from hall_toolkit.runtime.tool import Plan
+from hall_toolkit.runtime.tool import PreparedCall
 
 logger = logging.getLogger(__name__)
 
@@ -37,7 +38,7 @@ class Resources:
     ledger: Ledger
     pools: dict[Service, PerProcess[Pool]]
 
-    def session(self, endpoint: Endpoint, deadline: float) -> tuple[Session, str]:
+    def session(self, endpoint: Endpoint, deadline: float) -> tuple[MeteredClient, str]:
         """A session, and the scope of its credential. Blocks on first use, to load certificates or a key."""
         key = self.keys.get(endpoint.key_field)
         if not key:
@@ -47,7 +48,7 @@ class Resources:
         except (OSError, ValueError, ImportError) as error:
             cause = "HTTP クライアントを準備できません。プロキシと証明書の環境変数を確認してください。"
             raise errors.failed(endpoint.service, cause, detail=type(error).__name__) from None
-        return Session(endpoint.service, pool, endpoint.base_url, key, deadline), endpoint.scope(key)
+        return MeteredClient(endpoint.service, pool, endpoint.base_url, key, deadline), endpoint.scope(key)
 
 
 def failure(error: ToolError | StoreError, keys: Keys, *, log: bool = False) -> Result:
@@ -61,14 +62,14 @@ def failure(error: ToolError | StoreError, keys: Keys, *, log: bool = False) -> 
 
 class Call:
     def __init__(
-        self, resources: Resources, endpoint: Endpoint, plan: Plan, untrusted: tuple[str, ...], allowance: Allowance
+        self, resources: Resources, endpoint: Endpoint, plan: PreparedCall, untrusted: tuple[str, ...], runs: ActiveRuns
     ) -> None:
         self._resources = resources
         self._ledger = resources.ledger
         self._endpoint = endpoint
         self._plan = plan
         self._untrusted = untrusted
-        self._allowance = allowance
+        self._runs = runs
         self._made_at = time.monotonic()
         self._fixed_deadline: float | None = None
         self._scope = ""
@@ -105,18 +106,18 @@ class Call:
             data["cost_usd"] = 0.0
         return replace(result, flat=to_json(data))
 
-    def _admit(self, session: Session) -> Future[Result]:
+    def _admit(self, session: MeteredClient) -> Future[Result]:
         service = self._endpoint.service
         if cooldown := self._ledger.cooldown(self._scope):
             raise errors.blocked(service, *cooldown)
         if not self.seconds_left:
             raise too_slow()
-        self._allowance.take(service, self._endpoint.call_limit)
+        self._runs.take(service, self._endpoint.call_limit)
         try:
             day = now_jst().date()
             result = self._reuse(day) or self._buy(session, day)
         except (ToolError, StoreError):
-            self._allowance.give_back(service)
+            self._runs.give_back(service)
             raise
         self._resources.database.admitted_at = time.monotonic()
         return result
@@ -135,18 +136,18 @@ class Call:
             return _already(Result(flat, self._untrusted))
         return None
 
-    def _buy(self, session: Session, day: date) -> Future[Result]:
+    def _buy(self, session: MeteredClient, day: date) -> Future[Result]:
         plan, budget = self._plan, self._resources.settings.daily_budget_usd
         if plan.memo and (kept := self._ledger.recall(digest(self._scope, plan.memo.key), plan.memo.seconds)):
             plan.memo.value = json.loads(kept[0])
         reserved = to_micros(plan.reservation_usd)
         if not self._ledger.reserve(day, reserved, to_micros(budget)):
             raise errors.daily_budget_exceeded(budget, plan.reservation_usd)
-        self._allowance.charge(reserved)
+        self._runs.charge(Usage(cost_usd=to_usd(reserved)))
         request = loop.submit(self._send_and_settle(session, day, reserved))
         return self._resources.database.flights.lead(self._cache_key, request) if self._cache_key else request
 
-    async def _send_and_settle(self, session: Session, day: date, reserved: int) -> Result:
+    async def _send_and_settle(self, session: MeteredClient, day: date, reserved: int) -> Result:
         memo = self._plan.memo
         unknown_memo = memo if memo and memo.value is None else None
         try:
@@ -155,14 +156,14 @@ class Call:
             billed = to_micros(session.cost_usd)
             correction = (billed if session.cost_is_known else max(billed, reserved)) - reserved
             self._ledger.adjust(day, correction)
-            self._allowance.charge(correction)
+            self._runs.charge(Usage(cost_usd=to_usd(correction)))
             if unknown_memo and unknown_memo.value:
                 key = digest(self._scope, unknown_memo.key)
                 self._ledger.remember(key, self._masked_json(unknown_memo.value), unknown_memo.seconds)
             if (task := asyncio.current_task()) and task.cancelling():  # no caller is left to flush
                 self._resources.database.flush_later()
 
-    async def _send(self, session: Session) -> Result:
+    async def _send(self, session: MeteredClient) -> Result:
         settings, keys = self._resources.settings, self._resources.keys
         try:
             data = await self._plan.send(session)

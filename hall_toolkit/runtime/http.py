@@ -35,7 +35,7 @@ class Reply:
         return self.body[:4096].decode("utf-8", "replace")
 
 
-class Session:
+class MeteredClient:
     """The requests of one call, under one deadline, and what they cost."""
 
     def __init__(self, service: Service, pool: Pool, base_url: str, key: str, deadline: float) -> None:

@@ -20,12 +20,12 @@ from hall_toolkit.runtime.call import Call, Resources, failure
 from hall_toolkit.runtime.endpoints import endpoints_of
 from hall_toolkit.runtime.keys import Keys
 from hall_toolkit.runtime.pool import pools_over
-from hall_toolkit.runtime.run import Allowance
+from hall_toolkit.runtime.run import ActiveRuns
 from hall_toolkit.runtime.settings import Settings
 from hall_toolkit.runtime.store.database import Database, too_slow
 from hall_toolkit.runtime.store.ledger import Ledger
 from hall_toolkit.runtime.store.registry import open_database
-from hall_toolkit.runtime.tool import AnyTool, Situation
+from hall_toolkit.runtime.tool import AnyTool, CallContext
 
 _RECORDING_SECONDS = 0.5  # a finished call waits this long for the store, even past its deadline
 _STORE_GRACE_SECONDS = 0.2  # lets the store give its own, more exact, reason for being late
@@ -50,10 +50,10 @@ class Pipeline:
         self.resources = Resources(settings, self.keys, self.database, Ledger(self.database), pools_over(transport))
 
     def call(
-        self, name: str, raw: object, allowance: Allowance | None = None, not_before: datetime | None = None
+        self, name: str, raw: object, runs: ActiveRuns | None = None, not_before: datetime | None = None
     ) -> Result:
         try:
-            call = self._validate(name, raw, allowance or Allowance(), not_before)
+            call = self._validate(name, raw, runs or ActiveRuns(), not_before)
         except ToolError as error:
             return failure(error, self.keys)
         admission = self.database.start(call.start)
@@ -71,10 +71,10 @@ class Pipeline:
         return call.as_seen_by_caller(result)
 
     async def acall(
-        self, name: str, raw: object, allowance: Allowance | None = None, not_before: datetime | None = None
+        self, name: str, raw: object, runs: ActiveRuns | None = None, not_before: datetime | None = None
     ) -> Result:
         try:
-            call = self._validate(name, raw, allowance or Allowance(), not_before)
+            call = self._validate(name, raw, runs or ActiveRuns(), not_before)
         except ToolError as error:
             return failure(error, self.keys)
         admission = self.database.submit(call.start)
@@ -92,23 +92,23 @@ class Pipeline:
         await asyncio.wait([asyncio.wrap_future(recording)], timeout=wait)
         return call.as_seen_by_caller(result)
 
-    def is_valid(self, name: str, raw: object, allowance: Allowance) -> bool:
+    def is_valid(self, name: str, raw: object, runs: ActiveRuns) -> bool:
         try:
-            self._validate(name, raw, allowance, None)
+            self._validate(name, raw, runs, None)
         except ToolError:
             return False
         return True
 
-    def calls_left(self, allowance: Allowance) -> dict[Service, int]:
-        return {service: allowance.left(service, each.call_limit) for service, each in self.endpoints.items()}
+    def calls_left(self, runs: ActiveRuns) -> dict[Service, int]:
+        return {service: runs.left(service, each.call_limit) for service, each in self.endpoints.items()}
 
-    def _validate(self, name: str, raw: object, allowance: Allowance, not_before: datetime | None) -> Call:
+    def _validate(self, name: str, raw: object, runs: ActiveRuns, not_before: datetime | None) -> Call:
         if name not in self.tools:
             raise unknown_tool(name, self.tools)
         tool, now = self.tools[name], now_jst()
-        situation = Situation(self.settings, self.halls, allowance.selections, now, not_before)
-        plan = tool.plan(tool.schema.read(raw), situation)
-        return Call(self.resources, self.endpoints[tool.service], plan, tool.untrusted, allowance)
+        context = CallContext(self.settings, self.halls, runs.selections, now, not_before)
+        plan = tool.plan(tool.schema.read(raw), context)
+        return Call(self.resources, self.endpoints[tool.service], plan, tool.untrusted, runs)
 
 
 def unknown_tool(name: str, known: Iterable[str]) -> ToolError:

@@ -8,7 +8,7 @@ from contextvars import ContextVar
 
 from hall_toolkit.core import errors
 from hall_toolkit.core.errors import Service
-from hall_toolkit.core.prices import to_usd
+from hall_toolkit.core.usage import Usage
 
 _lock = threading.Lock()  # one for all runs, because a call takes its place in several at once
 _active: ContextVar[tuple["Run", ...]] = ContextVar("hall_toolkit_runs", default=())
@@ -19,31 +19,30 @@ if hasattr(os, "register_at_fork"):
 class Run:
     """What a run has used so far: `x_calls`, `grok_calls` and `cost_usd`."""
 
-    __slots__ = ("_calls", "_limits", "_micros", "_selection")
+    __slots__ = ("_limits", "_selection", "usage")
 
     def __init__(
         self,
         selected_halls: str | Iterable[str] | None = None,
         x_limit: int | None = None,
         grok_limit: int | None = None,
-        used: tuple[int, int] = (0, 0),
+        used: Usage | None = None,
     ) -> None:
         self._selection = selected_halls if isinstance(selected_halls, str) else tuple(selected_halls or ())
         self._limits: dict[Service, int | None] = {"x": x_limit, "grok": grok_limit}
-        self._calls: dict[Service, int] = {"x": used[0], "grok": used[1]}
-        self._micros = 0
+        self.usage = used or Usage()
 
     @property
     def x_calls(self) -> int:
-        return self._calls["x"]
+        return self.usage.x_calls
 
     @property
     def grok_calls(self) -> int:
-        return self._calls["grok"]
+        return self.usage.grok_calls
 
     @property
     def cost_usd(self) -> float:
-        return to_usd(self._micros)
+        return self.usage.cost_usd
 
     def __repr__(self) -> str:
         return f"Run(x_calls={self.x_calls}, grok_calls={self.grok_calls}, cost_usd={self.cost_usd})"
@@ -53,36 +52,34 @@ class Run:
         return default if limit is None else limit
 
 
-class Allowance:
+class ActiveRuns:
     """Every run that governs one call: the scopes that it is inside, then any given here."""
 
     def __init__(self, *runs: Run) -> None:
-        self._runs = (*_active.get(), *runs) or (Run(),)
+        self._runs = tuple(dict.fromkeys((*_active.get(), *runs))) or (Run(),)
 
     @property
     def selections(self) -> list[Sequence[str]]:
         return [run._selection for run in self._runs if run._selection]
 
     def left(self, service: Service, default_limit: int) -> int:
-        return max(0, min(run._limit(service, default_limit) - run._calls[service] for run in self._runs))
+        return max(0, min(run._limit(service, default_limit) - run.usage.calls(service) for run in self._runs))
 
     def take(self, service: Service, default_limit: int) -> None:
         with _lock:
             for run in self._runs:
-                if run._calls[service] >= (limit := run._limit(service, default_limit)):
+                if run.usage.calls(service) >= (limit := run._limit(service, default_limit)):
                     raise errors.call_limit(service, limit)
             for run in self._runs:
-                run._calls[service] += 1
+                run.usage += Usage.of_calls(service, 1)
 
     def give_back(self, service: Service) -> None:
-        with _lock:
-            for run in self._runs:
-                run._calls[service] -= 1
+        self.charge(Usage.of_calls(service, -1))
 
-    def charge(self, micros: int) -> None:
+    def charge(self, usage: Usage) -> None:
         with _lock:
             for run in self._runs:
-                run._micros += micros
+                run.usage += usage
 
 
 @contextmanager

@@ -2,14 +2,16 @@
 
 import io
 import os
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, Unpack
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
 
 from hall_toolkit.core.errors import SettingsError
 from hall_toolkit.core.results import ResponseFormat
+from hall_toolkit.runtime.settings_arguments import ClaimCheck, SettingsArguments
 
 KEY_FIELDS = ("x_bearer_token", "xai_api_key", "google_api_key")
 _UNPREFIXED = (*KEY_FIELDS, "google_gemini_base_url")
@@ -54,6 +56,8 @@ _Url = Annotated[str, AfterValidator(_check_base_url)]
 _URL_HINT = Field(description="http:// か https:// で始まる URL")
 _Seconds = Annotated[float, Field(gt=0, le=3600, description="0 より大きく 3600 以下の秒数")]
 _Count = Annotated[int, Field(ge=0, description="0 以上の整数")]
+_Dollars = Annotated[float, Field(ge=0, le=1_000_000, description="0 以上 1000000 以下の金額（米ドル）")]
+_ANY_CASE = BeforeValidator(lambda name: str(name).lower())
 _Switch = Annotated[bool, Field(description="on か off（1 か 0、true か false も可）")]
 _Model = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._:/-]*$", description="半角のモデル名")]
 
@@ -69,6 +73,7 @@ class Settings(BaseModel):
 
     x_base_url: Annotated[_Url, _URL_HINT] = "https://api.x.com"
     grok_base_url: Annotated[_Url, _URL_HINT] = "https://api.x.ai"
+    x_media_url: Annotated[_Url, _URL_HINT] = "https://pbs.twimg.com"
     google_gemini_base_url: Annotated[_Url | None, _URL_HINT] = None
     x_timeout: _Seconds = 15
     grok_timeout: _Seconds = 45
@@ -80,15 +85,19 @@ class Settings(BaseModel):
     x_call_limit: _Count = 3
     grok_call_limit: _Count = 2
     max_rounds: _Count = 10
-    daily_budget_usd: float = Field(default=10, ge=0, le=1_000_000, description="0 以上 1000000 以下の金額（米ドル）")
+    daily_budget_usd: _Dollars = 10
+    draw_budget_usd: _Dollars = 1
+    gemini_daily_budget_usd: _Dollars = 5
+    gemini_input_usd: _Dollars = 1.50
+    gemini_output_usd: _Dollars = 7.50
     grok_cache_seconds: float = Field(default=900, ge=0, allow_inf_nan=False, description="0 以上の秒数")
     state_url: Annotated[str, AfterValidator(_clean_state_url)] | None = Field(
         default=None, repr=False, description="sqlite:///パス、sqlite://、postgresql://… のいずれか"
     )
 
-    response_format: Annotated[ResponseFormat, BeforeValidator(lambda name: str(name).lower())] = Field(
-        default="flat", description="flat か envelope"
-    )
+    response_format: Annotated[ResponseFormat, _ANY_CASE, Field(description="flat か envelope")] = "flat"
+    # None leaves it to the surface: see `claim_check_mode`.
+    claim_check: Annotated[ClaimCheck | None, _ANY_CASE, Field(description="off、mark、repair のいずれか")] = None
     extended: _Switch = False
     x_archive: _Switch = False
     grok_images: _Switch = False
@@ -99,7 +108,8 @@ class Settings(BaseModel):
     mcp_calls_per_minute: int = Field(default=60, ge=1, description="1 以上の整数")
     public_url: Annotated[_Url | None, _URL_HINT] = None
 
-    def __init__(self, **given: Any) -> None:
+    def __init__(self, **arguments: Unpack[SettingsArguments]) -> None:
+        given: dict[str, Any] = dict(arguments)
         if "gemini_api_key" in given:
             given.setdefault("google_api_key", given.pop("gemini_api_key"))
         values = _from_variables(_read_dotenv()) | _from_variables(dict(os.environ)) | given
@@ -115,10 +125,22 @@ class Settings(BaseModel):
         hint = Settings.model_fields[field].description
         raise SettingsError(f"{variable_of(field)}（{field}）の値が正しくありません。指定できる値: {hint}。")
 
-    def with_defaults(self, **defaults: Any) -> Self:
+    @property
+    def claim_check_mode(self) -> ClaimCheck:
+        """For an agent. The report repairs unless it is told otherwise."""
+        return self.claim_check or ("repair" if self.extended else "off")
+
+    def with_defaults(self, **defaults: Unpack[SettingsArguments]) -> Self:
         """A copy with other defaults. Whatever an argument, the environment or `.env` has set stays."""
         unset = {name: value for name, value in defaults.items() if name not in self.model_fields_set}
         return self.model_copy(update=unset)
+
+
+def unknown_variables() -> dict[str, str]:
+    """Each `HALL_…` variable that is set but means nothing, with the real one that it most resembles."""
+    known = [variable_of(field) for field in Settings.model_fields]
+    unknown = sorted({name for name in (*_read_dotenv(), *os.environ) if name.upper().startswith("HALL_")} - {*known})
+    return {name: get_close_matches(name.upper(), known, n=1, cutoff=0)[0] for name in unknown}
 
 
 def _is_set(value: object) -> bool:

@@ -9,14 +9,14 @@ from hall_toolkit.core.arguments import Arguments
 from hall_toolkit.core.errors import Service
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.results import Json
-from hall_toolkit.runtime.http import Session
+from hall_toolkit.runtime.http import MeteredClient
 from hall_toolkit.runtime.settings import Settings
 
 A = TypeVar("A", bound=Arguments)
 
 
 @dataclass(frozen=True)
-class Situation:
+class CallContext:
     settings: Settings
     halls: HallList
     selections: list[Sequence[str]]
@@ -33,7 +33,7 @@ class Memo:
     value: Json | None = None
 
 
-class Plan:
+class PreparedCall:
     """A valid call that has not been sent. Making one spends nothing."""
 
     memo: Memo | None = None
@@ -44,7 +44,7 @@ class Plan:
     def reservation_usd(self) -> float:
         raise NotImplementedError
 
-    async def send(self, session: Session) -> Json:
+    async def send(self, session: MeteredClient) -> Json:
         """The flat result. Raises ToolError."""
         raise NotImplementedError
 
@@ -56,7 +56,7 @@ class Tool(Generic[A]):
     description: str
     schema: type[A]
     untrusted: tuple[str, ...]
-    plan: Callable[[A, Situation], Plan]
+    plan: Callable[[A, CallContext], PreparedCall]
 
 
 AnyTool = Tool[Any]

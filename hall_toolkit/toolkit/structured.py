@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from hall_toolkit.core.results import Result
 from hall_toolkit.runtime.pipeline import Pipeline
-from hall_toolkit.runtime.run import Allowance
+from hall_toolkit.runtime.run import ActiveRuns
 from hall_toolkit.runtime.tool import AnyTool
 from hall_toolkit.toolkit.agent_turns import run_of_turn
 
@@ -37,8 +37,8 @@ class HallTool(StructuredTool):
 
 
 def structured_tool(pipeline: Pipeline, tool: AnyTool) -> HallTool:
-    def allowance(runtime: Any) -> Allowance:
-        return Allowance(run_of_turn(runtime)) if runtime else Allowance()
+    def runs(runtime: Any) -> ActiveRuns:
+        return ActiveRuns(run_of_turn(runtime)) if runtime else ActiveRuns()
 
     def output(result: Result) -> str:
         text = result.render(pipeline.settings.response_format)
@@ -47,10 +47,10 @@ def structured_tool(pipeline: Pipeline, tool: AnyTool) -> HallTool:
         return text
 
     def call(raw: object, /, runtime: _Injected = None) -> str:
-        return output(pipeline.call(tool.name, raw, allowance(runtime)))
+        return output(pipeline.call(tool.name, raw, runs(runtime)))
 
     async def acall(raw: object, /, runtime: _Injected = None) -> str:
-        return output(await pipeline.acall(tool.name, raw, allowance(runtime)))
+        return output(await pipeline.acall(tool.name, raw, runs(runtime)))
 
     return HallTool(
         name=tool.name,

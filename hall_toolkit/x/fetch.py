@@ -7,9 +7,9 @@ from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.prices import x_cost
 from hall_toolkit.core.results import Json, dig, text_at
-from hall_toolkit.runtime.http import Session
+from hall_toolkit.runtime.http import MeteredClient
 from hall_toolkit.runtime.settings import Settings
-from hall_toolkit.runtime.tool import Memo, Plan, Situation, Tool
+from hall_toolkit.runtime.tool import CallContext, Memo, PreparedCall, Tool
 from hall_toolkit.x import replies
 from hall_toolkit.x.arguments import DEFAULT_RESULTS, FetchArguments
 from hall_toolkit.x.failures import body_of, no_data
@@ -35,29 +35,29 @@ def fetch_tool(settings: Settings, halls: HallList) -> Tool[FetchArguments]:
     return Tool(NAME, "x", description, for_halls(FetchArguments, halls), untrusted, _plan)
 
 
-def _plan(arguments: FetchArguments, situation: Situation) -> Plan:
+def _plan(arguments: FetchArguments, context: CallContext) -> PreparedCall:
     if arguments.username and not arguments.query:
-        return _Timeline(arguments, situation, arguments.username)
-    return _Search(arguments, situation)
+        return _Timeline(arguments, context, arguments.username)
+    return _Search(arguments, context)
 
 
-class _Fetch(Plan):
+class _Fetch(PreparedCall):
     mode: str
     query: str
 
-    def __init__(self, arguments: FetchArguments, situation: Situation) -> None:
+    def __init__(self, arguments: FetchArguments, context: CallContext) -> None:
         self.arguments = arguments
-        self.extended = situation.settings.extended
+        self.extended = context.settings.extended
         self.window = window_for(
             Period.between(arguments.date_from, arguments.date_to),
-            situation.now,
+            context.now,
             is_search=self.mode == "keyword",
-            has_archive=situation.settings.x_archive,
-            not_before=situation.not_before,
+            has_archive=context.settings.x_archive,
+            not_before=context.not_before,
         )
         self.cautions = [self.window.caution] if self.window.caution else []
 
-    async def read_page(self, session: Session, path: str, params: Json, author: Json | None = None) -> Json:
+    async def read_page(self, session: MeteredClient, path: str, params: Json, author: Json | None = None) -> Json:
         fields = replies.field_params(authors=author is None, extended=self.extended)
         params = {**params, "max_results": self.arguments.max_results, **self.window.params(), **fields}
         body = body_of(await session.request(path, params=params))
@@ -100,11 +100,11 @@ class _Fetch(Plan):
 class _Search(_Fetch):
     mode = "keyword"
 
-    def __init__(self, arguments: FetchArguments, situation: Situation) -> None:
-        halls = situation.halls.within(arguments.halls, situation.selections)
+    def __init__(self, arguments: FetchArguments, context: CallContext) -> None:
+        halls = context.halls.within(arguments.halls, context.selections)
         if not (arguments.query or halls):
             raise ToolError("x_target_required", "query、username、halls のどれか1つ以上を指定してください。")
-        super().__init__(arguments, situation)
+        super().__init__(arguments, context)
         limit = ARCHIVE_LIMIT if self.window.needs_archive else RECENT_LIMIT
         self.query, is_trimmed = compose_query(
             arguments.query, halls, arguments.username, limit=limit, other_spellings=self.extended
@@ -116,7 +116,7 @@ class _Search(_Fetch):
     def reservation_usd(self) -> float:
         return x_cost(posts=self.arguments.max_results, users=self.arguments.max_results)
 
-    async def send(self, session: Session) -> Json:
+    async def send(self, session: MeteredClient) -> Json:
         if self.window.needs_archive:
             await session.pace(_ARCHIVE_SPACING_SECONDS)
         path = "/2/tweets/search/all" if self.window.needs_archive else "/2/tweets/search/recent"
@@ -126,8 +126,8 @@ class _Search(_Fetch):
 class _Timeline(_Fetch):
     mode = "user"
 
-    def __init__(self, arguments: FetchArguments, situation: Situation, username: str) -> None:
-        super().__init__(arguments, situation)
+    def __init__(self, arguments: FetchArguments, context: CallContext, username: str) -> None:
+        super().__init__(arguments, context)
         self.query = username
         self.memo = self._user = Memo(f"user:{username.lower()}", _USER_ID_SECONDS)
         if arguments.halls:
@@ -137,11 +137,11 @@ class _Timeline(_Fetch):
     def reservation_usd(self) -> float:
         return x_cost(posts=self.arguments.max_results, users=0 if self._user.value else 1)
 
-    async def send(self, session: Session) -> Json:
+    async def send(self, session: MeteredClient) -> Json:
         user = self._user.value = self._user.value or await self._look_up_user(session)
         return await self.read_page(session, f"/2/users/{user['id']}/tweets", {"exclude": "retweets"}, user)
 
-    async def _look_up_user(self, session: Session) -> Json:
+    async def _look_up_user(self, session: MeteredClient) -> Json:
         body = body_of(await session.request(f"/2/users/by/username/{self.query}"))
         user = body.get("data")
         if not is_id(dig(user, "id")):

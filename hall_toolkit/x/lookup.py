@@ -2,9 +2,9 @@
 
 from hall_toolkit.core.prices import x_cost
 from hall_toolkit.core.results import Json, list_at
-from hall_toolkit.runtime.http import Session
+from hall_toolkit.runtime.http import MeteredClient
 from hall_toolkit.runtime.settings import Settings
-from hall_toolkit.runtime.tool import Plan, Tool
+from hall_toolkit.runtime.tool import PreparedCall, Tool
 from hall_toolkit.x import replies
 from hall_toolkit.x.arguments import MAX_LOOKUP, LookupArguments
 from hall_toolkit.x.failures import body_of, no_data, problem_kind
@@ -25,7 +25,7 @@ def lookup_tool(settings: Settings) -> Tool[LookupArguments]:
     return Tool(NAME, "x", description, LookupArguments, untrusted, lambda arguments, _: _Lookup(arguments.posts))
 
 
-class _Lookup(Plan):
+class _Lookup(PreparedCall):
     def __init__(self, ids: list[str]) -> None:
         self._ids = ids
 
@@ -33,7 +33,7 @@ class _Lookup(Plan):
     def reservation_usd(self) -> float:
         return x_cost(posts=len(self._ids), users=len(self._ids))
 
-    async def send(self, session: Session) -> Json:
+    async def send(self, session: MeteredClient) -> Json:
         params = {"ids": ",".join(self._ids), **replies.field_params(authors=True, extended=True)}
         body = body_of(await session.request("/2/tweets", params=params))
         posts = replies.read_posts(body, extended=True)

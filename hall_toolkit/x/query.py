@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from hall_toolkit.core.errors import invalid
-from hall_toolkit.core.halls import AREA_WORDS, Hall
+from hall_toolkit.core.halls import Hall
 from hall_toolkit.x.query_check import can_stand_alone
 
 RECENT_LIMIT = 512
@@ -40,5 +40,5 @@ def compose_query(
 
 
 def _extra_terms(hall: Hall) -> list[str]:
-    paired = [f"({hall.short_name} ({' OR '.join(AREA_WORDS)}))"] if hall.short_name else []
+    paired = [f"({hall.short_name} ({' OR '.join(hall.area)}))"] if hall.short_name and hall.area else []
     return [*(f"from:{account}" for account in hall.accounts), *(f'"{alias}"' for alias in hall.aliases), *paired]

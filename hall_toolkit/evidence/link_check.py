@@ -13,7 +13,7 @@ from urllib.parse import quote
 from markdown_it import MarkdownIt
 from markdown_it.common.utils import normalizeReference, unescapeAll
 
-from hall_toolkit.agent.supplied_links import TRAILING, URL_BODY, WIDE_URL_CHAR, SuppliedLinks
+from hall_toolkit.evidence.supplied_links import TRAILING, URL_BODY, WIDE_URL_CHAR, SuppliedLinks
 
 MARK = "〔未確認のリンクを削除〕"
 

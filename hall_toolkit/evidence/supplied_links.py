@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Container, Iterable
+from typing import Any
 from urllib.parse import unquote
-
-from langchain_core.messages import BaseMessage, HumanMessage, ToolMessage
 
 from hall_toolkit.core.addresses import post_id_in, web_url
 from hall_toolkit.core.results import Json, dig, list_at, map_strings, read_result
@@ -32,15 +31,15 @@ class SuppliedLinks:
         self.evidence: set[str] = set()  # posts and citations
 
     @classmethod
-    def in_thread(cls, messages: Iterable[BaseMessage], hall_tools: Container[str | None]) -> "SuppliedLinks":
+    def in_thread(cls, messages: Iterable[Any], hall_tools: Container[str | None]) -> "SuppliedLinks":
         links = cls()
         names: dict[str, str] = {}
         for message in messages:
             names |= {call["id"]: call["name"] for call in getattr(message, "tool_calls", ())}
-            if isinstance(message, HumanMessage):
+            if message.type == "human":
                 links.add_text(message.content)
             # An error may echo the model's own arguments, as may a result's `query` and `question`.
-            elif isinstance(message, ToolMessage) and message.status != "error":
+            elif message.type == "tool" and message.status != "error":
                 if names.get(message.tool_call_id, message.name) in hall_tools:
                     links.add_result(read_result(message.text))
                 else:

@@ -1,0 +1,44 @@
+"""What some calls used, as one value."""
+
+from dataclasses import dataclass
+
+from typing_extensions import TypedDict
+
+from hall_toolkit.core.errors import Service
+from hall_toolkit.core.prices import add_usd
+
+
+class UsageFields(TypedDict):
+    x_calls: int
+    grok_calls: int
+    cost_usd: float
+    model_cost_usd: float
+
+
+@dataclass(frozen=True)
+class Usage:
+    x_calls: int = 0
+    grok_calls: int = 0
+    cost_usd: float = 0.0  # X and Grok
+    model_cost_usd: float = 0.0
+
+    @classmethod
+    def of_calls(cls, service: Service, count: int) -> "Usage":
+        return cls(x_calls=count) if service == "x" else cls(grok_calls=count)
+
+    def calls(self, service: Service) -> int:
+        return self.x_calls if service == "x" else self.grok_calls
+
+    def fields(self) -> UsageFields:
+        """As public state and events spell it."""
+        return UsageFields(
+            x_calls=self.x_calls, grok_calls=self.grok_calls, cost_usd=self.cost_usd, model_cost_usd=self.model_cost_usd
+        )
+
+    def __add__(self, more: "Usage") -> "Usage":
+        return Usage(
+            self.x_calls + more.x_calls,
+            self.grok_calls + more.grok_calls,
+            add_usd(self.cost_usd, more.cost_usd),
+            add_usd(self.model_cost_usd, more.model_cost_usd),
+        )
