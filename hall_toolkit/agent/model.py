@@ -77,7 +77,7 @@ class Model:
         if settings.demo:
             from hall_toolkit.testing.model import SimulatedModel
 
-            return SimulatedModel()
+            return SimulatedModel(services=self._pipeline.transport)  # type: ignore[arg-type]
         if not (key := keys.get("google_api_key")):
             raise ModelFailure(KEY_MISSING)
         from hall_toolkit.agent.gemini import build_gemini

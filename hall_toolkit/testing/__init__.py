@@ -8,11 +8,13 @@ from hall_toolkit.testing.services import SimulatedServices
 
 if TYPE_CHECKING:
     from hall_toolkit.testing.model import SimulatedModel
+    from hall_toolkit.testing.scripted_model import ScriptedModel
 
-__all__ = ["SimulatedModel", "SimulatedPost", "SimulatedServices"]
+__all__ = ["ScriptedModel", "SimulatedModel", "SimulatedPost", "SimulatedServices"]
+_MODELS = {"ScriptedModel": "scripted_model", "SimulatedModel": "model"}  # lazy: a demo tool call needs no LangChain
 
 
 def __getattr__(name: str) -> Any:
-    if name != "SimulatedModel":  # lazy, so that a demo tool call needs no LangChain
+    if name not in _MODELS:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return import_module("hall_toolkit.testing.model").SimulatedModel
+    return getattr(import_module(f"{__name__}.{_MODELS[name]}"), name)

@@ -29,6 +29,7 @@ FAILURES: dict[str, dict[str, tuple[int, dict[str, Any]]]] = {
     },
     "gemini": {
         "bad_key": (400, gemini_error(400, "API key not valid.")),
+        "credits": (429, gemini_error(429, "Your prepayment credits are depleted.")),
         "rate_limit": (429, gemini_error(429, "The quota is used up.")),
         "outage": (503, gemini_error(503, "The model is overloaded.")),
         "empty": (200, candidate([])),

@@ -1,7 +1,6 @@
 """The stand-in model as a LangChain chat model."""
 
 import json
-import uuid
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,35 +9,58 @@ from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.runnables import Runnable
 from langchain_core.utils.function_calling import convert_to_openai_tool
+from pydantic import Field
 
+from hall_toolkit.testing.failures import STALL
+from hall_toolkit.testing.scripted_model import as_message
+from hall_toolkit.testing.services import SimulatedServices
 from hall_toolkit.testing.stand_in import Turn, respond
 
 
+class SimulatedModelError(Exception):
+    def __init__(self, code: int, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+
+
 class SimulatedModel(BaseChatModel):
-    """Picks tools by the question's keywords and quotes their results. It says nothing of how Gemini behaves."""
+    """Picks tools by the question's keywords and quotes their results. It says nothing of how Gemini behaves.
+
+    Given `services`, it fails when they are told to `fail("gemini", …)`.
+    """
+
+    services: SimulatedServices | None = Field(default=None, repr=False, exclude=True)
 
     @property
     def _llm_type(self) -> str:
         return "hall-toolkit-simulated"
 
     def bind_tools(self, tools: Sequence[Any], **kwargs: Any) -> Runnable[LanguageModelInput, AIMessage]:
-        return self.bind(tools=[convert_to_openai_tool(tool)["function"] for tool in tools])
+        offered = () if str(kwargs.get("tool_choice")).lower() == "none" else tools
+        return self.bind(tools=[convert_to_openai_tool(tool)["function"] for tool in offered])
 
     def _generate(
         self, messages: list[BaseMessage], stop: list[str] | None = None, run_manager: Any = None, **kwargs: Any
     ) -> ChatResult:
+        failure = self.services.take_failure("gemini") if self.services else None
+        reply = _failed_reply(*failure) if failure else self._reply(messages, kwargs.get("tools", []))
+        return ChatResult(generations=[ChatGeneration(message=reply)])
+
+    def _reply(self, messages: list[BaseMessage], declared: list[dict[str, Any]]) -> AIMessage:
         start = max((i for i, message in enumerate(messages) if message.type == "human"), default=0)
-        tools = {tool["name"]: json.dumps(tool, ensure_ascii=False) for tool in kwargs.get("tools", [])}
+        tools = {tool["name"]: json.dumps(tool, ensure_ascii=False) for tool in declared}
         system = "\n".join(message.text for message in messages if message.type == "system")
         turn = Turn(system, messages[start].text, tools)
         for message in messages[start:]:
             if message.type == "tool":
                 turn.add_result(message.name or "", message.text)
-        reply = respond(turn)
-        if isinstance(reply, str):
-            answer = AIMessage(reply)
-        else:
-            answer = AIMessage(
-                "", tool_calls=[{"name": name, "args": args, "id": uuid.uuid4().hex} for name, args in reply]
-            )
-        return ChatResult(generations=[ChatGeneration(message=answer)])
+        return as_message(respond(turn))
+
+
+def _failed_reply(status: int, body: dict[str, Any]) -> AIMessage:
+    """Fails as Gemini's client does: an error status raises, and a blocked or empty reply does not."""
+    if status == STALL:
+        raise TimeoutError("The simulated model did not answer.")
+    if "error" in body:
+        raise SimulatedModelError(status, body["error"]["message"])
+    return AIMessage("", response_metadata={"finish_reason": body["candidates"][0]["finishReason"]})

@@ -38,6 +38,12 @@ class SimulatedServices(httpx.AsyncBaseTransport):
             raise ValueError(f"No failure {failure!r} for {service!r}. Choose from {known}.")
         self._failures[service].extend([failure] * times)
 
+    def take_failure(self, service: str) -> tuple[int, dict[str, Any]] | None:
+        """The status and body of the failure that is due next, which is then used up."""
+        with suppress(IndexError):
+            return FAILURES[service][self._failures[service].popleft()]
+        return None
+
     @contextmanager
     def serve(self) -> Iterator[str]:
         """Serves all three on loopback, and gives the base URL."""
@@ -95,8 +101,8 @@ class SimulatedServices(httpx.AsyncBaseTransport):
         service = "gemini" if path.startswith("/v1beta/") else "grok" if path.startswith("/v1/") else "x"
         if not request.headers.get("x-goog-api-key" if service == "gemini" else "authorization"):
             return FAILURES[service]["bad_key"]
-        with suppress(IndexError):
-            return FAILURES[service][self._failures[service].popleft()]
+        if failure := self.take_failure(service):
+            return failure
         body = json.loads(request.content) if request.content else {}
         if service == "gemini":
             return answer_gemini(body)
