@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import time
@@ -9,7 +10,7 @@ from functools import cached_property
 
 from hall_toolkit.core.errors import ToolError, excerpt, invalid
 
-_AREA = ("秋葉原", "アキバ")
+_AREA = ("秋葉原", "アキバ", "秋葉")
 
 
 def fold(text: str) -> str:
@@ -30,14 +31,28 @@ class Hall:
 
     @property
     def spellings(self) -> tuple[str, ...]:
-        return tuple(filter(None, (self.slug, self.name, *self.aliases, self.short_name)))
+        return (self.slug, self.name, *self.aliases)
+
+    @cached_property
+    def short_names(self) -> tuple[str, ...]:
+        """`short_name`, and each other spelling of it: what is left of an alias without its area word."""
+        if not self.short_name:
+            return ()
+        area = "|".join(map(re.escape, sorted(self.area, key=len, reverse=True))) or "(?!)"
+        stems = (re.fullmatch(rf"(?>{area})の?(..+)|(..+?)[ .・]?(?:{area})店?", alias) for alias in self.aliases)
+        others = (stem[1] or stem[2] for stem in stems if stem)
+        return (self.short_name, *dict.fromkeys(name for name in others if fold(self.short_name) not in fold(name)))
+
+    def is_known_to(self, username: str) -> bool:
+        """Whether a short name from this account means this hall."""
+        return self.owns(username) or username.lower() in map(str.lower, self.reporters)
 
     def owns(self, username: str) -> bool:
         return username.lower() in (account.lower() for account in self.accounts)
 
     def is_named_in(self, text: str) -> bool:
         folded = fold(text)
-        return any(fold(spelling) in folded for spelling in self.spellings if spelling != self.slug)
+        return any(fold(spelling) in folded for spelling in (self.name, *self.aliases, *self.short_names))
 
 
 @dataclass(frozen=True)
@@ -60,7 +75,10 @@ class HallList:
 
     @cached_property
     def _by_spelling(self) -> Mapping[str, Hall]:
-        return {fold(spelling): hall for hall in self for spelling in hall.spellings}
+        """A short name that two branches share means neither."""
+        shared = Counter(fold(name) for hall in self for name in hall.short_names)
+        short = {fold(name): hall for hall in self for name in hall.short_names if shared[fold(name)] == 1}
+        return short | {fold(spelling): hall for hall in self for spelling in hall.spellings}
 
     def describe(self) -> str:
         return "、".join(f"{hall.slug}（{hall.name}）" for hall in self)
@@ -130,7 +148,7 @@ AKIHABARA = HallList(
         Hall(
             "bigapple",
             "ビッグアップル秋葉原",
-            ("ビッグアップル.秋葉原店",),
+            ("ビッグアップル.秋葉原店", "ビックアップル秋葉原"),
             short_name="ビッグアップル",
             area=_AREA,
             draw_time=time(9, 45),

@@ -1,0 +1,59 @@
+"""The reader of Japanese numbers, and the folding under it."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hall_toolkit.core.folding import fold_width
+from hall_toolkit.core.numbers import find_numbers, read_number
+
+seeded = settings(derandomize=True, deadline=None, max_examples=200)
+WIDE = str.maketrans("0123456789,", "０１２３４５６７８９，")
+DIGITS = "〇一二三四五六七八九"
+
+
+def kanji(number):
+    if number >= 10_000:
+        return f"{kanji(number // 10_000)}万{kanji(number % 10_000)}"
+    places = zip(map(int, f"{number:04}"), ["千", "百", "十", ""], strict=True)
+    return "".join(("" if digit == 1 and unit else DIGITS[digit]) + unit for digit, unit in places if digit)
+
+
+def spellings(number):
+    by_place = "".join(DIGITS[int(digit)] for digit in str(number))
+    mixed = f"{number // 10_000}万{number % 10_000 or ''}" if number >= 10_000 else str(number)
+    return [str(number), f"{number:,}", f"{number:,}".translate(WIDE), kanji(number), by_place, mixed]
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("1.2万枚、3万5千円、20k、1.5千", [12000, 35000, 20000, 1500]),
+        ("123,1480 と 1,480 と 62.5%", [123, 1480, 1480, 62.5]),
+        ("①1480人", [1480]),
+        ("1️⃣4️⃣8️⃣0️⃣人", [1480]),
+        ("人数千二百人", [1200]),
+        ("数百人、何千人、二三百人、万枚、百千", []),
+        ("1480一般47", [1480, 1, 47]),
+        ("9" * 5000, []),
+    ],
+    ids=range(8),
+)
+def test_values(text, values):
+    assert [number.value for number in find_numbers(text)] == values
+
+
+@seeded
+@given(st.integers(1, 99_999_999), st.text("ｱｷﾊﾞ抽選は…㍿ \u200b", max_size=8))
+def test_every_spelling_gives_the_value_at_its_place(number, before):
+    for spelling in spellings(number):
+        text = f"{before}{spelling}人"
+        (found,) = find_numbers(text)
+        assert (found.value, text[found.start : found.end], read_number(spelling)) == (number, spelling, number)
+
+
+@seeded
+@given(st.text() | st.text("ﾊﾞﾟか\u3099İＡ１①〜\ufe0f"))
+def test_folding_twice_changes_nothing(text):
+    folded = fold_width(text).text
+    assert fold_width(folded).text == folded
