@@ -2,14 +2,23 @@
 
 import re
 import tomllib
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import time
 from pathlib import Path
+from typing import Any
 
 from hall_toolkit.core.addresses import read_username
 from hall_toolkit.core.errors import SettingsError, excerpt
-from hall_toolkit.core.halls import Hall, HallList, fold
+from hall_toolkit.core.folding import fold_width
+from hall_toolkit.core.halls import AKIHABARA, Hall, HallList, Mute, fold
 from hall_toolkit.core.plain_text import one_line
 
 _MAX_NAME = 100
+_BUILT_IN = {hall.slug: hall for hall in AKIHABARA}
+_Readers = Mapping[str, Callable[[object, str], object]]
 
 
 def load_halls(path: Path) -> HallList:
@@ -27,35 +36,89 @@ def load_halls(path: Path) -> HallList:
 
 
 def _read_halls(document: dict[str, object]) -> HallList:
-    entries = document.get("halls")
-    if unknown := [name for name in document if name != "halls"]:
-        raise SettingsError(f"{excerpt(unknown[0])} は使えません。店舗は [halls.<slug>] の表に書いてください。")
-    if not isinstance(entries, dict) or not entries:
-        raise SettingsError("[halls.<slug>] の表が1つ以上必要です。")
-    halls: list[Hall] = []
-    owners: dict[str, Hall] = {}
+    entries, extend = document.get("halls", {}), document.get("extend", False)
+    if unknown := [name for name in document if name not in ("extend", "halls", "mute")]:
+        raise SettingsError(f"{excerpt(unknown[0])} は使えません。使えるのは extend、[halls.<slug>]、[mute] です。")
+    if not isinstance(extend, bool):
+        raise SettingsError("extend は、引用符を付けずに true か false と書いてください。")
+    if not isinstance(entries, dict) or not (entries or extend):
+        raise SettingsError(
+            "[halls.<slug>] の表が1つ以上必要です。組み込みの店舗を使うなら、先頭に extend = true と書いてください。"
+        )
+    halls, slugs = dict(_BUILT_IN) if extend else {}, Counter(map(str.lower, entries))
     for slug, entry in entries.items():
-        try:
-            hall = _read_hall(slug, entry)
-            for spelling in hall.spellings:
-                if (owner := owners.setdefault(fold(spelling), hall)) is not hall:
-                    raise SettingsError(f"「{spelling}」は [halls.{owner.slug}] でも使われています。")
-        except SettingsError as error:
-            raise SettingsError(f"[halls.{excerpt(slug)}] {error}") from None
-        halls.append(hall)
-    return HallList(tuple(halls))
+        with _in_table(f"halls.{excerpt(slug)}"):
+            if slugs[slug.lower()] > 1:
+                raise SettingsError("大文字と小文字だけが違う slug が、ほかにもあります。")
+            halls[slug.lower()] = _read_hall(slug, entry, halls.get(slug.lower()))
+    _require_distinct_names(halls.values())
+    with _in_table("mute"):
+        mute = Mute(**_read_table(document.get("mute", {}), {"accounts": _read_accounts, "words": _read_names}))
+    return HallList(tuple(halls.values()), mute)
 
 
-def _read_hall(slug: str, entry: object) -> Hall:
+@contextmanager
+def _in_table(name: str) -> Iterator[None]:
+    try:
+        yield
+    except SettingsError as error:
+        raise SettingsError(f"[{name}] {error}") from None
+
+
+def _require_distinct_names(halls: Iterable[Hall]) -> None:
+    owners: dict[str, Hall] = {}
+    for hall in halls:
+        for spelling in hall.spellings:
+            if (owner := owners.setdefault(fold(spelling), hall)) is not hall:
+                raise SettingsError(f"[halls.{hall.slug}] 「{spelling}」は [halls.{owner.slug}] でも使われています。")
+
+
+def _read_hall(slug: str, entry: object, built_in: Hall | None) -> Hall:
     if not re.fullmatch(r"[A-Za-z0-9_-]{1,40}", slug):
         raise SettingsError("slug は40文字以内の半角英数字、_、- にしてください。")
-    if not isinstance(entry, dict) or "name" not in entry:
-        raise SettingsError('name = "店舗名" が必要です。')
-    if unknown := [name for name in entry if name not in ("name", "aliases", "accounts")]:
-        raise SettingsError(f"{excerpt(unknown[0])} という項目はありません（使える項目: name、aliases、accounts）。")
-    aliases = dict.fromkeys(_read_name(alias, "aliases") for alias in _as_list(entry.get("aliases", [])))
-    accounts = dict.fromkeys(_read_account(account) for account in _as_list(entry.get("accounts", [])))
-    return Hall(slug.lower(), _read_name(entry["name"], "name"), tuple(aliases), tuple(accounts))
+    readers: _Readers = {
+        "name": _read_name,
+        "aliases": _read_names,
+        "accounts": _read_accounts,
+        "short_name": _read_name,
+        "area": _read_names,
+        "reporters": _read_accounts,
+        "draw_time": _read_draw_time,
+    }
+    given = _read_table(entry, readers)
+    if built_in:
+        return replace(built_in, **given)
+    if "name" not in given:
+        raise SettingsError('name = "店舗名" が必要です。組み込みの店舗を変えるなら、先頭に extend = true と書きます。')
+    if namesake := _BUILT_IN.get(slug.lower()):
+        given.setdefault("draw_time", namesake.draw_time)
+    return Hall(slug.lower(), **given)
+
+
+def _read_table(table: object, readers: _Readers) -> dict[str, Any]:
+    known = "、".join(readers)
+    if not isinstance(table, dict):
+        raise SettingsError(f"表にしてください（使える項目: {known}）。")
+    if "extend" in table:
+        raise SettingsError("extend は、どの表よりも前（ファイルの先頭）に書いてください。")
+    if unknown := [name for name in table if name not in readers]:
+        raise SettingsError(f"{excerpt(unknown[0])} という項目はありません（使える項目: {known}）。")
+    return {name: readers[name](value, name) for name, value in table.items()}
+
+
+def _read_names(value: object, field: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_read_name(name, field) for name in _as_list(value)))
+
+
+def _read_accounts(value: object, field: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_read_account(account, field) for account in _as_list(value)))
+
+
+def _read_draw_time(value: object, field: str) -> time:
+    typed = f"{value:%H:%M}" if isinstance(value, time) else fold_width(str(value)).text.strip().replace("時半", ":30")
+    if not (clock := re.fullmatch(r"(0?[0-9]|1[01])(?:時|[:時]([0-5]?[0-9])(?:分|:00)?)", typed)):
+        raise SettingsError(f'{field} は、正午より前の時刻を "9:30" の形で書いてください。')
+    return time(int(clock[1]), int(clock[2] or 0))
 
 
 def _as_list(value: object) -> list[object]:
@@ -72,7 +135,7 @@ def _read_name(value: object, field: str) -> str:
     return name
 
 
-def _read_account(value: object) -> str:
+def _read_account(value: object, field: str) -> str:
     if username := read_username(value):
         return username
-    raise SettingsError(f"accounts の「{excerpt(value)}」は X のユーザー名ではありません。")
+    raise SettingsError(f"{field} の「{excerpt(value)}」は X のユーザー名ではありません。")
