@@ -6,16 +6,18 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hall_toolkit.agent.graph import create_hall_agent
     from hall_toolkit.display.cards import show
+    from hall_toolkit.evidence.check import check_answer
     from hall_toolkit.report.graph import create_report_graph
     from hall_toolkit.runtime.run import run_scope
     from hall_toolkit.runtime.settings import Settings
     from hall_toolkit.toolkit.kit import HallToolkit
 
-__all__ = ["HallToolkit", "Settings", "create_hall_agent", "create_report_graph", "run_scope", "show"]
+__all__ = ["HallToolkit", "Settings", "check_answer", "create_hall_agent", "create_report_graph", "run_scope", "show"]
 
 _MODULES = {
     "HallToolkit": "toolkit.kit",
     "Settings": "runtime.settings",
+    "check_answer": "evidence.check",
     "create_hall_agent": "agent.graph",
     "create_report_graph": "report.graph",
     "run_scope": "runtime.run",
