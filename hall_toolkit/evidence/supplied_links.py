@@ -13,7 +13,7 @@ from hall_toolkit.evidence.shown import Shown
 _CHAR = r"[!#-'*-;=?-Z\\^_a-z~]"
 URL_BODY = rf"(?:(?![,;]https?://){_CHAR}|\({_CHAR}*+\))"
 TRAILING = ".,;:!?*_~'\\"
-WIDE_URL_CHAR = r"[^\s\x00-\x7f、。，「」『』（）【】〔〕！？\ue000\ue001]"
+WIDE_URL_CHAR = r"[^\s\x00-\x7f、。，「」『』（）【】〔〕！？\ue000-\ue002]"
 _ASCII_URL = re.compile(rf"(?i:https?://|(?<![a-z0-9./-])(?:www\.|(?:x|twitter)\.com/)){URL_BODY}++", re.ASCII)
 _WIDE_URL = re.compile(rf"https?://(?:{URL_BODY}|{WIDE_URL_CHAR}|[\[\]])++")
 _SITE = re.compile(r"(?i:https?://)?([\w-]++(?:\.[\w-]++)*+(?::[0-9]{1,5})?)/?")
@@ -90,6 +90,10 @@ class SuppliedLinks:
 
     def find_as_text(self, url: str) -> str | None:
         return self._as_text.get(_key(url))
+
+    def is_spelled(self, url: str) -> bool:
+        """Whether it was supplied in just these characters."""
+        return url in (self._urls.get(_key(url)), self.find_as_text(url))
 
     def wide_url_at(self, text: str, start: int) -> str | None:
         """A supplied URL with Japanese in it, whose end cannot be told from the text alone."""
