@@ -1,14 +1,18 @@
 import json
+import re
+from html import unescape
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 from langchain.agents import create_agent
 from langchain_core.messages import ToolMessage
 
 from hall_toolkit import HallToolkit, create_report_graph, show
+from hall_toolkit.display.draws import draws_page
 from tests.support.models import Scripted, fetch, question
 from tests.support.programs import browse
-from tests.support.tools import Tools, grok_answer, x_page
+from tests.support.tools import FETCH, Tools, grok_answer, x_page
 from tests.support.viewer import Page
 
 HOSTILE = '"><script>document.body.remove()</script><img src=x onerror=document.body.remove()>'
@@ -56,3 +60,88 @@ def test_errors_and_reports_are_drawn_and_other_things_are_refused():
     assert (Page(frame).tags, "about:srcdoc#hall-island" in frame) == (["iframe"], True)
     with pytest.raises(TypeError, match="int"):
         show(1)
+
+
+def draw_row(day, status="agreed", count=1480, qualifier="exact", hall="island"):
+    source = {"url": f"https://x.com/i/status/{day}", "posted_at_jst": f"2026-12-{day:02}T09:40:00+09:00"}
+    sources = [source | {"count": count, "qualifier": qualifier, "text": f"抽選{count}人 {HOSTILE}"}] if count else []
+    names = {"date": f"2026-12-{day:02}", "hall": hall, "hall_name": f"架空の{hall}"}
+    return names | {
+        "status": status,
+        "count": count,
+        "qualifier": count and qualifier,
+        "sources": sources,
+        "note": None,
+    }
+
+
+def draw_result(*rows):
+    period = {"date_from": rows[0]["date"], "date_to": rows[-1]["date"]}
+    return {"source": "x_draw_counts", **period, "days": list(rows), "groups": None, "cautions": [], "cost_usd": 0}
+
+
+def test_a_day_with_no_count_has_no_bar_and_a_count_leads_to_its_words():
+    gaps = [draw_row(day, status, None) for day, status in enumerate(("not_found", "disputed", "not_searched"), 2)]
+    result = draw_result(draw_row(1), *gaps, draw_row(5, "single", 740, "at_least"))
+    for html in (show(result).html, draws_page(result)):
+        chart = ElementTree.fromstring(re.search("(?s)<svg.*</svg>", html)[0])
+        _, *bars = [float(each.get("height")) for each in chart.findall(".//{*}rect")]
+        labels = [each.text for each in chart.findall(".//{*}text")]
+        assert (bars, "0" in labels, {"1480", "×", "?", "·", "740+"} <= set(labels)) == ([44, 22], False, True)
+        page = Page(html)
+        assert all(part in page.text for part in ("抽選人数の推移", "1,480人", "740人以上", f"抽選740人 {HOSTILE}"))
+        assert (set(page.links), page.images) == ({"https://x.com/i/status/1", "https://x.com/i/status/5"}, [])
+
+
+def test_a_reading_is_labelled_beside_its_image_and_a_video_as_a_video(posts):
+    result = posts.data | {"images": [{"url": PHOTO, "text": f"周年 {HOSTILE}", "note": None}]}
+    result["posts"][0] |= {"links": ["https://spam.example/a"]}
+    result["posts"][0]["media"].append({"type": "video", "url": f"{PHOTO}?v", "alt_text": ""})
+    html = show(result).html
+    photo, video = (Page(each).text for each in re.findall("(?s)<figure>.*?</figure>", html))
+    assert ("AI による" in photo, f"周年 {HOSTILE}" in photo, "動画" in photo, "動画" in video) == (
+        True,
+        True,
+        False,
+        True,
+    )
+    assert ("https://spam.example/a" in Page(html).text, len(Page(html).links)) == (True, 1)
+
+
+def test_claims_are_counted_and_each_leads_to_its_post(posts):
+    url = posts["posts"][0]["url"]
+    claim = {"text": "386人", "kind": "number", "verdict": "matched", "source": url, "reason": "投稿にあります。"}
+    claims = [claim, claim | {"text": "683人", "verdict": "unsupported", "reason": "投稿では386人です。"}]
+    messages = [ToolMessage(posts.text, name=FETCH, tool_call_id="1"), ("ai", "[当サイト](https://ours.example/a)")]
+    html = show({"messages": messages, "claims": claims, "sources": [url], "removed_links": []}).html
+    listed = Page(re.search('(?s)<details class="claims" open>.*?</details>', html)[0])
+    assert all(part in listed.text for part in ("2件中1件が投稿と一致", "未確認 1件", "投稿では386人です。", HOSTILE))
+    assert (listed.links, "https://ours.example/a" in Page(html).links) == ([url, url], True)
+
+
+@pytest.mark.parametrize("control", ["\u202e", "\u2067", "\u200f", "&#x202e;"])
+def test_direction_controls_do_nothing(control, upstream):
+    upstream.script("x", x_page({"text": f"抽選は{unescape(control)}021人"}))
+    upstream.script("grok", grok_answer(f"抽選は{control}021人"))
+    for result in (Tools().fetch(), Tools().grok()):
+        text = Page(show(result.text).html).text
+        assert ("021人" in text, unescape(control) in text) == (True, False)
+
+
+DARK_THEME = """<style>
+body { background: #111; color: #eee }
+.jp-RenderedHTMLCommon :is(table, code, pre, blockquote) { color: #eee; background: #222 }
+.jp-RenderedHTMLCommon a:link { color: #9cf }
+.jp-RenderedHTMLCommon tbody tr:nth-child(odd) { background: #222 }
+</style>"""
+COLOURS = """<script>document.title = [...document.querySelectorAll(".hall :is(table, tr, td, a, code, blockquote)")]
+  .map(each => getComputedStyle(each)).map(style => style.color + "/" + style.backgroundColor).join(";")</script>"""
+
+
+def test_a_dark_theme_leaves_the_cards_dark_on_light(upstream, chromium):
+    cited = "https://x.com/i/status/5"
+    upstream.script("grok", grok_answer(f"| 店 |\n|---|\n| [`a`]({cited}) |\n\n> 引用", cited))
+    cards = f'<div class="jp-RenderedHTMLCommon">{show(Tools().grok().text).html}</div>'
+    Path("dark.html").write_text(f"<meta charset=utf-8>{DARK_THEME}{cards}{COLOURS}", "utf-8")
+    title = re.search("<title>(.*?)<", browse(chromium, Path("dark.html").absolute().as_uri(), "--dump-dom"))[1]
+    assert set(title.split(";")) == {f"rgb({ink})/rgba(0, 0, 0, 0)" for ink in ("31, 41, 51", "11, 92, 173")}

@@ -1,21 +1,25 @@
 """`show`: tool results and graph states as cards in a notebook."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import asdict, dataclass
+from typing import Any, cast
 
 from langchain_core.messages import BaseMessage, ToolMessage, convert_to_messages
 from markupsafe import Markup
 
-from hall_toolkit.core.results import Json, read_result, text_at
-from hall_toolkit.display.grok_summary import checked_summary, sources_of
+from hall_toolkit.core.results import Json, list_at, read_result, text_at
+from hall_toolkit.core.shapes import DrawResult
+from hall_toolkit.core.tool_names import ALL_TOOLS
+from hall_toolkit.display.claims import words_by_post
+from hall_toolkit.display.draws import draws_card
+from hall_toolkit.display.grok_summary import checked_summary, links_of, sources_of
 from hall_toolkit.display.html import templates
+from hall_toolkit.display.prose import read_prose
+from hall_toolkit.evidence.check import CheckedAnswer
 from hall_toolkit.evidence.link_check import check_links
+from hall_toolkit.evidence.shown import Shown
 from hall_toolkit.evidence.supplied_links import SuppliedLinks
-from hall_toolkit.grok import investigate
-from hall_toolkit.x import fetch, lookup
 
-_HALL_TOOLS = (fetch.NAME, lookup.NAME, investigate.NAME)
 _FRAME = Markup(
     '<iframe sandbox="allow-popups allow-popups-to-escape-sandbox" title="レポート" width="100%" height="720"'
     ' style="border:0" srcdoc="{}"></iframe>'
@@ -34,44 +38,63 @@ class Cards:
 
 
 def show(result: object) -> Cards:
-    """Draws a tool's result (text, dict or `ToolMessage`, in either format), or an agent's or a report's state.
+    """Draws a tool's result (text, dict or `ToolMessage`), a graph's state, or what `check_answer` gave.
 
     End a cell with it, or pass it to `display`.
     """
     state = result if isinstance(result, Mapping) else {}
     if state.get("html"):
         # In a srcdoc frame, a bare fragment would load the notebook's own address over the report.
-        return Cards(str(_FRAME.format(str(state["html"]).replace('<a href="#', '<a href="about:srcdoc#'))))
+        return Cards(str(_FRAME.format(str(state["html"]).replace(' href="#', ' href="about:srcdoc#'))))
     if "messages" in state:
-        items = _conversation(convert_to_messages(state["messages"]))
+        values = _conversation(state)
+    elif isinstance(result, CheckedAnswer):
+        values = {"items": [_checked_answer(result.text, SuppliedLinks())], "state": asdict(result), "words": {}}
     elif isinstance(result, str | dict | BaseMessage):
-        items = [{"kind": "result", "result": _card(result.text if isinstance(result, BaseMessage) else result)}]
+        content = result.text if isinstance(result, BaseMessage) else result
+        values = {"items": [{"kind": "result", "result": _card(content)}], "state": {}}
     else:
         raise TypeError(
             f"show に渡せるのは、ツールの結果かグラフの state です（{type(result).__name__} は渡せません）。"
         )
-    return Cards(templates.get_template("cards.html").render(items=items, state=state if "messages" in state else {}))
+    return Cards(templates.get_template("cards.html").render(values))
 
 
-def _conversation(messages: list[BaseMessage]) -> list[Json]:
-    supplied = SuppliedLinks.in_thread(messages, _HALL_TOOLS)  # someone else's agent has not checked its links
+def _conversation(state: Mapping[str, Any]) -> Json:
+    messages = convert_to_messages(state["messages"])
+    shown = Shown.of(messages)
+    links = SuppliedLinks.of(shown)
     items: list[Json] = []
     for message in messages:
         if isinstance(message, ToolMessage):
-            is_ours = message.name in _HALL_TOOLS
-            card = _card(message.text) if is_ours else {"other": message.text}
+            card = _card(message.text) if message.name in ALL_TOOLS else {"other": message.text}
             items.append({"kind": "tool", "name": message.name, "result": card})
         elif message.type == "human":
             items.append({"kind": "human", "text": message.text})
-        elif message.type == "ai" and message.text:
-            items.append({"kind": "ai", "text": check_links(message.text, supplied).text})
-    return items
+        elif message.type == "ai" and message is messages[-1] and "removed_links" in state:
+            items.append(_checked_answer(message.text, links))
+        elif message.type == "ai" and message.text:  # someone else's agent has not checked its links
+            items.append({"kind": "ai", "prose": read_prose(check_links(message.text, links).text, links)})
+    rows = [row for result in shown.results for row in list_at(result, "days")]
+    posts = [
+        *(source for row in rows for source in list_at(row, "sources")),
+        *(post for result in shown.results for post in list_at(result, "posts")),
+    ]
+    return {"items": items, "state": state, "words": words_by_post(each for each in posts if isinstance(each, dict))}
+
+
+def _checked_answer(text: str, links: SuppliedLinks) -> Json:
+    links.add_text(text)  # an address that the check left in plain sight was supplied, or is on an allowed host
+    return {"kind": "ai", "prose": read_prose(text, links)}
 
 
 def _card(content: Any) -> Json:
     result = read_result(content)
     if result.get("error"):
         return {"error": text_at(result, "error", "message") or result["error"]}
+    if result.get("source") == "x_draw_counts":
+        return result | {"draws": draws_card(cast(DrawResult, result))}
     if "summary" in result:
-        return result | {"checked_summary": checked_summary(result), "sources": sources_of(result)}
+        prose = read_prose(checked_summary(result), links_of(result))
+        return result | {"prose": prose, "sources": sources_of(result)}
     return result if isinstance(result.get("posts"), list) else {"other": str(content)}

@@ -5,11 +5,15 @@ from hall_toolkit.evidence.link_check import check_links
 from hall_toolkit.evidence.supplied_links import SuppliedLinks
 
 
-def checked_summary(result: Json) -> str:
+def links_of(result: Json) -> SuppliedLinks:
     """It may link only to its own citations."""
-    supplied = SuppliedLinks()
-    supplied.add_result(result)
-    return check_links(text_at(result, "summary"), supplied).text
+    links = SuppliedLinks()
+    links.add_result(result)
+    return links
+
+
+def checked_summary(result: Json) -> str:
+    return check_links(text_at(result, "summary"), links_of(result)).text
 
 
 def sources_of(result: Json) -> list[Json]:

@@ -1,28 +1,23 @@
 """The report as one HTML page, with no scripts."""
 
-import base64
-import hashlib
+from functools import partial
 
 from markupsafe import Markup
 
-from hall_toolkit.core.plain_text import visible
-from hall_toolkit.core.results import Json, map_strings
-from hall_toolkit.display.html import templates
+from hall_toolkit.core.results import Json, list_at
+from hall_toolkit.display.page import render_page
+from hall_toolkit.display.prose import read_prose
+from hall_toolkit.evidence.supplied_links import SuppliedLinks
 from hall_toolkit.report import wording
 from hall_toolkit.report.chart import to_svg
 
-_STYLE = "\n".join(templates.get_template(name).render() for name in ("cards.css", "page.css"))
-_STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
-CONTENT_POLICY = (
-    f"default-src 'none'; img-src https: data:; style-src 'sha256-{_STYLE_HASH}'; base-uri 'none'; form-action 'none'"
-)
-
 
 def to_html(report: Json) -> str:
-    return templates.get_template("page.html").render(
-        report=map_strings(report, visible),
-        wording=wording,
-        chart=Markup(to_svg(report)),
-        style=Markup(_STYLE),
-        policy=CONTENT_POLICY,
+    links = SuppliedLinks(strangers_as_text=True)
+    for section in report["halls"]:
+        links.add_result(section)
+    links.add_result({"citations": [source["url"] for source in list_at(report, "grok", "sources")]})
+    read, chart = partial(read_prose, links=links), Markup(to_svg(report))
+    return render_page(
+        "report.html", title=wording.title(report), report=report, wording=wording, chart=chart, read=read
     )

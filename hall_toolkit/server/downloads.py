@@ -4,8 +4,9 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
+from hall_toolkit.display.page import CONTENT_POLICY
 from hall_toolkit.report.chart import to_svg
-from hall_toolkit.report.page import CONTENT_POLICY, to_html
+from hall_toolkit.report.page import to_html
 from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.store.jobs import LINK_LENGTH, JobStore
 from hall_toolkit.server.job_tools import LINK_PATH

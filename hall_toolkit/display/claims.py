@@ -1,0 +1,32 @@
+"""The outcome of the claim check, in a writer's words."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+
+from hall_toolkit.core.addresses import post_id_in
+from hall_toolkit.core.shapes import Claim, DrawSource, Post, Verdict
+
+VERDICTS: dict[Verdict, str] = {"matched": "✓ 投稿と一致", "secondhand": "二次情報", "unsupported": "未確認"}
+MEANING = (
+    "「一致」は、投稿にそう書かれているという意味で、事実だという保証ではありません。"
+    "照合するのは数字、引用、投稿者、設定の記述だけです。"
+)
+
+
+def tally(claims: Sequence[Claim]) -> str:
+    counts = Counter(claim["verdict"] for claim in claims)
+    others = "".join(f"、{VERDICTS[each]} {counts[each]}件" for each in ("secondhand", "unsupported") if counts[each])
+    return f"数字・引用などの照合: {len(claims)}件中{counts['matched']}件が投稿と一致{others}"
+
+
+def doubtful(claims: Sequence[Claim]) -> list[Claim]:
+    return [claim for claim in claims if claim["verdict"] != "matched"]
+
+
+def words_by_post(posts: Iterable[Post | DrawSource]) -> dict[str | None, str]:
+    return {post_id_in(post.get("url") or ""): post["text"] for post in posts if post.get("text")}
+
+
+def words_behind(claim: Claim, words: Mapping[str | None, str]) -> str | None:
+    post_id = post_id_in(claim["source"] or "")
+    return post_id and words.get(post_id)

@@ -1,0 +1,103 @@
+"""Reads a model's Markdown, once, into tokens that can link only where they are allowed to.
+
+Every view is written from these tokens and never from the text, so nothing that is done to the text on its way here,
+such as unfencing or unescaping, can put a link in front of a reader.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline.state_inline import Delimiter, StateInline
+from markdown_it.token import Token
+
+from hall_toolkit.display.post_labels import is_invented
+from hall_toolkit.evidence.supplied_links import SuppliedLinks
+
+_BARE_URL_OR_BREAK = re.compile(r"(https?://[!-;=?-~]*[A-Za-z0-9/=_#-]|<br ?/?>)")
+_STARS = re.compile(r"\*{2,}")
+_TOP_HEADING = 4  # below the headings of the page around it
+
+
+class _Parser(MarkdownIt):
+    def normalizeLink(self, url: str) -> str:
+        return url
+
+
+def _bold_beside_punctuation(state: StateInline, silent: bool) -> bool:
+    """CommonMark wants a space outside `**「語」**`, and Japanese has none."""
+    stars = _STARS.match(state.src, state.pos, state.posMax)
+    if silent or not stars:
+        return False
+    before, after = state.src[max(0, stars.start() - 1) : stars.start()], state.src[stars.end() : stars.end() + 1]
+    for star in stars[0]:
+        state.push("text", "", 0).content = star
+        position = len(state.tokens) - 1
+        state.delimiters.append(
+            Delimiter(ord(star), len(stars[0]), position, -1, open=bool(after.strip()), close=bool(before.strip()))
+        )
+    state.pos = stars.end()
+    return True
+
+
+parser = _Parser("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"]).disable("reference")
+parser.inline.ruler.before("emphasis", "japanese_bold", _bold_beside_punctuation)
+
+
+def read_prose(markdown: str, links: SuppliedLinks) -> list[Token]:
+    """A link that was not supplied becomes its label and address, as text, and such an image its description."""
+    blocks = parser.parse(markdown)
+    for block in blocks:
+        if block.type.startswith("heading"):
+            block.tag = f"h{max(_TOP_HEADING, int(block.tag[1]))}"
+        if style := block.attrs.pop("style", None):  # the page's policy forbids inline styles
+            block.attrs["align"] = str(style).removeprefix("text-align:")
+        if block.children:
+            block.children = list(_confined(block.children, links))
+    return blocks
+
+
+def linked_in(blocks: Iterable[Token]) -> list[str]:
+    tokens = (token for block in blocks for token in block.children or ())
+    return list(dict.fromkeys(str(token.attrs["href"]) for token in tokens if token.type == "link_open"))
+
+
+def _confined(tokens: list[Token], links: SuppliedLinks) -> Iterator[Token]:
+    opened: list[Token] = []
+    for token in tokens:
+        if token.type == "link_open":
+            opened.append(token)
+            if len(opened) == 1 and (url := links.find(str(token.attrs["href"]))):
+                yield _link_to(url)
+        elif token.type == "link_close":
+            target = str(opened.pop().attrs["href"])
+            if not opened and links.find(target):
+                yield token
+            elif token.markup != "autolink":
+                yield _text(f"（{target}）")
+        elif token.type == "image":
+            url, description = links.find(str(token.attrs["src"])) or "", _text(token.content or "画像")
+            is_shown = url in links.media and not is_invented(url)
+            yield Token("image", "img", 0, attrs={"src": url}, children=[description]) if is_shown else description
+        elif token.type == "text" and not opened:
+            yield from _running_text(token.content, links)
+        else:
+            yield token
+
+
+def _running_text(text: str, links: SuppliedLinks) -> Iterator[Token]:
+    for i, piece in enumerate(_BARE_URL_OR_BREAK.split(text)):
+        if i % 2 and piece.startswith("<"):
+            yield Token("hardbreak", "br", 0)  # the only way to break a line in a table's cell
+        elif i % 2 and (url := links.find(piece)):
+            yield from (_link_to(url), _text(url), Token("link_close", "a", -1))
+        elif piece:
+            yield _text(piece)
+
+
+def _link_to(url: str) -> Token:
+    return Token("link_open", "a", 1, attrs={"href": url, "rel": "noopener noreferrer nofollow", "target": "_blank"})
+
+
+def _text(content: str) -> Token:
+    return Token("text", "", 0, content=content)
