@@ -80,7 +80,7 @@ def _conversation(state: Mapping[str, Any]) -> Json:
         *(source for row in rows for source in list_at(row, "sources")),
         *(post for result in shown.results for post in list_at(result, "posts")),
     ]
-    return {"items": items, "state": state, "words": words_by_post(each for each in posts if isinstance(each, dict))}
+    return {"items": items, "state": state, "words": words_by_post(posts)}
 
 
 def _checked_answer(text: str, links: SuppliedLinks) -> Json:

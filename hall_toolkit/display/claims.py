@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from hall_toolkit.core.addresses import post_id_in
+from hall_toolkit.core.results import text_at
 from hall_toolkit.core.shapes import Claim, DrawSource, Post, Verdict
 
 VERDICTS: dict[Verdict, str] = {"matched": "✓ 投稿と一致", "secondhand": "二次情報", "unsupported": "未確認"}
@@ -24,7 +25,7 @@ def doubtful(claims: Sequence[Claim]) -> list[Claim]:
 
 
 def words_by_post(posts: Iterable[Post | DrawSource]) -> dict[str | None, str]:
-    return {post_id_in(post.get("url") or ""): post["text"] for post in posts if post.get("text")}
+    return {post_id_in(text_at(post, "url")): text for post in posts if (text := text_at(post, "text"))}
 
 
 def words_behind(claim: Claim, words: Mapping[str | None, str]) -> str | None:
