@@ -1,22 +1,28 @@
 """The stand-in model behind Gemini's `generateContent`, so that the real client can be run against it."""
 
+import base64
 import json
 from typing import Any
 
-from hall_toolkit.testing.stand_in import Turn, respond
+from hall_toolkit.testing.stand_in import respond
+from hall_toolkit.testing.turn import Turn
 
 Body = dict[str, Any]
 _SIGNATURE = "c2ltdWxhdGVk"
+_CHARACTERS_A_TOKEN = 2
 
 
 def gemini_error(status: int, text: str) -> Body:
     return {"error": {"code": status, "message": text, "status": "SIMULATED"}}
 
 
-def candidate(parts: list[Body], finish: str = "STOP") -> Body:
+def candidate(parts: list[Body], finish: str = "STOP", asked: Body | None = None) -> Body:
+    read, written = (
+        len(json.dumps(each, ensure_ascii=False)) // _CHARACTERS_A_TOKEN if each else 0 for each in (asked, parts)
+    )
     return {
         "candidates": [{"index": 0, "finishReason": finish, "content": {"role": "model", "parts": parts}}],
-        "usageMetadata": {"promptTokenCount": 0, "candidatesTokenCount": 0, "totalTokenCount": 0},
+        "usageMetadata": {"promptTokenCount": read, "candidatesTokenCount": written, "totalTokenCount": read + written},
     }
 
 
@@ -27,19 +33,28 @@ def answer_gemini(body: Body) -> tuple[int, Body]:
             return 400, gemini_error(400, "Function responses must follow their calls, one each and in order.")
         if _names(content, "functionCall") and not any("thoughtSignature" in part for part in content["parts"]):
             return 400, gemini_error(400, "Function call is missing a thought_signature.")
-    start = max(i for i, content in enumerate(contents) if content["role"] == "user" and _text(content))
-    declared = [each for tool in body.get("tools", []) for each in tool.get("functionDeclarations", [])]
-    tools = {each["name"]: json.dumps(each, ensure_ascii=False) for each in declared}
-    turn = Turn(_text(body.get("systemInstruction", {})), _text(contents[start]), tools)
-    for part in (part for content in contents[start:] for part in content["parts"]):
-        if response := part.get("functionResponse"):
-            turn.add_result(response["name"], response["response"])
-    reply = respond(turn)
+    reply = respond(_turn(body))
     if isinstance(reply, str):
-        return 200, candidate([{"text": reply}])
+        return 200, candidate([{"text": reply}], asked=body)
     parts: list[Body] = [{"functionCall": {"name": name, "args": args}} for name, args in reply]
     parts[0]["thoughtSignature"] = _SIGNATURE
-    return 200, candidate(parts)
+    return 200, candidate(parts, asked=body)
+
+
+def _turn(body: Body) -> Turn:
+    tools_are_off = body.get("toolConfig", {}).get("functionCallingConfig", {}).get("mode") == "NONE"
+    declared = [each for tool in body.get("tools", []) for each in tool.get("functionDeclarations", [])]
+    tools = {} if tools_are_off else {each["name"]: json.dumps(each, ensure_ascii=False) for each in declared}
+    turn = Turn(_text(body.get("systemInstruction", {})), tools)
+    for content in body["contents"]:
+        if content.get("role") == "user" and _text(content):
+            turn.add_question(_text(content))
+        for part in content["parts"]:
+            if response := part.get("functionResponse"):
+                turn.add_result(response["name"], response["response"])
+            if image := part.get("inlineData"):
+                turn.image = base64.urlsafe_b64decode(image["data"])
+    return turn
 
 
 def _names(content: Body, kind: str) -> list[str]:

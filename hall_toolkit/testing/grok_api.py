@@ -1,22 +1,24 @@
 """xAI's Responses API with `x_search`. Its "summary" quotes the newest posts that match."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import UTC, datetime
+from itertools import islice
 from typing import Any
 
 from hall_toolkit.testing.posts import JST, SimulatedPost
+from hall_toolkit.testing.timeline import Timeline
 from hall_toolkit.testing.topics import keywords
 
 Body = dict[str, Any]
-_CITED, _SEEN = 3, 2
+_CITED, _SEEN, _READ = 3, 2, 400
 
 
 def refusal(text: str, code: str = "invalid-argument") -> Body:
     return {"code": code, "error": text}
 
 
-def answer_grok(path: str, body: Body, posts: Sequence[SimulatedPost], hall_names: Iterable[str]) -> tuple[int, Body]:
+def answer_grok(path: str, body: Body, timeline: Timeline, hall_names: Iterable[str]) -> tuple[int, Body]:
     model = path.removeprefix("/v1/models/") if path.startswith("/v1/models/") else body.get("model", "")
     if not model.startswith("grok-"):
         return 400 if body else 404, refusal(f"Model not found: {model}")
@@ -27,36 +29,38 @@ def answer_grok(path: str, body: Body, posts: Sequence[SimulatedPost], hall_name
     if handles is not None and not (0 < len(handles) <= 10 and all(re.fullmatch(r"\w+", each) for each in handles)):
         return 400, refusal("allowed_x_handles must hold 1 to 10 handles, without @")
     prompt = body["input"][-1]["content"]
-    found = _search(search, prompt, posts, list(hall_names)) if search else []
+    found = _search(search, prompt, timeline, list(hall_names)) if search else []
     return 200, _reply(model, found, did_search=search is not None)
 
 
-def _search(search: Body, prompt: str, posts: Sequence[SimulatedPost], hall_names: list[str]) -> list[SimulatedPost]:
+def _search(search: Body, prompt: str, timeline: Timeline, hall_names: list[str]) -> list[SimulatedPost]:
     handles = [each.lower() for each in search.get("allowed_x_handles", [])]
     halls = [name for name in hall_names if name in prompt]
     words = keywords(prompt.rpartition("質問:")[2], hall_names)
     # The range is in UTC and leaves out its last day. Like a good Grok, this one also heeds a JST window in the prompt.
-    first, stop = search.get("from_date", "0"), search.get("to_date", "9")
-    window = re.findall(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d", prompt)
-    found = [
+    first, stop = (_day(search.get(name)) for name in ("from_date", "to_date"))
+    window = [datetime.fromisoformat(f"{each}+09:00") for each in re.findall(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d", prompt)]
+    found = (
         post
-        for post in posts
+        for post in timeline.between(first, stop)
         if not post.is_repost
-        and first <= f"{post.created_at.astimezone(UTC):%Y-%m-%d}" < stop
-        and (len(window) < 2 or window[0] <= f"{post.created_at.astimezone(JST):%Y-%m-%d %H:%M:%S}" <= window[1])
+        and (len(window) < 2 or window[0] <= post.created_at.replace(microsecond=0) <= window[1])
         and (not handles or post.username.lower() in handles)
         and (not halls or any(name in post.text + post.display_name for name in halls))
         and (not words or any(word in post.text for word in words))
-    ]
-    return sorted(found, key=lambda post: (bool(re.search(r"\d[人台]", post.text)), post.created_at), reverse=True)
+    )
+    return sorted(islice(found, _READ), key=lambda post: not re.search(r"\d[人名台]", post.text))
+
+
+def _day(written: object) -> datetime | None:
+    """xAI silently ignores a date in any other format."""
+    is_date = re.fullmatch(r"\d{4}-\d\d-\d\d", str(written))
+    return datetime.fromisoformat(str(written)).replace(tzinfo=UTC) if is_date else None
 
 
 def _reply(model: str, found: list[SimulatedPost], *, did_search: bool) -> Body:
     cited, seen = found[:_CITED], found[_CITED : _CITED + _SEEN]
-    lines = [
-        f"- {_when(post.created_at)}、@{post.username} が「{post.text}」と投稿しています。[[{number}]]({post.url})"
-        for number, post in enumerate(cited, 1)
-    ]
+    lines = [f"- {_told(post)}[[{number}]]({post.url})" for number, post in enumerate(cited, 1)]
     text = (
         "\n".join([f"関連する投稿が{len(found)}件見つかりました。", *lines])
         if found
@@ -76,6 +80,6 @@ def _reply(model: str, found: list[SimulatedPost], *, did_search: bool) -> Body:
     return {"model": model, "status": "completed", "error": None, "output": output, "usage": usage}
 
 
-def _when(moment: datetime) -> str:
-    local = moment.astimezone(JST)
-    return f"{local.month}/{local.day} {local:%H:%M}"
+def _told(post: SimulatedPost) -> str:
+    at, words = post.created_at.astimezone(JST), post.text.replace("\n", " ")
+    return f"{at.month}/{at.day} {at:%H:%M}、@{post.username} が「{words}」と投稿しています。"

@@ -1,5 +1,6 @@
 """The stand-in model as a LangChain chat model."""
 
+import base64
 import json
 from collections.abc import Sequence
 from typing import Any
@@ -14,7 +15,8 @@ from pydantic import Field
 from hall_toolkit.testing.failures import STALL
 from hall_toolkit.testing.scripted_model import as_message
 from hall_toolkit.testing.services import SimulatedServices
-from hall_toolkit.testing.stand_in import Turn, respond
+from hall_toolkit.testing.stand_in import respond
+from hall_toolkit.testing.turn import Turn
 
 
 class SimulatedModelError(Exception):
@@ -36,7 +38,7 @@ class SimulatedModel(BaseChatModel):
         return "hall-toolkit-simulated"
 
     def bind_tools(self, tools: Sequence[Any], **kwargs: Any) -> Runnable[LanguageModelInput, AIMessage]:
-        offered = () if str(kwargs.get("tool_choice")).lower() == "none" else tools
+        offered = () if kwargs.get("tool_choice") in ("none", "NONE") else tools
         return self.bind(tools=[convert_to_openai_tool(tool)["function"] for tool in offered])
 
     def _generate(
@@ -47,12 +49,14 @@ class SimulatedModel(BaseChatModel):
         return ChatResult(generations=[ChatGeneration(message=reply)])
 
     def _reply(self, messages: list[BaseMessage], declared: list[dict[str, Any]]) -> AIMessage:
-        start = max((i for i, message in enumerate(messages) if message.type == "human"), default=0)
         tools = {tool["name"]: json.dumps(tool, ensure_ascii=False) for tool in declared}
-        system = "\n".join(message.text for message in messages if message.type == "system")
-        turn = Turn(system, messages[start].text, tools)
-        for message in messages[start:]:
-            if message.type == "tool":
+        turn = Turn("\n".join(message.text for message in messages if message.type == "system"), tools)
+        for message in messages:
+            if message.type == "human":
+                turn.add_question(message.text)
+                images = [each.get("base64") for each in message.content_blocks if each["type"] == "image"]
+                turn.image = base64.b64decode(images[0] or "") if images else None
+            elif message.type == "tool":
                 turn.add_result(message.name or "", message.text)
         return as_message(respond(turn))
 

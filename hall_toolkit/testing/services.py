@@ -6,30 +6,57 @@ import threading
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from datetime import UTC, datetime
+from datetime import date
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any
+from typing import Any, get_args
 
 import httpx
 
 from hall_toolkit.testing.failures import FAILURES, STALL
 from hall_toolkit.testing.gemini_api import answer_gemini
 from hall_toolkit.testing.grok_api import answer_grok
-from hall_toolkit.testing.posts import HALLS, SimulatedPost, invent_posts
+from hall_toolkit.testing.photos import PNG, answer_media
+from hall_toolkit.testing.posts import HALLS, SimulatedPost
+from hall_toolkit.testing.timeline import InventedTimeline, Timeline
+from hall_toolkit.testing.truth import DayKind, DayTruth
 from hall_toolkit.testing.x_api import answer_x
+from hall_toolkit.testing.x_bill import XBill
 
 
 class SimulatedServices(httpx.AsyncBaseTransport):
     """X, Grok and Gemini over one set of posts: yours, or a month of invented ones that ends now.
 
-    `halls` maps slugs to names. `requests` holds the latest 1,000 requests.
+    `halls` maps slugs to names. `every_day` makes all the invented days of one kind. `requests` holds the latest 1,000
+    requests.
     """
 
-    def __init__(self, posts: Iterable[SimulatedPost] | None = None, *, halls: Mapping[str, str] = HALLS) -> None:
-        self._posts = None if posts is None else list(posts)
+    def __init__(
+        self,
+        posts: Iterable[SimulatedPost] | None = None,
+        *,
+        halls: Mapping[str, str] = HALLS,
+        every_day: DayKind | None = None,
+    ) -> None:
+        if every_day not in (None, *get_args(DayKind)):
+            raise ValueError(f"every_day must be one of {get_args(DayKind)}, not {every_day!r}.")
         self._halls = dict(halls)
+        self._timeline = InventedTimeline(self._halls, every_day) if posts is None else Timeline(posts)
+        self._bill = XBill()
         self._failures: dict[str, deque[str]] = {service: deque() for service in FAILURES}
         self.requests: deque[httpx.Request] = deque(maxlen=1000)
+
+    @property
+    def x_bill_usd(self) -> float:
+        """What X would have charged so far."""
+        return self._bill.usd
+
+    def truth(self, hall: str, day: date) -> DayTruth:
+        """What really happened at a hall on an invented day."""
+        if not isinstance(self._timeline, InventedTimeline):
+            raise ValueError("These services hold your own posts, so they know no truth.")
+        if hall not in self._halls:
+            raise ValueError(f"No hall {hall!r}. Choose from {list(self._halls)}.")
+        return self._timeline.truth(hall, day)
 
     def fail(self, service: str, failure: str, times: int = 1) -> None:
         """Makes the next requests to "x", "grok" or "gemini" fail, as in `fail("x", "rate_limit")`."""
@@ -61,7 +88,7 @@ class SimulatedServices(httpx.AsyncBaseTransport):
                     stopped.wait()
                     return
                 self.send_response_only(status)
-                self.send_header("content-type", "application/json")
+                self.send_header("content-type", content_type(body))
                 self.send_header("content-length", str(len(body)))
                 self.end_headers()
                 self.wfile.write(body)
@@ -89,10 +116,12 @@ class SimulatedServices(httpx.AsyncBaseTransport):
         status, body = self._answer(request)
         if status == STALL:
             await asyncio.Event().wait()
-        return httpx.Response(status, stream=httpx.ByteStream(body))
+        return httpx.Response(status, headers={"content-type": content_type(body)}, stream=httpx.ByteStream(body))
 
     def _answer(self, request: httpx.Request) -> tuple[int, bytes]:
         self.requests.append(request)
+        if request.url.path.startswith("/media/"):
+            return answer_media(request.url.path, self._timeline)
         status, body = self._route(request)
         return status, json.dumps(body, ensure_ascii=False).encode()
 
@@ -106,7 +135,12 @@ class SimulatedServices(httpx.AsyncBaseTransport):
         body = json.loads(request.content) if request.content else {}
         if service == "gemini":
             return answer_gemini(body)
-        posts = invent_posts(self._halls, datetime.now(UTC)) if self._posts is None else self._posts
         if service == "grok":
-            return answer_grok(path, body, posts, self._halls.values())
-        return answer_x(path, request.url.params, posts)
+            return answer_grok(path, body, self._timeline, self._halls.values())
+        status, reply = answer_x(path, request.url.params, self._timeline)
+        self._bill.charge(reply)
+        return status, reply
+
+
+def content_type(body: bytes) -> str:
+    return "image/png" if body.startswith(PNG) else "application/json"

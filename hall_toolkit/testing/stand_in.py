@@ -1,138 +1,77 @@
-"""The stand-in model's rules: which tools a question needs, and an answer put together from their results."""
+"""The stand-in model's rules: which tools a question needs next, or else its answer."""
 
-import json
-import re
-from dataclasses import dataclass, field
-from datetime import date, datetime, timedelta
-from typing import Any
+from datetime import date, timedelta
 
-from hall_toolkit.testing.posts import HALLS, JST
-from hall_toolkit.testing.topics import keywords, short_name
+from hall_toolkit.testing.answers import answer, summary
+from hall_toolkit.testing.photos import words_in
+from hall_toolkit.testing.question import Question, read_question
+from hall_toolkit.testing.turn import DRAWS, FETCH, GROK, IMAGES, LOOKUP, Body, Call, Turn, as_object
 
-Body = dict[str, Any]
-Call = tuple[str, Body]
-_FETCH, _GROK, _LOOKUP = "fetch_hall_x_posts", "investigate_hall_with_grok", "lookup_x_posts"
-_HALL = re.compile(r"([a-z0-9_-]+)（([^）]+)）")
-_POSTS_SHOWN = 3
-
-
-@dataclass
-class Turn:
-    system: str
-    question: str
-    tools: dict[str, str]  # each name, and its declaration as JSON
-    results: list[Call] = field(default_factory=list)
-
-    def add_result(self, name: str, content: object) -> None:
-        result = _as_object(content)
-        if "ok" in result:
-            result = result["data"] if result["ok"] else {"error": result["error"]["message"]}
-        self.results.append((name, result))
-
-
-def _as_object(content: object) -> Body:
-    try:
-        parsed = json.loads(content) if isinstance(content, str) else content
-    except ValueError:
-        return {}
-    return parsed if isinstance(parsed, dict) else {}
+_DAY = timedelta(days=1)
 
 
 def respond(turn: Turn) -> str | list[Call]:
-    if "posts" in (evidence := _as_object(turn.question)):
-        return _summarise(evidence["posts"])
-    if turn.tools and not turn.results and (calls := _first_calls(turn)):
-        return calls
-    opened = {post["id"] for post in _posts(turn)}
-    unopened = [
-        source["url"]
-        for _, result in turn.results
-        for source in result.get("sources", [])
-        if source["cited"] and source["post_id"] not in opened
-    ]
-    if unopened and _LOOKUP in turn.tools and all(name != _LOOKUP for name, _ in turn.results):
-        return [(_LOOKUP, {"posts": unopened[:10]})]
-    return _answer(turn)
+    if turn.image is not None:
+        return words_in(turn.image) or "（文字は読み取れませんでした）"
+    if "posts" in (evidence := as_object(turn.question)):
+        return summary(evidence)
+    return [call for call in _next_calls(turn) if call[0] in turn.tools] or answer(turn)
 
 
-def _first_calls(turn: Turn) -> list[Call]:
-    if _FETCH not in turn.tools and _GROK not in turn.tools:
-        return [(name, {}) for name in turn.tools if name in turn.question]
-    halls = dict(_HALL.findall(turn.tools.get(_FETCH) or turn.tools[_GROK])) or HALLS
-    selection = re.search("今回の対象: (.*)", turn.system)
-    default = list(dict(_HALL.findall(selection[1]))) if selection else list(halls)
-    asked = [slug for slug, name in halls.items() if short_name(name) in turn.question or slug in turn.question.lower()]
-    common = {"halls": asked or default, **_period(turn)}
-    words = keywords(turn.question, halls.values())
-    calls = [
-        (_FETCH, {**({"query": " OR ".join(words)} if words else {}), **common}),
-        (_GROK, {"question": turn.question[:500], **common}),
-    ]
-    return [call for call in calls if call[0] in turn.tools]
+def _next_calls(turn: Turn) -> list[Call]:
+    if FETCH not in turn.tools and GROK not in turn.tools:
+        return [] if turn.results else [(name, {}) for name in turn.tools if name in turn.question]
+    question = read_question(turn)
+    reads_images = question.is_about_a_notice and IMAGES in turn.tools
+    if question.post_urls and LOOKUP in turn.tools:
+        opening = (IMAGES, {"posts": question.post_urls[:3]}) if reads_images else _lookup(question.post_urls)
+        return [] if turn.results else [opening]
+    if question.is_about_a_count and DRAWS in turn.tools:
+        return _for_a_count(turn, question)
+    return _for_a_notice(turn, question) if reads_images else _for_anything_else(turn, question)
 
 
-def _period(turn: Turn) -> Body:
-    today = datetime.now(JST).date()
-    if article := re.search(r"記事の日付: (\d{4}-\d\d-\d\d)", turn.system):
-        today = date.fromisoformat(article[1])
-    back = next((days for word, days in (("一昨日", 2), ("昨日", 1)) if word in turn.question), 0)
-    last = today - timedelta(days=back)
-    first = last - timedelta(days=6 if re.search("最近|今週", turn.question) else 0 if back else 1)
-    if written := re.findall(r"\d{4}-\d\d-\d\d", turn.question):
-        return {"date_from": written[0], "date_to": written[-1]}
+def _for_a_count(turn: Turn, question: Question) -> list[Call]:
+    if not turn.results:
+        return [(DRAWS, {"halls": question.halls, **_period(*(question.days or (question.today,) * 2))})]
+    rows = turn.gathered("days")
+    waiting = [row["hall"] for row in rows if row["count"] is None and row["status"] != "disputed"]
+    if waiting and not question.days and len(turn.results) == 1:  # perhaps not drawn yet: the latest is yesterday's
+        return [(DRAWS, {"halls": waiting, **_period(question.today - _DAY, question.today - _DAY)})]
+    if rows and not any(row["sources"] for row in rows) and not question.days and not turn.times_called(FETCH):
+        return [_search(question, " OR ".join(question.words))]
+    return []
+
+
+def _for_a_notice(turn: Turn, question: Question) -> list[Call]:
+    if not turn.results:
+        return [_search(question, "has:images")]
+    notices = [post["url"] for post in turn.posts() if post.get("official") and post.get("media")]
+    return [(IMAGES, {"posts": notices[:3]})] if notices and not turn.times_called(IMAGES) else []
+
+
+def _for_anything_else(turn: Turn, question: Question) -> list[Call]:
+    if not turn.results:
+        asked = {"question": turn.question[:500], **_scope(question)}
+        return [_search(question, " OR ".join(question.words)), (GROK, asked)]
+    opened = {post["id"] for post in turn.posts()}
+    unopened = [each["url"] for each in turn.gathered("sources") if each["cited"] and each["post_id"] not in opened]
+    return [_lookup(unopened)] if unopened and not turn.times_called(LOOKUP) else []
+
+
+def _lookup(urls: list[str]) -> Call:
+    return LOOKUP, {"posts": urls[:10]}
+
+
+def _search(question: Question, query: str) -> Call:
+    return FETCH, {**({"query": query} if query else {}), **_scope(question)}
+
+
+def _scope(question: Question) -> Body:
+    """Today takes in the day before, when its notices were posted."""
+    first, last = question.days or (question.today, question.today)
+    return {"halls": question.halls, **_period(min(first, question.today - _DAY), last)}
+
+
+def _period(first: date, last: date) -> Body:
     return {"date_from": first.isoformat(), "date_to": last.isoformat()}
-
-
-def _posts(turn: Turn) -> list[Body]:
-    return list({post["id"]: post for _, result in turn.results for post in result.get("posts", [])}.values())
-
-
-def _most_telling(posts: list[Body]) -> list[Body]:
-    """Those with a count in them first, then the newest."""
-    return sorted(posts, key=lambda post: (bool(re.search(r"\d[人台]", post["text"])), post["created_at"]))[::-1]
-
-
-def _quote(post: Body) -> str:
-    at = datetime.fromisoformat(post["created_at"]).astimezone(JST)
-    words = " ".join(re.sub(r"https?://\S+", "", post["text"]).split())  # a short link is no source
-    return f"- {at.month}/{at.day} {at:%H:%M}「{words}」[@{post['username']}]({post['url']})"
-
-
-def _answer(turn: Turn) -> str:
-    posts, parts = _posts(turn), []
-    if posts:
-        quotes = [_quote(post) for post in _most_telling(posts)[:_POSTS_SHOWN]]
-        parts.append(
-            "\n".join(
-                [f"X で関連する投稿が{len(posts)}件見つかりました。主なものは次のとおりです（日本時間）。", "", *quotes]
-            )
-        )
-    elif any("posts" in result for _, result in turn.results):
-        parts.append(f"「{turn.question}」に当てはまる投稿は見つかりませんでした。")
-    for name, result in turn.results:
-        if "error" in result:
-            parts.append(f"{name} では調べられませんでした。{result['error']}")
-        elif "summary" in result:
-            cited = re.findall(r"/status/(\d+)", result["summary"])
-            if cited and set(cited) <= {post["id"] for post in posts}:
-                parts.append(f"Grok の要約（二次情報）が挙げた{len(cited)}件は、いずれも原文で確認しました。")
-            else:
-                parts.append(f"Grok の要約（二次情報、原文は未確認）: {result['summary']}")
-    return "\n\n".join(parts) or f"「{turn.question}」については、調べた結果がありません。"
-
-
-def _summarise(posts: list[Body]) -> str:
-    """For the report: one sentence for each kind of fact that the posts hold."""
-    kinds = (
-        (r"抽選は(\d+人)", "抽選は{}だったとの投稿があります"),
-        (r"並びは(\d+人)", "その前の並びは{}ほどだったと伝えられています"),
-        (r"新台(「.+?」が\d+台)", "新台{}入ったとの報告があります"),
-        (r"(明日[\d/]+は\d+時開店)", "「{}」と告知されています"),
-        (r"(取材と来店)", "{}のうわさもありますが、裏付けはありません"),
-    )
-    sentences = []
-    for pattern, sentence in kinds:
-        if found := [(match[1], post) for post in posts if (match := re.search(pattern, post["text"]))]:
-            fact, post = max(found, key=lambda each: each[1]["created_at"])
-            sentences.append(f"{sentence.format(fact)}（[@{post['username']}]({post['url']})）。")
-    return "".join(sentences) or "\n".join(map(_quote, posts[:_POSTS_SHOWN])) or "投稿は見つかりませんでした。"

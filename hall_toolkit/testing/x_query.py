@@ -4,7 +4,28 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from hall_toolkit.testing.posts import SimulatedPost
+from hall_toolkit.testing.posts import SimulatedPost, as_searched
+
+_TRAITS: dict[str, Callable[[SimulatedPost], object]] = {
+    "lang:ja": lambda post: True,
+    "is:retweet": lambda post: post.is_repost,
+    "is:reply": lambda post: post.reply_to,
+    "is:quote": lambda post: post.quote_of,
+    "has:images": lambda post: post.has_photo,
+    "has:videos": lambda post: post.has_video,
+    "has:video_link": lambda post: post.has_video,
+    "has:media": lambda post: post.has_photo or post.has_video,
+    "has:links": lambda post: post.link or post.quote_of,
+    "has:hashtags": lambda post: "#" in post.searchable,
+    "has:mentions": lambda post: re.search("@[a-z0-9_]", post.searchable),
+}
+_VALUES: dict[str, Callable[[SimulatedPost], tuple[str, ...]]] = {
+    "from": lambda post: (post.username, post.author_id),
+    "to": lambda post: (post.reply_to.username, post.reply_to.author_id) if post.reply_to else (),
+    "conversation_id": lambda post: (post.conversation_id,),
+    "in_reply_to_tweet_id": lambda post: (post.reply_to.id,) if post.reply_to else (),
+    "quotes_of_tweet_id": lambda post: (post.quote_of.id,) if post.quote_of else (),
+}
 
 
 class Rule(NamedTuple):
@@ -16,7 +37,7 @@ def parse_query(query: str) -> Callable[[SimulatedPost], bool]:
     """Raises ValueError, in X's manner, for a query that X would reject."""
     if query.count('"') % 2:
         raise ValueError("no viable alternative at character '\"'")
-    tokens = re.findall(r'"[^"]*"|[()]|-(?=\S)|[^\s()"]+', query)[::-1]
+    tokens = re.findall(r'(?:url:)?"[^"]*"|[()]|-(?=\S)|[^\s()"]+', query)[::-1]
     rule = _any_of(tokens)
     if tokens:
         raise ValueError("extraneous input ')'")
@@ -30,6 +51,8 @@ def _any_of(tokens: list[str]) -> Rule:
     while tokens and tokens[-1] == "OR":
         tokens.pop()
         rules.append(_all_of(tokens))
+    if len(rules) == 1:
+        return rules[0]
     return Rule(lambda post: any(rule.matches(post) for rule in rules), all(rule.stands_alone for rule in rules))
 
 
@@ -39,6 +62,8 @@ def _all_of(tokens: list[str]) -> Rule:
         rules.append(_one(tokens))
     if not rules:
         raise ValueError("no viable alternative at input")
+    if len(rules) == 1:
+        return rules[0]
     return Rule(lambda post: all(rule.matches(post) for rule in rules), any(rule.stands_alone for rule in rules))
 
 
@@ -55,20 +80,17 @@ def _one(tokens: list[str]) -> Rule:
         return group
     if token == "AND" or re.match(r"""(since|until|filter|min_faves):|[^"]*['\[]""", token):
         raise ValueError(f"Reference to invalid operator or character in '{token}'")
-    if token.startswith("from:"):
-        return Rule(lambda post: post.username.lower() == token[5:].lower(), True)
-    if token.startswith(("is:", "has:", "lang:")):
-        return Rule(lambda post: token in _traits(post), False)
-    return Rule(lambda post: token.strip('"').lower() in post.text.lower(), True)
+    return _term(token)
 
 
-def _traits(post: SimulatedPost) -> set[str]:
-    image = post.image_alt is not None
-    traits = {
-        "lang:ja": True,
-        "is:retweet": post.is_repost,
-        "has:images": image,
-        "has:media": image,
-        "has:links": post.link,
-    }
-    return {name for name, applies in traits.items() if applies}
+def _term(token: str) -> Rule:
+    operator, _, value = token.partition(":")
+    value = as_searched(value.strip('"'))
+    if operator in ("is", "has", "lang") and value:
+        return Rule(lambda post: bool(_TRAITS.get(token, lambda _: False)(post)), False)
+    if operator in _VALUES and value:
+        return Rule(lambda post: value in (each.lower() for each in _VALUES[operator](post)), True)
+    if operator == "url" and value:
+        return Rule(lambda post: value in (post.link or "").lower(), True)
+    words = as_searched(token.strip('"'))
+    return Rule(lambda post: words in post.searchable, True)

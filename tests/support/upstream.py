@@ -12,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import httpx
 
 from hall_toolkit.testing import SimulatedServices
+from hall_toolkit.testing.services import content_type
 
 
 def service_of(request):
@@ -117,7 +118,7 @@ class _Handler(BaseHTTPRequestHandler):
             body, headers = gzip.compress(body), {"content-encoding": "gzip"}
         self.send_response_only(status)
         closing = {"connection": "close"} if self.close_connection else {}
-        defaults = {"content-type": "application/json", "content-length": len(body), **closing}
+        defaults = {"content-type": content_type(body), "content-length": len(body), **closing}
         for name, value in (defaults | (headers or {})).items():
             self.send_header(name, value)
         self.end_headers()
