@@ -46,7 +46,7 @@ def test_500_runs_at_once_each_get_exactly_their_own_budget(style, upstream):
     assert {tuple(Outcome(reply.text).code for reply in replies(state)) for state in states} == {expected}
     assert {(state["x_calls"], state["grok_calls"], state["cost_usd"]) for state in states} == {(3, 2, 0.245)}
     assert (upstream.count("x"), upstream.count("grok"), tools.spent()) == (3 * RUNS, 2 * RUNS, 122.5)
-    assert {each.name for each in client_threads() - threads_before} <= {"hall-toolkit-http", "hall-toolkit-store_0"}
+    assert len(client_threads() - threads_before) <= 4  # the loop, the store, and one to connect each service
     wait_for(lambda: 0 < open_connections(upstream) <= 2 * MAX_IDLE)
 
 

@@ -11,7 +11,7 @@ import psycopg
 import pytest
 
 from hall_toolkit import run_scope
-from hall_toolkit.runtime.store import schema
+from hall_toolkit.runtime.store import drivers, schema
 from tests.support.processes import python
 from tests.support.tools import FETCH, GROK, Tools, grok_answer
 
@@ -33,15 +33,20 @@ def assert_refused(tools, upstream, cause):
     return outcome
 
 
-def test_locked(upstream):
+@pytest.fixture
+def short_lock_wait(monkeypatch):
+    monkeypatch.setattr(drivers, "LOCK_WAIT_SECONDS", 1.0)
+
+
+def test_locked(upstream, short_lock_wait):
     Tools().fetch()
     with locked():
-        assert assert_refused(Tools(x_timeout=0.3), upstream, "ロック").retryable
+        assert assert_refused(Tools(), upstream, "ロック").retryable
     assert Tools().fetch().code == "ok"
 
 
-async def test_calls_queued_behind_a_lock_give_up_together_not_in_turn(upstream):
-    tools = Tools(x_timeout=1)
+async def test_calls_queued_behind_a_lock_give_up_together_not_in_turn(upstream, short_lock_wait):
+    tools = Tools()
     Tools().fetch()
     with locked():
         async with asyncio.timeout(60):
@@ -107,7 +112,9 @@ def test_a_migration_keeps_what_was_stored(each_store, monkeypatch):
     tools.database.driver.close()
     monkeypatch.setattr(schema, "MIGRATIONS", (*schema.MIGRATIONS, ("ALTER TABLE hall_memos ADD note TEXT",)))
     assert (tools.grok().warns("キャッシュ"), tools.spent()) == (True, spent)
-    assert tools.database.query("SELECT note, version FROM hall_memos, hall_format") == [(None, 2)]
+    assert tools.database.query("SELECT note, version FROM hall_memos, hall_format") == [
+        (None, schema.FORMAT_VERSION + 1)
+    ]
 
 
 def test_postgres_restarted(postgres, upstream):
@@ -125,8 +132,8 @@ def test_postgres_restarted(postgres, upstream):
     assert tools.fetch().code == "ok"
 
 
-def test_postgres_locked(postgres, upstream):
-    tools = Tools(x_timeout=0.5)
+def test_postgres_locked(postgres, upstream, short_lock_wait):
+    tools = Tools()
     tools.spent()
     with psycopg.connect(os.environ["HALL_STATE_URL"]) as other:
         other.execute("LOCK hall_spending")

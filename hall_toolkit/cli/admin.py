@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from hall_toolkit.cli.options import Demo, pipeline_for
+from hall_toolkit.cli.options import AsJson, Demo, pipeline_for
 from hall_toolkit.cli.terminal import say, warn
 from hall_toolkit.core.errors import SettingsError
 
@@ -29,6 +29,7 @@ def doctor(demo: Demo = False) -> None:
     from hall_toolkit.cli.checks import run_checks
 
     try:
+        _name_unknown_variables()
         pipeline = pipeline_for(demo)
     except SettingsError as error:
         warn(str(error))
@@ -42,47 +43,39 @@ def doctor(demo: Demo = False) -> None:
     raise typer.Exit(0 if all_passed else 1)
 
 
-def status(demo: Demo = False) -> None:
+def status(as_json: AsJson = False, demo: Demo = False) -> None:
     """今日の支出、停止中のサービス、保存先を表示する。
 
     \b
     例:
       hall-toolkit status
+      hall-toolkit status --json
     """
-    import math
-
-    from hall_toolkit.core.dates import now_jst
-    from hall_toolkit.core.errors import SERVICE_NAMES
-    from hall_toolkit.core.prices import to_usd
+    from hall_toolkit.cli.status import print_status, read_status
+    from hall_toolkit.core.results import to_json
     from hall_toolkit.runtime.call import failure
     from hall_toolkit.runtime.store.drivers import StoreError
 
-    pipeline, today = pipeline_for(demo), now_jst().date()
-    ledger, budget = pipeline.resources.ledger, pipeline.settings.daily_budget_usd
-    scopes = {
-        each.service: each.scope(key)
-        for each in pipeline.endpoints.values()
-        if (key := pipeline.keys.get(each.key_field))
-    }
+    _name_unknown_variables()
+    pipeline = pipeline_for(demo)
     if pipeline.settings.demo:
-        say(_SIMULATED)
-    say(f"保存先: {pipeline.database.driver.location}")
+        (warn if as_json else say)(_SIMULATED)
     try:
-        spent, cooldowns = pipeline.database.session(
-            lambda: (
-                to_usd(ledger.spent(today)),
-                {service: ledger.cooldown(scope) for service, scope in scopes.items()},
-            )
-        )
+        state = read_status(pipeline)
     except StoreError as error:
         warn(failure(error, pipeline.keys).error["message"])
         raise typer.Exit(1) from None
-    say(f"今日（{today}、日本時間）の支出: ${spent:.3f} / 予算 ${budget:.2f}（X と Grok の合計。実行中の見込みを含む）")
-    for service, name in SERVICE_NAMES.items():
-        if cooldown := cooldowns.get(service):
-            say(f"{name}: 停止中、あと{math.ceil(cooldown[1] / 60)}分（{cooldown[0]}）")
-        else:
-            say(f"{name}: {'停止していません' if service in scopes else 'キーが未設定です'}")
+    if as_json:
+        say(to_json(state))
+    else:
+        print_status(state)
+
+
+def _name_unknown_variables() -> None:
+    from hall_toolkit.runtime.settings import unknown_variables
+
+    for typed, nearest in unknown_variables().items():
+        warn(f"※ {typed} という設定はないため、無視しています。{nearest} のことですか？")
 
 
 @keys.command("set")

@@ -1,21 +1,23 @@
 """The connection test. Each check gives what it found, or raises with the variable and the remedy."""
 
-import time
+import secrets
 from collections.abc import Callable, Iterator
 from urllib.parse import quote
 
 from hall_toolkit.core import errors
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.errors import Service, ToolError
-from hall_toolkit.core.results import dig
+from hall_toolkit.core.results import Json, dig
 from hall_toolkit.grok.failures import explain
 from hall_toolkit.runtime import loop
+from hall_toolkit.runtime.budget import Bill
 from hall_toolkit.runtime.call import failure
-from hall_toolkit.runtime.http import Reply
+from hall_toolkit.runtime.http import MeteredClient, Reply
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.store.drivers import StoreError
+from hall_toolkit.runtime.store.ledger import Ledger
 from hall_toolkit.runtime.store.schema import FORMAT_VERSION
-from hall_toolkit.x.failures import body_of
+from hall_toolkit.x.failures import body_of, no_data
 
 
 def run_checks(pipeline: Pipeline) -> Iterator[tuple[str, bool, str]]:
@@ -32,16 +34,19 @@ def run_checks(pipeline: Pipeline) -> Iterator[tuple[str, bool, str]]:
             yield subject, False, failure(error, pipeline.keys).error["message"]
 
 
-def _get(pipeline: Pipeline, service: Service, path: str) -> Reply:
-    """Past the guards, since these paths are free, and a cooldown is one of the things to diagnose."""
-    endpoint = pipeline.endpoints[service]
-    session, _ = pipeline.resources.session(endpoint, time.monotonic() + endpoint.timeout)
-    return loop.submit(session.request(path)).result()
+def _get(pipeline: Pipeline, service: Service, path: str, params: Json | None = None) -> Reply:
+    """Past the guards, since these requests are free, and a cooldown is one of the things to diagnose."""
+    connection = pipeline.endpoints[service].connect(pipeline.keys, pipeline.transport)
+    return loop.run(MeteredClient(connection, Bill(0)).request(path, params=params))
 
 
 def _check_x(pipeline: Pipeline) -> str:
-    body_of(_get(pipeline, "x", "/2/usage/tweets"))
-    return "トークンは有効です。"
+    # A token can be valid and still not be allowed to search. No post has two authors, and an empty page is free.
+    query = f"from:hall_{secrets.token_hex(5)} from:hall_{secrets.token_hex(5)}"
+    body = body_of(_get(pipeline, "x", "/2/tweets/search/recent", {"query": query, "max_results": 10}))
+    if "meta" not in body and "data" not in body:
+        raise no_data(body)
+    return "トークンは有効で、検索できます。"
 
 
 def _check_grok(pipeline: Pipeline) -> str:
@@ -80,5 +85,5 @@ def _check_gemini(pipeline: Pipeline) -> str:
 
 def _check_store(pipeline: Pipeline) -> str:
     # Reserving nothing proves that the store can be written.
-    pipeline.database.session(lambda: pipeline.resources.ledger.reserve(now_jst().date(), 0, 0))
+    pipeline.database.session(lambda: Ledger(pipeline.database).reserve("x", now_jst().date(), 0, 1))
     return f"{pipeline.database.driver.location} を読み書きできます（形式の版 {FORMAT_VERSION}）。"

@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from hall_toolkit.runtime.settings import Settings
 
 Demo = Annotated[bool, typer.Option("--demo", help="架空の投稿で試す。キーも通信も不要。")]
+AsJson = Annotated[bool, typer.Option("--json", help="JSON で出力する。")]
 Halls = Annotated[
     list[str] | None,
     typer.Option("--hall", metavar="店舗", help="island、espasu、bigapple などの slug か店舗名。複数回指定できる。"),

@@ -1,8 +1,10 @@
 """What every tool's arguments have in common: blanks, dates, halls, and errors that name the field."""
 
+import json
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, cast
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, cast, get_args, get_origin
 
 from pydantic import (
     BaseModel,
@@ -14,14 +16,31 @@ from pydantic import (
     create_model,
     model_validator,
 )
+from pydantic.fields import FieldInfo
+from pydantic.json_schema import SkipJsonSchema
 
 from hall_toolkit.core.dates import MAX_PERIOD_DAYS, parse_date
 from hall_toolkit.core.errors import ToolError, excerpt, invalid
 from hall_toolkit.core.halls import HallList
 
+Absent = SkipJsonSchema[None]  # write `str | Absent`: strict clients refuse a property whose type is a union
+_FREE_TEXT = ("query", "question")
+_NULL_AS_TEXT = ("null", "None")
+
 
 def is_blank(value: object) -> bool:
     return value is None or (isinstance(value, str) and not value.strip()) or value in ([], ())
+
+
+def _as_meant(name: str, field: FieldInfo, value: object) -> object:
+    """Undoes what clients do on the way: a list sent as JSON text, and null sent as a word."""
+    is_list = list in map(get_origin, (field.annotation, *get_args(field.annotation)))
+    if is_list and isinstance(value, str) and value.lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    alone = value[0] if isinstance(value, list) and len(value) == 1 else value
+    is_null = alone is None or (isinstance(alone, str) and alone.strip() in _NULL_AS_TEXT)
+    return None if is_null and not (field.is_required() or name in _FREE_TEXT) else value
 
 
 def read_text(value: object, field: str, limit: int, too_long_code: str = "invalid_arguments") -> str:
@@ -39,7 +58,7 @@ def _clean_date(value: object, info: ValidationInfo) -> str:
     return parse_date(value, info.field_name or "date").isoformat()
 
 
-Day = Annotated[str | None, BeforeValidator(_clean_date)]
+Day = Annotated[str | Absent, BeforeValidator(_clean_date)]
 DATE_FROM = (
     "投稿日の開始（日本時間、YYYY-MM-DD）。イベントの開催日ではなく投稿された日。"
     f"date_to と必ず組で指定する。期間は最大{MAX_PERIOD_DAYS}日。"
@@ -62,7 +81,8 @@ class Arguments(BaseModel):
         for name in raw:
             if name not in fields:
                 raise invalid(excerpt(name), f"この項目はありません（使える項目: {known}）。")
-        return {name: value for name, value in raw.items() if not is_blank(value)}
+        meant = {name: _as_meant(name, fields[name], value) for name, value in raw.items()}
+        return {name: value for name, value in meant.items() if not is_blank(value)}
 
     @classmethod
     def read(cls, raw: object) -> Self:
@@ -91,5 +111,5 @@ def _for_halls(schema: type[Arguments], halls: HallList) -> type[Arguments]:
     slug: Any = Literal[tuple(hall.slug for hall in halls)]
     clean = BeforeValidator(lambda typed: [hall.slug for hall in halls.resolve(typed)])
     description = f"{schema.model_fields['halls'].description}値は {halls.describe()}。"
-    field: Any = (Annotated[list[slug] | None, clean], Field(None, description=description))
+    field: Any = (Annotated[list[slug] | Absent, clean], Field(None, description=description))
     return create_model(schema.__name__, __base__=schema, halls=field)

@@ -18,6 +18,10 @@ _TYPED_DATE = re.compile(
     r"(?P<month>[0-9]{1,2}) ?[-/.月] ?(?P<day>[0-9]{1,2}) ?日?"
     rf"(?: ?\([{_WEEKDAYS}](?:曜日?)?(?:・?祝)?\))?"
 )
+_TYPED_CLOCK = re.compile(
+    r"(?P<half>午前|午後)?(?P<hour>[0-9]{1,2})"
+    r"(?::(?P<minute>[0-5][0-9])(?::00)?|時(?:(?P<spoken>[0-5]?[0-9])分?|(?P<thirty>半))?)"
+)
 
 
 def now_jst() -> datetime:
@@ -37,6 +41,21 @@ def parse_date(value: object, field: str) -> date:
         f"「{excerpt(value)}」を日付として読めません。実在する日付を年から YYYY-MM-DD の形で指定してください"
         f"（今日は日本時間で {now_jst().date()} です）。",
     )
+
+
+def parse_clock(value: object, field: str) -> str:
+    """A time of day as HH:MM, up to 24:00."""
+    text = unicodedata.normalize("NFKC", value[:60]) if isinstance(value, str) else ""
+    if typed := _TYPED_CLOCK.fullmatch("".join(text.split()).replace("正午", "12時")):
+        hour, minute = int(typed["hour"]), int(typed["minute"] or typed["spoken"] or 30 * bool(typed["thirty"]))
+        hour += 12 * (typed["half"] == "午後" and hour < 12)
+        if (hour, minute) <= (24, 0):
+            return f"{hour:02}:{minute:02}"
+    raise invalid(field, f"「{excerpt(value)}」を時刻として読めません。0:00〜24:00 を 9:30 の形で指定してください。")
+
+
+def since_midnight(clock: str) -> timedelta:
+    return timedelta(hours=int(clock[:2]), minutes=int(clock[3:]))
 
 
 def day_label(day: date) -> str:

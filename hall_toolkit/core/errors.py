@@ -24,6 +24,11 @@ class ToolError(ValueError):
         self.retryable = retryable
         self.block_seconds = block_seconds
 
+    @property
+    def is_refusal(self) -> bool:
+        """Whether a guard stopped the call before any request."""
+        return self.code.endswith(("_missing", "_blocked", "_call_limit", "_budget_exceeded", "state_unavailable"))
+
 
 def excerpt(value: object, limit: int = 40) -> str:
     """A short, printable piece of someone else's text, for use in a message."""
@@ -69,11 +74,12 @@ def call_limit(service: Service, limit: int) -> ToolError:
     )
 
 
-def daily_budget_exceeded(budget_usd: float, needed_usd: float) -> ToolError:
+def daily_budget_exceeded(variable: str, budget_usd: float, needed_usd: float) -> ToolError:
+    needed = f"（見込み ${needed_usd:.2f}）" if needed_usd >= 0.005 else ""
     return ToolError(
         "daily_budget_exceeded",
-        f"この呼び出し（見込み ${needed_usd:.2f}）は本日の予算 ${budget_usd:.2f} の残りに収まりません。"
-        "日本時間の0時を待つか、HALL_DAILY_BUDGET_USD を引き上げてください。",
+        f"この呼び出し{needed}は本日の予算 ${budget_usd:.2f} の残りに収まりません。"
+        f"日本時間の0時を待つか、{variable} を引き上げてください。",
     )
 
 

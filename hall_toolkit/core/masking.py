@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote, unquote
 
+from hall_toolkit.core.results import map_strings, to_json
+
 MASK = "[masked]"
 _SHORTEST_SECRET = 8  # a shorter one is a placeholder, and masking it would shred ordinary words
 _CONTENT_WINDOW = 10
@@ -34,6 +36,10 @@ class Masker:
         if not any(probe in ascii_only for probe in self._probes):
             return text
         return self._mask(text, _CONTENT_WINDOW)
+
+    def json(self, value: object) -> str:
+        text = to_json(value)
+        return text if self.content(text) == text else to_json(map_strings(value, self.content))
 
     def error(self, text: str) -> str:
         """For a service's error text: also masks short pieces, and whatever looks like a key."""

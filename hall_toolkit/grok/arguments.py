@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from hall_toolkit.core.addresses import read_username
-from hall_toolkit.core.arguments import DATE_FROM, DATE_TO, Arguments, Day, read_text
+from hall_toolkit.core.arguments import DATE_FROM, DATE_TO, Absent, Arguments, Day, read_text
 from hall_toolkit.core.errors import excerpt, invalid
 
 MAX_QUESTION = 500
@@ -38,8 +38,8 @@ class InvestigateArguments(Arguments):
     question: Annotated[str, BeforeValidator(read_question)] = Field(
         description=f"調べたい内容（日本語、{MAX_QUESTION}文字以内）。"
     )
-    halls: list[str] | None = Field(None, description="調査の対象にする店舗。")
-    usernames: Annotated[list[str] | None, BeforeValidator(_read_usernames)] = Field(
+    halls: list[str] | Absent = Field(None, description="調査の対象にする店舗。")
+    usernames: Annotated[list[str] | Absent, BeforeValidator(_read_usernames)] = Field(
         None, description=f"この X ユーザーの投稿だけを調べる（{MAX_USERNAMES}人まで）。"
     )
     date_from: Day = Field(None, description=DATE_FROM)

@@ -6,16 +6,19 @@ from hall_toolkit.core.dates import Period
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.prices import GROK_RESERVATION_USD
-from hall_toolkit.core.results import Json, dig
+from hall_toolkit.core.results import dig
+from hall_toolkit.core.shapes import GrokResult, GrokSource
+from hall_toolkit.core.tool_names import FETCH, GROK
 from hall_toolkit.grok.arguments import InvestigateArguments
 from hall_toolkit.grok.failures import explain
 from hall_toolkit.grok.replies import Answer, read_answer, reported_cost
 from hall_toolkit.grok.request import request_body
+from hall_toolkit.runtime.access import ServiceAccess
 from hall_toolkit.runtime.http import MeteredClient
 from hall_toolkit.runtime.settings import Settings
 from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
 
-NAME = "investigate_hall_with_grok"
+NAME = GROK
 FIXED_CAUTIONS = (
     "summary は Grok による要約で、一次情報ではありません。",
     "数値や日付は、citations の投稿で確認してください。",
@@ -31,7 +34,7 @@ def investigate_tool(settings: Settings, halls: HallList) -> Tool[InvestigateArg
         f"有料（1回 $0.1 前後）で数十秒かかることがあり、1つの質問につき{settings.grok_call_limit}回まで。"
     )
     untrusted = ("summary", "citations[]", *(("sources[].url",) if settings.extended else ()))
-    return Tool(NAME, "grok", description, for_halls(InvestigateArguments, halls), untrusted, _Investigation)
+    return Tool(GROK, "grok", description, for_halls(InvestigateArguments, halls), untrusted, _Investigation)
 
 
 class _Investigation(PreparedCall):
@@ -44,17 +47,32 @@ class _Investigation(PreparedCall):
         options = (self._body["model"], self._body["tools"], self._extended, str(context.not_before))
         self.cache_key = (arguments.question, repr(self._halls), options)
 
-    @property
-    def reservation_usd(self) -> float:
-        return GROK_RESERVATION_USD
+    async def send(self, access: ServiceAccess) -> GrokResult:
+        async with access.reserve(GROK_RESERVATION_USD) as client:
+            answer = await self._ask(client)
+        self.is_complete = not answer.is_cut_off
+        sources = answer.sources(self._period)
+        result = GrokResult(
+            source="grok_x_search",
+            question=self._arguments.question,
+            halls=[{"hall": hall.slug, "hall_name": hall.name} for hall in self._halls],
+            date_from=self._arguments.date_from,
+            date_to=self._arguments.date_to,
+            summary=answer.summary,
+            citations=list(answer.citations),
+            cautions=[*FIXED_CAUTIONS, *_cautions(answer, sources)],
+        )
+        if self._extended:
+            result["sources"], result["cost_usd"] = sources, access.cost_usd
+        return result
 
-    async def send(self, session: MeteredClient) -> Json:
-        reply = await session.request("/v1/responses", body=self._body)
+    async def _ask(self, client: MeteredClient) -> Answer:
+        reply = await client.request("/v1/responses", body=self._body)
         body = reply.json()
         if not 200 <= reply.status < 300:
             raise explain(reply, body)
         if (cost := reported_cost(body)) is not None:
-            session.bill(cost)
+            client.bill(cost)
         if dig(body, "error") or dig(body, "status") == "failed":
             raise explain(reply, body)
         if not isinstance(dig(body, "output"), list):
@@ -64,27 +82,12 @@ class _Investigation(PreparedCall):
             cause = (
                 f"が回答を断りました（{errors.excerpt(answer.refusal, 100)}）" if answer.refusal else "の回答が空でした"
             )
-            raise ToolError("grok_empty_answer", f"Grok {cause}。質問を変えるか、fetch_hall_x_posts を使ってください。")
-        self.is_complete = not answer.is_cut_off
-        return self._result(answer, GROK_RESERVATION_USD if cost is None else session.cost_usd)
-
-    def _result(self, answer: Answer, cost_usd: float) -> Json:
-        sources = answer.sources(self._period)
-        return {
-            "source": "grok_x_search",
-            "question": self._arguments.question,
-            "halls": [{"hall": hall.slug, "hall_name": hall.name} for hall in self._halls],
-            "date_from": self._arguments.date_from,
-            "date_to": self._arguments.date_to,
-            "summary": answer.summary,
-            "citations": list(answer.citations),
-            "cautions": [*FIXED_CAUTIONS, *_cautions(answer, sources)],
-            **({"sources": sources, "cost_usd": cost_usd} if self._extended else {}),
-        }
+            raise ToolError("grok_empty_answer", f"Grok {cause}。質問を変えるか、{FETCH} を使ってください。")
+        return answer
 
 
-def _cautions(answer: Answer, sources: list[Json]) -> list[str]:
-    outside = [source["post_id"] for source in sources if source["in_period"] is False]
+def _cautions(answer: Answer, sources: list[GrokSource]) -> list[str]:
+    outside = [str(source["post_id"]) for source in sources if source["in_period"] is False]
     listed = "、".join(outside[:5]) + (" ほか" if outside[5:] else "")
     conditions = {
         "Grok は X を検索せずに答えています。投稿にもとづく内容とは限りません。": not answer.did_search,

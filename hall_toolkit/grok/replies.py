@@ -7,6 +7,7 @@ from hall_toolkit.core.addresses import post_id_in, posted_at, web_url
 from hall_toolkit.core.dates import Period, jst_iso
 from hall_toolkit.core.prices import GROK_TICKS_PER_USD
 from hall_toolkit.core.results import Json, dig, list_at, text_at
+from hall_toolkit.core.shapes import GrokSource
 
 _LEAKED_MARKUP = re.compile(
     r"<grok:render\b[^<>]*+(?<!/)>(?:[^<]|<(?!/?grok:render))*+</grok:render>"
@@ -14,7 +15,7 @@ _LEAKED_MARKUP = re.compile(
     r"|</?(?:grok:[a-z_]+|citation)\b[^<>]*+>"
     r"|\{render_inline_citation\b[^{}]*+\}"
 )
-_URL_IN_TEXT = re.compile(r"https?://(?:[!#-'*-;=?-Z_a-z~]|\([!#-'*-;=?-Z_a-z~]*+\))++")
+_URL_OR_POST_ID = re.compile(r"https?://(?:[!#-'*-;=?-Z_a-z~]|\([!#-'*-;=?-Z_a-z~]*+\))++|(?P<id>[0-9]{15,}+)")
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Answer:
     is_cut_off: bool
     refusal: str
 
-    def sources(self, period: Period | None) -> list[Json]:
+    def sources(self, period: Period | None) -> list[GrokSource]:
         return [_source(url, is_cited, period) for url, is_cited in self.citations.items()]
 
 
@@ -47,9 +48,12 @@ def read_answer(body: Json) -> Answer:
     notes = [note for part in parts for note in list_at(part, "annotations") if dig(note, "type") == "url_citation"]
     offered = [dig(each, "url") or each for each in (*notes, *list_at(body, "citations"))]
     citations, has_unbacked_link = _rank(summary, [url for each in offered if (url := web_url(each))])
-    did_search = any(text_at(item, "type").endswith("_call") for item in output) or any(
-        dig(body, "usage", name) for name in ("num_server_side_tools_used", "server_side_tool_usage_details")
-    )
+    details = dig(body, "usage", "server_side_tool_usage_details")
+    counts = [
+        dig(body, "usage", "num_server_side_tools_used"),
+        *(details.values() if isinstance(details, dict) else ()),
+    ]
+    did_search = any(counts) or any(text_at(item, "type").endswith("_call") for item in output)
     refusal = "".join(text_at(part, "refusal") for part in parts)
     is_cut_off = body.get("status") not in (None, "completed")
     return Answer(summary, citations, has_unbacked_link, did_search, is_cut_off, refusal)
@@ -65,18 +69,18 @@ def _rank(summary: str, urls: list[str]) -> tuple[dict[str, bool], bool]:
     vouched = set(urls)
     cited: dict[str, str] = {}
     has_unbacked_link = False
-    for match in _URL_IN_TEXT.finditer(summary):
+    for match in _URL_OR_POST_ID.finditer(summary):
         up_to_bracket = summary[match.start() : match.end() + 300].partition(")")[0]  # for a URL with Japanese in it
-        forms = (up_to_bracket, match[0], match[0].rstrip(".,;:!?'*"))
+        forms = (match[0],) if match["id"] else (up_to_bracket, match[0], match[0].rstrip(".,;:!?'*"))
         if url := next((form for form in forms if _identity(form) in first_form), None):
             cited.setdefault(_identity(url), url if url in vouched else first_form[_identity(url)])
-        else:
+        elif not match["id"]:
             has_unbacked_link = True
     seen = [first_form[key] for key in map(_identity, urls) if key not in cited]
     return dict.fromkeys(cited.values(), True) | dict.fromkeys(seen, False), has_unbacked_link
 
 
-def _source(url: str, is_cited: bool, period: Period | None) -> Json:
+def _source(url: str, is_cited: bool, period: Period | None) -> GrokSource:
     post_id = post_id_in(url)
     moment = posted_at(post_id) if post_id else None
     return {

@@ -1,57 +1,37 @@
-"""Identical requests that are in flight at once, shared between their callers."""
+"""Identical work that is under way at once on the background loop, shared between its callers."""
 
-import threading
-from concurrent.futures import Future, InvalidStateError
-from contextlib import suppress
+import asyncio
+from collections.abc import Callable, Coroutine, Hashable
 from dataclasses import dataclass
+from typing import Any, TypeVar
 
-from hall_toolkit.core.results import Result
+from hall_toolkit.runtime.per_process import PerProcess
+
+T = TypeVar("T")
 
 
 @dataclass
 class _Flight:
-    request: Future[Result]
-    waiters: int = 0
+    task: asyncio.Task[Any]
+    callers: int = 0
 
 
-class Flights:
-    def __init__(self) -> None:
-        self._lock = threading.RLock()
-        self._flights: dict[str, _Flight] = {}
+_flights: PerProcess[dict[Hashable, _Flight]] = PerProcess(dict)
 
-    def lead(self, key: str, request: Future[Result]) -> Future[Result]:
-        with self._lock:
-            flight = self._flights[key] = _Flight(request)
-            request.add_done_callback(lambda _: self._remove(key, flight))
-            return self._wait_on(key, flight)
 
-    def join(self, key: str) -> Future[Result] | None:
-        with self._lock:
-            flight = self._flights.get(key)
-            return self._wait_on(key, flight) if flight else None
-
-    def _wait_on(self, key: str, flight: _Flight) -> Future[Result]:
-        """Each caller gets a future of its own, so that the request ends only when all have cancelled."""
-        own: Future[Result] = Future()
-        flight.waiters += 1
-
-        def deliver(request: Future[Result]) -> None:
-            if not request.cancelled():
-                with suppress(InvalidStateError):
-                    own.set_result(request.result())
-
-        def leave(_: object) -> None:
-            with self._lock:
-                flight.waiters -= 1
-                if not flight.waiters:
-                    self._remove(key, flight)
-                    flight.request.cancel()
-
-        own.add_done_callback(leave)
-        flight.request.add_done_callback(deliver)
-        return own
-
-    def _remove(self, key: str, flight: _Flight) -> None:
-        with self._lock:
-            if self._flights.get(key) is flight:
-                del self._flights[key]
+async def share(key: Hashable, start: Callable[[], Coroutine[Any, Any, T]]) -> T:
+    """Every caller gets the work's result or its failure. It is cancelled only when all of them have left."""
+    flights = _flights.get()
+    if key not in flights or flights[key].task.done():
+        flights[key] = _Flight(asyncio.create_task(start()))
+    flight = flights[key]
+    flight.callers += 1
+    try:
+        result: T = await asyncio.shield(flight.task)
+        return result
+    finally:
+        flight.callers -= 1
+        if not flight.callers:
+            flight.task.cancel()
+            if flights.get(key) is flight:
+                del flights[key]

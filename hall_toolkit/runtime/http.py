@@ -14,9 +14,30 @@ import httpx
 from hall_toolkit.core import errors
 from hall_toolkit.core.errors import Service, ToolError
 from hall_toolkit.core.results import Json
-from hall_toolkit.runtime.pool import Pool
+from hall_toolkit.runtime.budget import Bill
+from hall_toolkit.runtime.endpoints import Connection
 
 MAX_REPLY_BYTES = 8 * 1024 * 1024
+HEADERS = {"accept-encoding": "gzip", "user-agent": "hall-toolkit"}
+
+
+class TooLarge(Exception):
+    pass
+
+
+async def read_body(response: httpx.Response, limit: int) -> bytes:
+    """Raises TooLarge, or zlib.error."""
+    body = bytearray()
+    async for chunk in response.aiter_raw():
+        body += chunk
+        if len(body) > limit:
+            raise TooLarge
+    if response.headers.get("content-encoding", "").lower() not in ("gzip", "deflate"):
+        return bytes(body)
+    # httpx would inflate each chunk without limit. 47 accepts a gzip or a zlib header.
+    if len(inflated := zlib.decompressobj(47).decompress(body, limit + 1)) > limit:
+        raise TooLarge
+    return inflated
 
 
 @dataclass(frozen=True)
@@ -36,20 +57,18 @@ class Reply:
 
 
 class MeteredClient:
-    """The requests of one call, under one deadline, and what they cost."""
+    """The requests of one reservation, under one deadline, and what they cost."""
 
-    def __init__(self, service: Service, pool: Pool, base_url: str, key: str, deadline: float) -> None:
-        self._service: Service = service
-        self._pool = pool
-        self._base_url = base_url
-        self._headers = {"authorization": f"Bearer {key}", "accept-encoding": "gzip", "user-agent": "hall-toolkit"}
-        self._deadline = deadline
-        self.cost_usd = 0.0
-        self.cost_is_known = True  # false from when a request may have been served until its price is read
+    def __init__(self, connection: Connection, bill: Bill) -> None:
+        self.base_url = connection.endpoint.base_url
+        self._service: Service = connection.endpoint.service
+        self._pool = connection.pool
+        self._headers = {"authorization": f"Bearer {connection.key}", **HEADERS}
+        self._deadline = time.monotonic() + connection.endpoint.timeout
+        self._bill = bill
 
     def bill(self, usd: float) -> None:
-        self.cost_usd = round(self.cost_usd + usd, 6)
-        self.cost_is_known = True
+        self._bill.add(usd)
 
     async def pace(self, seconds: float) -> None:
         """Waits so that this process's paced requests start at least this far apart."""
@@ -64,53 +83,41 @@ class MeteredClient:
 
     async def request(self, path: str, *, params: Json | None = None, body: Json | None = None) -> Reply:
         method = "GET" if body is None else "POST"
-        url = self._base_url + path + (f"?{urlencode(params)}" if params else "")  # httpx's `params` parses it twice
-        request = httpx.Request(method, url, json=body, headers=self._headers)
+        url = self.base_url + path + (f"?{urlencode(params)}" if params else "")  # httpx's `params` parses it twice
+        request = httpx.Request(method, url, json=body, headers=self._headers, extensions={"trace": self._trace})
         status = 0
         try:
             # httpx's own timeouts are per read, so a server that drips bytes would never trip them.
             async with asyncio.timeout_at(self._deadline), self._pool.client() as client:
                 if time.monotonic() >= self._deadline:
                     raise TimeoutError
-                self.cost_is_known = False
+                self._bill.is_known = not self._pool.is_simulated  # a simulator leaves no trace
                 response = await client.send(request, stream=True)
                 try:
                     status = response.status_code
-                    self.cost_is_known = not response.is_success
-                    return Reply(status, await self._read(response))
+                    self._bill.is_known = not response.is_success
+                    return Reply(status, await read_body(response, MAX_REPLY_BYTES))
                 finally:
                     await response.aclose()
-        except (TimeoutError, httpx.HTTPError, OSError, ToolError) as error:
+        except (TimeoutError, httpx.HTTPError, OSError, zlib.error, TooLarge) as error:
             if status >= 300:  # the status alone is enough to start a cooldown
                 return Reply(status, b"")
             raise self._explain(error) from None
 
-    async def _read(self, response: httpx.Response) -> bytes:
-        too_large = errors.failed(self._service, "応答が上限の 8 MiB を超えました。")
-        raw = bytearray()
-        async for chunk in response.aiter_raw():
-            raw += chunk
-            if len(raw) > MAX_REPLY_BYTES:
-                raise too_large
-        if response.headers.get("content-encoding", "").lower() not in ("gzip", "deflate"):
-            return bytes(raw)
-        try:
-            # httpx would inflate each chunk without limit. 47 accepts a gzip or a zlib header.
-            body = zlib.decompressobj(47).decompress(raw, MAX_REPLY_BYTES + 1)
-        except zlib.error:
-            raise errors.unreadable_reply(self._service) from None
-        if len(body) > MAX_REPLY_BYTES:
-            raise too_large
-        return body
+    async def _trace(self, event: str, details: dict[str, Any]) -> None:
+        """Until the request itself is written, and not just a proxy's CONNECT, nothing can have been billed."""
+        if event == "http11.send_request_headers.started" and details["request"].method != b"CONNECT":
+            self._bill.is_known = False
 
     def _explain(self, error: Exception) -> ToolError:
-        if isinstance(error, ToolError):
-            return error
+        if isinstance(error, TooLarge):
+            return errors.failed(self._service, "応答が上限の 8 MiB を超えました。")
+        if isinstance(error, zlib.error):
+            return errors.unreadable_reply(self._service)
         if isinstance(error, TimeoutError):
             return self._timed_out()
         cause = "通信が途中で切れました。少し待ってから試してください。"
         if isinstance(error, httpx.ConnectError | httpx.ProxyError):
-            self.cost_is_known = True
             cause = f"接続できません。ネットワークと HALL_{self._service.upper()}_BASE_URL を確認してください。"
         return errors.failed(self._service, cause, detail=f"{type(error).__name__} {error}".strip(), retryable=True)
 

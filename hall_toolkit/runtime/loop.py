@@ -1,13 +1,12 @@
-"""The one event loop on which all requests run.
+"""The one event loop on which all calls run.
 
-Sync and async callers both hand their requests to it, so each tool is written once, and connections outlive the
-caller's own loop.
+Sync and async callers both hand their work to it, so each tool is written once, and connections outlive the
+caller's own loop. A caller that is cancelled or interrupted cancels its work.
 """
 
 import asyncio
 import threading
 from collections.abc import Coroutine
-from concurrent.futures import Future
 from typing import Any, TypeVar
 
 from hall_toolkit.runtime.per_process import PerProcess
@@ -24,6 +23,13 @@ def _start() -> asyncio.AbstractEventLoop:
 _loop = PerProcess(_start)
 
 
-def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
-    """Cancelling the future cancels the work."""
-    return asyncio.run_coroutine_threadsafe(work, _loop.get())
+def run(work: Coroutine[Any, Any, T]) -> T:
+    future = asyncio.run_coroutine_threadsafe(work, _loop.get())
+    try:
+        return future.result()
+    finally:
+        future.cancel()
+
+
+async def arun(work: Coroutine[Any, Any, T]) -> T:
+    return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, _loop.get()))

@@ -1,13 +1,8 @@
-"""The one way in for every surface: validate, guard, send, record. Only cancellation is ever raised."""
+"""The one way in for every surface. Only cancellation is ever raised."""
 
 import asyncio
-import time
-from collections.abc import Iterable, Iterator
-from concurrent import futures
-from concurrent.futures import Future
-from contextlib import suppress
+from collections.abc import Iterable
 from datetime import datetime
-from functools import partial
 
 import httpx
 
@@ -15,20 +10,22 @@ from hall_toolkit.core import errors
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.errors import Service, ToolError
 from hall_toolkit.core.halls import HallList
-from hall_toolkit.core.results import Result
-from hall_toolkit.runtime.call import Call, Resources, failure
-from hall_toolkit.runtime.endpoints import endpoints_of
+from hall_toolkit.core.results import DEMO_NOTICE, Json, Result
+from hall_toolkit.core.tool_names import EXTENDED_TOOLS
+from hall_toolkit.runtime import loop
+from hall_toolkit.runtime.access import ServiceAccess
+from hall_toolkit.runtime.call import failure, recall_or_buy
+from hall_toolkit.runtime.endpoints import Connection, Endpoint, endpoints_of
+from hall_toolkit.runtime.flights import share
 from hall_toolkit.runtime.keys import Keys
-from hall_toolkit.runtime.pool import pools_over
+from hall_toolkit.runtime.per_process import PerProcess
 from hall_toolkit.runtime.run import ActiveRuns
 from hall_toolkit.runtime.settings import Settings
-from hall_toolkit.runtime.store.database import Database, too_slow
+from hall_toolkit.runtime.store.database import Database
+from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.store.ledger import Ledger
 from hall_toolkit.runtime.store.registry import open_database
-from hall_toolkit.runtime.tool import AnyTool, CallContext
-
-_RECORDING_SECONDS = 0.5  # a finished call waits this long for the store, even past its deadline
-_STORE_GRACE_SECONDS = 0.2  # lets the store give its own, more exact, reason for being late
+from hall_toolkit.runtime.tool import AnyTool, CallContext, PreparedCall
 
 
 class Pipeline:
@@ -47,54 +44,21 @@ class Pipeline:
         self.keys = Keys(settings)
         self.transport = transport
         self.database = database or open_database(settings.state_url)
-        self.resources = Resources(settings, self.keys, self.database, Ledger(self.database), pools_over(transport))
+        self._connections: PerProcess[dict[Service, Connection]] = PerProcess(dict)
 
     def call(
         self, name: str, raw: object, runs: ActiveRuns | None = None, not_before: datetime | None = None
     ) -> Result:
-        try:
-            call = self._validate(name, raw, runs or ActiveRuns(), not_before)
-        except ToolError as error:
-            return failure(error, self.keys)
-        admission = self.database.start(call.start)
-        try:
-            for seconds in _waits(call, admission):
-                futures.wait([admission], seconds)
-            if not admission.done():
-                return failure(too_slow(), self.keys)
-            result = admission.result().result()
-        finally:
-            _withdraw(admission)
-        wait = max(call.seconds_left, _RECORDING_SECONDS)
-        with suppress(TimeoutError):
-            self.database.start(partial(self.database.flush, time.monotonic() + wait)).result(wait)
-        return call.as_seen_by_caller(result)
+        return loop.run(self._call(name, raw, runs or ActiveRuns(), not_before))
 
     async def acall(
         self, name: str, raw: object, runs: ActiveRuns | None = None, not_before: datetime | None = None
     ) -> Result:
-        try:
-            call = self._validate(name, raw, runs or ActiveRuns(), not_before)
-        except ToolError as error:
-            return failure(error, self.keys)
-        admission = self.database.submit(call.start)
-        try:
-            for seconds in _waits(call, admission):
-                # Not `wait_for`: on a busy loop it times out an admission that has in fact been made.
-                await asyncio.wait([asyncio.wrap_future(admission)], timeout=seconds)
-            if not admission.done():
-                return failure(too_slow(), self.keys)
-            result = await asyncio.wrap_future(admission.result())
-        finally:
-            _withdraw(admission)
-        wait = max(call.seconds_left, _RECORDING_SECONDS)
-        recording = self.database.submit(partial(self.database.flush, time.monotonic() + wait))
-        await asyncio.wait([asyncio.wrap_future(recording)], timeout=wait)
-        return call.as_seen_by_caller(result)
+        return await loop.arun(self._call(name, raw, runs or ActiveRuns(), not_before))
 
     def is_valid(self, name: str, raw: object, runs: ActiveRuns) -> bool:
         try:
-            self._validate(name, raw, runs, None)
+            self._prepare(name, raw, runs, None)
         except ToolError:
             return False
         return True
@@ -102,29 +66,59 @@ class Pipeline:
     def calls_left(self, runs: ActiveRuns) -> dict[Service, int]:
         return {service: runs.left(service, each.call_limit) for service, each in self.endpoints.items()}
 
-    def _validate(self, name: str, raw: object, runs: ActiveRuns, not_before: datetime | None) -> Call:
-        if name not in self.tools:
+    async def _call(self, name: str, raw: object, runs: ActiveRuns, not_before: datetime | None) -> Result:
+        try:
+            call = self._prepare(name, raw, runs, not_before)
+        except ToolError as error:
+            return failure(error, self.keys)
+        tool = self.tools[name]
+        try:
+            data = await self._guard_and_send(call, self.endpoints[tool.service], runs)
+        except (ToolError, StoreError) as error:
+            return failure(error, self.keys, log=isinstance(error, ToolError) and not error.is_refusal)
+        except Exception as error:  # a fault of ours must not cost an agent its whole turn
+            fault = errors.failed(tool.service, "予期しないエラーが起きました。", detail=repr(error))
+            return failure(fault, self.keys, log=True)
+        if self.settings.demo and DEMO_NOTICE not in data["cautions"]:
+            data = data | {"cautions": [*data["cautions"], DEMO_NOTICE]}
+        return Result(self.keys.masker.json(data), tool.untrusted)
+
+    def _prepare(self, name: str, raw: object, runs: ActiveRuns, not_before: datetime | None) -> PreparedCall:
+        if not (tool := self.tools.get(name)):
             raise unknown_tool(name, self.tools)
-        tool, now = self.tools[name], now_jst()
-        context = CallContext(self.settings, self.halls, runs.selections, now, not_before)
-        plan = tool.plan(tool.schema.read(raw), context)
-        return Call(self.resources, self.endpoints[tool.service], plan, tool.untrusted, runs)
+        context = CallContext(self.settings, self.halls, runs.selections, now_jst(), not_before)
+        return tool.prepare(tool.schema.read(raw), context)
+
+    async def _guard_and_send(self, call: PreparedCall, endpoint: Endpoint, runs: ActiveRuns) -> Json:
+        """After the arguments, in this order: key, cooldown, run, cache, daily budget."""
+        try:
+            connection = await self._connect(endpoint)
+            if cooldown := await self.database.run(lambda: Ledger(self.database).cooldown(connection.scope)):
+                raise errors.blocked(endpoint.service, *cooldown)
+            runs.take(endpoint.service, endpoint.call_limit)
+        except ToolError as refusal:
+            return dict(await call.despite(refusal, self.database))
+        access = ServiceAccess(connection, self.database, self.settings, self.keys, runs)
+        try:
+            return await recall_or_buy(call, access, self.settings.grok_cache_seconds)
+        except (ToolError, StoreError) as error:
+            if (isinstance(error, StoreError) or error.is_refusal) and not access.has_reserved:
+                runs.give_back(endpoint.service)
+            raise
+        finally:
+            await self.database.recorded()
+
+    async def _connect(self, endpoint: Endpoint) -> Connection:
+        known = self._connections.get()
+        if endpoint.service not in known:
+            known[endpoint.service] = await share(
+                (self, endpoint), lambda: asyncio.to_thread(endpoint.connect, self.keys, self.transport)
+            )
+        return known[endpoint.service]
 
 
 def unknown_tool(name: str, known: Iterable[str]) -> ToolError:
+    if name in EXTENDED_TOOLS:
+        return ToolError("not_found", f"{name} は拡張モードのツールです。HALL_EXTENDED=1 を設定すると使えます。")
     message = f"「{errors.excerpt(name)}」というツールはありません。使えるのは {'、'.join(known)} です。"
     return ToolError("not_found", message)
-
-
-def _waits(call: Call, admission: Future[Future[Result]]) -> Iterator[float]:
-    """More than one wait, because the deadline of a queued call moves."""
-    while not admission.done():
-        yield call.seconds_left + _STORE_GRACE_SECONDS
-        if not call.seconds_left:
-            return
-
-
-def _withdraw(admission: Future[Future[Result]]) -> None:
-    """Stops whatever is still under way for a caller that has left."""
-    if not admission.cancel():
-        admission.add_done_callback(lambda done: done.exception() or done.result().cancel())

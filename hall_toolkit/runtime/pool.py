@@ -3,12 +3,11 @@
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from functools import partial
 
 import httpx
 
-from hall_toolkit.core.errors import SERVICE_NAMES, Service
 from hall_toolkit.runtime.per_process import PerProcess
+from hall_toolkit.runtime.proxies import proxy_for
 
 MAX_IN_FLIGHT = 256
 MAX_IDLE = 16
@@ -19,7 +18,8 @@ _tls = PerProcess(httpx.create_ssl_context)
 class Pool:
     """A stack of clients with one connection each: a single httpx pool spends quadratic time on many at once."""
 
-    def __init__(self, transport: httpx.AsyncBaseTransport | None = None) -> None:
+    def __init__(self, *, transport: httpx.AsyncBaseTransport | None = None, proxy: str | None = None) -> None:
+        self._proxy = proxy
         self._transport = transport
         self._slots = asyncio.Semaphore(MAX_IN_FLIGHT)
         self._idle = [self._new_client()]  # made now, so that its imports and certificates do not load on the loop
@@ -47,16 +47,20 @@ class Pool:
     def _new_client(self) -> httpx.AsyncClient:
         return httpx.AsyncClient(
             transport=self._transport,
+            proxy=self._proxy,
+            trust_env=False,
             verify=True if self._transport else _tls.get(),
             limits=httpx.Limits(max_connections=1, keepalive_expiry=30),
             timeout=None,  # a call's deadline is the only one: httpx's 5 seconds would cut off most Grok answers
         )
 
 
-_SHARED_POOLS = {service: PerProcess(Pool) for service in SERVICE_NAMES}
+_shared: PerProcess[dict[tuple[str, str | None], Pool]] = PerProcess(dict)
 
 
-def pools_over(transport: httpx.AsyncBaseTransport | None) -> dict[Service, PerProcess[Pool]]:
-    if transport is None:
-        return _SHARED_POOLS
-    return {service: PerProcess(partial(Pool, transport)) for service in SERVICE_NAMES}
+def pool_for(service: str, base_url: str, transport: httpx.AsyncBaseTransport | None) -> Pool:
+    """Blocks on first use. Toolkits share their connections, but not a simulator's."""
+    if transport:
+        return Pool(transport=transport)
+    shared, proxy = _shared.get(), proxy_for(base_url)
+    return shared.get((service, proxy)) or shared.setdefault((service, proxy), Pool(proxy=proxy))

@@ -6,11 +6,12 @@ from datetime import datetime
 from typing import Any, Generic, TypeVar
 
 from hall_toolkit.core.arguments import Arguments
-from hall_toolkit.core.errors import Service
+from hall_toolkit.core.errors import Service, ToolError
 from hall_toolkit.core.halls import HallList
-from hall_toolkit.core.results import Json
-from hall_toolkit.runtime.http import MeteredClient
+from hall_toolkit.core.shapes import ToolResult
+from hall_toolkit.runtime.access import ServiceAccess
 from hall_toolkit.runtime.settings import Settings
+from hall_toolkit.runtime.store.database import Database
 
 A = TypeVar("A", bound=Arguments)
 
@@ -24,29 +25,19 @@ class CallContext:
     not_before: datetime | None  # the report's "since last evening", which whole days cannot say
 
 
-@dataclass
-class Memo:
-    """A fact that spares a request next time. The pipeline fills `value` from the store, and stores a new one."""
-
-    key: str
-    seconds: float
-    value: Json | None = None
-
-
 class PreparedCall:
     """A valid call that has not been sent. Making one spends nothing."""
 
-    memo: Memo | None = None
     cache_key: object = None  # all that decides the answer; None for one that must not be shared or kept
     is_complete = True  # cleared by `send` for an answer that was cut off
 
-    @property
-    def reservation_usd(self) -> float:
+    async def send(self, access: ServiceAccess) -> ToolResult:
+        """Raises ToolError, or StoreError."""
         raise NotImplementedError
 
-    async def send(self, session: MeteredClient) -> Json:
-        """The flat result. Raises ToolError."""
-        raise NotImplementedError
+    async def despite(self, refusal: ToolError, database: Database) -> ToolResult:
+        """What the store alone can answer, when the key, a cooldown or the run's limit has refused the call."""
+        raise refusal
 
 
 @dataclass(frozen=True)
@@ -56,7 +47,7 @@ class Tool(Generic[A]):
     description: str
     schema: type[A]
     untrusted: tuple[str, ...]
-    plan: Callable[[A, CallContext], PreparedCall]
+    prepare: Callable[[A, CallContext], PreparedCall]
 
 
 AnyTool = Tool[Any]

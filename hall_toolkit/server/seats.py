@@ -48,7 +48,7 @@ class PostgreSQLSeats:
             self._held.clear()
             self._driver.close()
             self._driver.open()
-            self._driver.execute("SET tcp_keepalives_idle = 30", {}, 0)  # frees the seats of a machine that lost power
+            self._driver.execute("SET tcp_keepalives_idle = 30", {})  # frees the seats of a machine that lost power
         if number not in self._held and self._ask("pg_try_advisory_lock", number):
             self._held.add(number)
         return number in self._held
@@ -58,4 +58,4 @@ class PostgreSQLSeats:
         self._ask("pg_advisory_unlock", number)
 
     def _ask(self, function: str, number: int) -> bool:
-        return bool(self._driver.execute(f"SELECT {function}(hashtext('hall_seat'), :seat)", {"seat": number}, 0)[0][0])
+        return bool(self._driver.execute(f"SELECT {function}(hashtext('hall_seat'), :seat)", {"seat": number})[0][0])

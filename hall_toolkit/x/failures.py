@@ -17,6 +17,10 @@ def problem_kind(problem: object) -> str:
     return text_at(problem, "type").rpartition("/")[2]  # the host before it varies
 
 
+def is_gone(problem: object) -> bool:
+    return problem_kind(problem) in _USER_PROBLEMS  # a post goes missing in the same ways as a user
+
+
 def body_of(reply: Reply) -> Json:
     """The body of a successful reply. Raises ToolError for any other."""
     body = reply.json()

@@ -4,15 +4,25 @@ from collections.abc import Sequence
 from itertools import zip_longest
 
 from hall_toolkit.core.errors import invalid
-from hall_toolkit.core.halls import Hall
+from hall_toolkit.core.halls import Hall, Mute
 from hall_toolkit.x.query_check import can_stand_alone
+from hall_toolkit.x.window import Window
 
-RECENT_LIMIT = 512
-ARCHIVE_LIMIT = 1024
+_NO_MUTE = Mute()
+
+
+def limit_for(window: Window) -> int:
+    return 1024 if window.needs_archive else 512
 
 
 def compose_query(
-    query: str | None, halls: Sequence[Hall], username: str | None, *, limit: int, other_spellings: bool
+    query: str | None,
+    halls: Sequence[Hall],
+    username: str | None,
+    *,
+    limit: int,
+    other_spellings: bool,
+    mute: Mute = _NO_MUTE,
 ) -> tuple[str, bool]:
     """The query, and whether any other spelling had to be left out to keep it within `limit`."""
     if query and not (halls or username or can_stand_alone(query)):
@@ -36,7 +46,16 @@ def compose_query(
                 terms.append(term)
             else:
                 is_trimmed = True
-    return around(terms), is_trimmed
+    return with_mutes(around(terms), mute, limit), is_trimmed
+
+
+def with_mutes(query: str, mute: Mute, limit: int) -> str:
+    """Leaves muted posts unbought, as far as there is room. The caller must still hide those that come."""
+    words = (word for word in mute.words if word.isprintable() and not {'"', "\\"} & set(word))
+    for term in (*(f' -"{word}"' for word in words), *(f" -from:{account}" for account in mute.accounts)):
+        if len(query) + len(term) <= limit:
+            query += term
+    return query
 
 
 def _extra_terms(hall: Hall) -> list[str]:

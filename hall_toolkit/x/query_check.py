@@ -5,21 +5,18 @@ import unicodedata
 from dataclasses import dataclass
 
 from hall_toolkit.core.errors import ToolError, invalid
+from hall_toolkit.x.operators import checked_term, stands_alone
 
-_TOKEN = re.compile(r'-?\(|\)|(?:"[^"]*"|[^ ()"])+')
+_AREA = re.compile(r"-?(?:point_radius|(?:geo_)?bounding_box):\[[-+0-9. kmi]{1,100}\](?![^ ()])")
+_TOKEN = re.compile(rf'-?\(|\)|{_AREA.pattern}|(?:"[^"]*"|[^ ()"])+')
 _PHRASE = re.compile(r'"[^"]*"')
 _WHOLE_PHRASE = re.compile(r'-?(?:[a-z_]+:)?"[^"]*"')
-_WEBSITE_OPERATOR = re.compile(
-    r"-?(since|until|since_time|until_time|filter|exclude|min_faves|min_retweets|min_replies):", re.IGNORECASE
-)
-_CANNOT_STAND_ALONE = re.compile(r"-|(?:is|has|lang):", re.IGNORECASE)
 
 
 @dataclass
 class _Group:
     """The part of a query that is inside one pair of parentheses."""
 
-    is_negated: bool = False
     branch_has_terms: bool = False
     branch_has_keyword: bool = False
     earlier_branches_have_keywords: bool = True
@@ -43,6 +40,8 @@ def _refuse(problem: str) -> ToolError:
 
 def clean_query(typed: str) -> str:
     query = re.sub("[“”＂]", '"', re.sub(r"\s", " ", typed))
+    _check_characters(query)  # first, because an unpaired quote would hide from the tokens
+    query = _TOKEN.sub(lambda token: checked_term(token[0]), query)
     can_stand_alone(query)
     return query
 
@@ -52,18 +51,20 @@ def can_stand_alone(query: str) -> bool:
     _check_characters(query)
     groups = [_Group()]
     for token in _TOKEN.findall(query):
-        if token in ("(", "-("):
-            groups.append(_Group(is_negated=token == "-("))
+        if token == "-(":
+            raise _refuse("括弧ごとの除外はできません。-新台 -来店 のように、語ごとに - を付けてください。")
+        if token == "(":
+            groups.append(_Group())
         elif token == ")":
             if len(groups) == 1:
                 raise _refuse("対応する ( のない ) があります。括弧の組を合わせてください。")
             closed = groups.pop()
-            groups[-1].add(is_keyword=closed.end_branch() and not closed.is_negated)
+            groups[-1].add(is_keyword=closed.end_branch())
         elif token == "OR":
             groups[-1].end_branch()
         else:
             _check_term(token)
-            groups[-1].add(is_keyword=not _CANNOT_STAND_ALONE.match(token))
+            groups[-1].add(is_keyword=stands_alone(token))
     if len(groups) > 1:
         raise _refuse("閉じていない ( があります。括弧の組を合わせてください。")
     return groups[0].end_branch()
@@ -89,12 +90,7 @@ def _check_term(term: str) -> None:
         raise _refuse("AND は使えません。すべてを含めたい語は空白で区切ってください。")
     if term == "-" or any(not phrase[1:-1].strip() for phrase in _PHRASE.findall(term)):
         raise _refuse('語のない - や "" は使えません。取り除いてください。')
-    if operator := _WEBSITE_OPERATOR.match(term):
-        raise _refuse(
-            f"{operator[1]}: は X のサイト専用で、API では使えません。"
-            "期間は date_from と date_to に、画像つきの投稿は has:images で指定してください。"
-        )
-    if symbol := re.search(r"['\[\]]", _PHRASE.sub("", term)):
+    if not _AREA.fullmatch(term) and (symbol := re.search(r"['\[\]]", _PHRASE.sub("", term))):
         raise _refuse(f'{symbol[0]} はそのままでは使えません。取り除くか、語全体を "…" で囲んでください。')
     if re.search("[()]", term) and not _WHOLE_PHRASE.fullmatch(term):
         raise _refuse('括弧を含む "…" の前後には空白を入れてください。')

@@ -1,10 +1,12 @@
-"""Turns JST days into the instants that X accepts."""
+"""Turns JST days and clock times into the instants that X accepts."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from hall_toolkit.core.dates import Period, time_label
+from hall_toolkit.core.dates import Period, since_midnight, time_label
 from hall_toolkit.core.errors import ToolError, invalid
+from hall_toolkit.runtime.tool import CallContext
+from hall_toolkit.x.arguments import ExtendedFetchArguments
 
 _TOO_FRESH = timedelta(seconds=30)  # X rejects a time that is only seconds old
 _RECENT_REACH = timedelta(days=7) - timedelta(minutes=1)
@@ -15,41 +17,62 @@ _FIRST_POST = datetime(2006, 3, 21, tzinfo=UTC)
 @dataclass(frozen=True)
 class Window:
     start: datetime | None = None
-    end: datetime | None = None
+    end: datetime | None = None  # which X leaves out; None is now
     needs_archive: bool = False
     caution: str | None = None
+
+    @property
+    def last(self) -> datetime | None:
+        """The end as people say it: a window that ends at 9:46 covers 9:45."""
+        return self.end and self.end - timedelta(seconds=not self.end.second)
 
     def params(self) -> dict[str, str]:
         bounds = {"start_time": self.start, "end_time": self.end}
         return {name: f"{at.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" for name, at in bounds.items() if at}
 
 
-def window_for(
-    period: Period | None, now: datetime, *, is_search: bool, has_archive: bool, not_before: datetime | None = None
-) -> Window:
-    if period is None:
+def window_for(asked: ExtendedFetchArguments, context: CallContext, *, is_search: bool) -> Window:
+    period, today = Period.between(asked.date_from, asked.date_to), context.now.date()
+    if not (period or asked.time_from or asked.time_to):
         return Window()
-    start, latest = max(period.start, not_before or period.start), now - _TOO_FRESH
+    period = period or Period(today, today)
+    start, end = period.start + since_midnight(asked.time_from or "00:00"), period.end
+    if asked.time_to:
+        last_midnight = Period(period.last, period.last).start
+        end = min(end, last_midnight + since_midnight(asked.time_to) + timedelta(minutes=1))
+    start = max(start, context.not_before or start)
+    if start >= end:
+        raise invalid("time_from / time_to", "開始は終了より前の時刻にしてください。日をまたぐときは日付も指定します。")
+    if asked.time_from and period.first == today and start >= context.now - _TOO_FRESH:
+        raise ToolError(
+            "x_date_from_future", f"time_from: まだ来ていない時刻です（今は日本時間で {context.now:%H:%M} です）。"
+        )
+    return window_between(start, end, context.now, is_search=is_search, has_archive=context.settings.x_archive)
+
+
+def window_between(start: datetime, end: datetime, now: datetime, *, is_search: bool, has_archive: bool) -> Window:
+    """As much of the span as X will search. Raises ToolError if that is none of it."""
+    latest = now - _TOO_FRESH
     if start >= latest:
         raise ToolError(
             "x_date_from_future",
             f"date_from: まだ始まっていない日の投稿は取得できません（今は日本時間で {now:%Y-%m-%d %H:%M} です）。"
             "今後の予定を調べるときは、告知が投稿された日を指定してください。",
         )
-    end = period.end if period.end <= latest else None
+    sent_end = end if end <= latest else None
     recent = (now - _RECENT_REACH).replace(microsecond=0)
     if is_search and start >= recent:
-        return Window(start, end)
+        return Window(start, sent_end)
     if is_search and not has_archive:
-        if recent >= period.end:
+        if recent >= end:
             raise ToolError(
                 "x_recent_search_out_of_range",
                 f"date_from / date_to: キーワード検索でさかのぼれるのは直近7日（{recent:%Y-%m-%d} 以降）です。"
                 "それより前は、username だけの指定か investigate_hall_with_grok を使ってください。",
             )
         caution = f"キーワード検索は直近7日に限られるため、{time_label(recent)}（日本時間）より前は調べていません。"
-        return Window(recent, end, caution=caution)
+        return Window(recent, sent_end, caution=caution)
     earliest = _FIRST_POST if is_search else _FIRST_TIMELINE_POST
-    if earliest >= period.end:
+    if earliest >= end:
         raise invalid("date_from / date_to", f"X から取得できるのは {earliest:%Y-%m-%d} 以降の投稿です。")
-    return Window(max(start, earliest), end, needs_archive=is_search)
+    return Window(max(start, earliest), sent_end, needs_archive=is_search)

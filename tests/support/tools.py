@@ -6,6 +6,7 @@ from datetime import datetime
 from hall_toolkit import HallToolkit, Settings
 from hall_toolkit.core.dates import JST, now_jst
 from hall_toolkit.core.prices import to_usd
+from hall_toolkit.runtime.store.ledger import Ledger
 from hall_toolkit.testing import SimulatedPost
 from hall_toolkit.toolkit.kit import pipeline_of
 
@@ -39,7 +40,6 @@ class Tools:
         self.kit = HallToolkit(Settings(**{"response_format": "envelope", **settings}))
         self.by_name = {tool.name: tool for tool in self.kit.get_tools()}
         self.database = pipeline_of(self.kit).database
-        self.ledger = pipeline_of(self.kit).resources.ledger
 
     def call(self, name, arguments):
         return Outcome(self.by_name[name].invoke(arguments))
@@ -57,7 +57,8 @@ class Tools:
         return self.call(LOOKUP, {"posts": list(posts)})
 
     def spent(self, day=None):
-        return to_usd(self.database.session(lambda: self.ledger.spent(day or now_jst().date())))
+        """On X and Grok."""
+        return to_usd(self.database.session(lambda: Ledger(self.database).against_budget("x", day or now_jst().date())))
 
 
 def days(first, last=None):

@@ -1,28 +1,27 @@
-"""A process's one connection to a store: opening it, taking turns on it, and never waiting past a deadline."""
+"""A process's one connection to a store, and the one thread that uses it."""
 
+import asyncio
 import logging
 import threading
 import time
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterator
+from concurrent import futures
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import TypeVar
 
-from hall_toolkit.runtime.flights import Flights
+from hall_toolkit.runtime.store import drivers
 from hall_toolkit.runtime.store.drivers import Driver, PostgreSQL, Row, SQLite, StoreError, Values
 from hall_toolkit.runtime.store.migration import migrate, read_version
 from hall_toolkit.runtime.store.schema import EXPIRING_TABLES
 
 T = TypeVar("T")
-LOCK_WAIT_SECONDS = 5.0
-_SWEEP_EVERY_SECONDS = 60
+_SWEEP_EVERY_SECONDS = 30
+_GRACE_SECONDS = 0.5  # lets the store give its own, more exact, reason for being late
+_RECORDING_SECONDS = 2.0
 logger = logging.getLogger(__name__)
-
-
-def too_slow() -> StoreError:
-    return StoreError("保存先が時間内に応答しません", is_passing=True)
 
 
 class Database:
@@ -30,57 +29,35 @@ class Database:
 
     def __init__(self, driver: Driver) -> None:
         self.driver = driver
-        self._deadline = 0.0
         self._swept_at = 0.0
-        self.admitted_at = 0.0  # when a call last got through, which tells a long queue from a stuck store
+        self._is_scrubbed = False
         self._start_afresh()
         self._closer = weakref.finalize(self, driver.close)
         self._closer.atexit = False  # a daemon thread may still be using it
 
     def _start_afresh(self) -> None:
-        self.flights = Flights()
-        self._lock = threading.RLock()
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="hall-toolkit-store")
+        self._in_use = threading.Lock()
+        self._busy: tuple[int, float] | None = None  # the worker's thread, and when it took up its present work
+        self._last_outage = (0.0, "")
         self._unwritten: deque[tuple[str, Values]] = deque()
+        self._writing: Future[None] | None = None
 
-    def submit(self, work: Callable[[], T]) -> Future[T]:
-        """Runs blocking work off the caller's thread or event loop."""
-        return self._worker.submit(work)
+    async def run(self, work: Callable[[], T]) -> T:
+        """Runs `work`, which may call `execute`, on the store's thread. Raises StoreError."""
+        return await self.result_of(self.submit(work))
 
-    def start(self, work: Callable[[], T]) -> Future[T]:
-        """As `submit`, for a caller that may block. SQLite keeps its own deadline, so it needs no thread hop.
-
-        A busy connection is left to the worker: hundreds of threads passing the lock around starve each other.
-        """
-        if not (isinstance(self.driver, SQLite) and self._lock.acquire(blocking=False)):
-            return self.submit(work)
-        done: Future[T] = Future()
-        try:
-            done.set_result(work())
-        finally:
-            self._lock.release()
-        return done
-
-    def session(self, work: Callable[[], T], deadline: float | None = None) -> T:
-        """Runs `work`, which may call `execute`, with the connection to itself."""
-        with self._turn(deadline):
-            self._prepare()
+    def session(self, work: Callable[[], T]) -> T:
+        """As `run`, for a caller that may block."""
+        if (busy := self._busy) and busy[0] == threading.get_ident():
             return work()
-
-    @contextmanager
-    def _turn(self, deadline: float | None) -> Iterator[None]:
-        deadline = deadline or time.monotonic() + LOCK_WAIT_SECONDS
-        if not self._lock.acquire(timeout=max(0, deadline - time.monotonic())):
-            raise too_slow()
+        queued = self.submit(work)
         try:
-            self._deadline = min(deadline, time.monotonic() + LOCK_WAIT_SECONDS)
-            yield
-        except StoreError:
-            if not self._is_in_memory():
-                self.driver.close()  # so that the next call sees a repaired file or a restarted server
-            raise
+            for seconds in self._patience(queued):
+                futures.wait([queued], seconds)
+            return queued.result()
         finally:
-            self._lock.release()
+            queued.cancel()
 
     def query(self, sql: str, **values: object) -> list[Row]:
         """One statement in a session of its own."""
@@ -88,69 +65,115 @@ class Database:
 
     def execute(self, sql: str, **values: object) -> list[Row]:
         self._write_deferred()
-        return self._run(sql, values)
+        return self.driver.execute(sql, values)
+
+    def submit(self, work: Callable[[], T]) -> Future[T]:
+        return self._worker.submit(self._work_on, work, time.monotonic())
+
+    async def result_of(self, queued: Future[T]) -> T:
+        awaited = asyncio.wrap_future(queued)
+        try:
+            for seconds in self._patience(queued):
+                await asyncio.wait([awaited], timeout=seconds)
+            return await awaited
+        finally:
+            queued.cancel()
+            awaited.cancel()
 
     def defer(self, sql: str, **values: object) -> None:
-        """Queues a write without blocking. It goes before the next statement, and waits out a store that is down."""
+        """Queues a write without waiting. It goes before the next statement, and waits out a store that is down."""
         self._unwritten.append((sql, values))
-
-    def flush(self, deadline: float | None = None) -> None:
-        try:
-            if self._unwritten:
-                with self._turn(deadline):
-                    if self._unwritten:  # else whoever had the connection has written it
-                        self._prepare()
-                        self._write_deferred()
-        except StoreError as error:
-            logger.warning("A finished call will be recorded once the store is back: %s", error)
-
-    def flush_later(self) -> None:
         with suppress(RuntimeError):  # the interpreter is shutting down
-            self.submit(self.flush)
+            self._writing = self.submit(self._write_deferred)
+
+    async def recorded(self) -> None:
+        """Waits a little for the deferred writes, so that other processes see them once the call has returned."""
+        if (writing := self._writing) and not writing.done():
+            awaited = asyncio.wrap_future(writing)
+            awaited.add_done_callback(asyncio.Future.exception)  # `_work_on` has logged it
+            await asyncio.wait([awaited], timeout=_RECORDING_SECONDS)
+
+    def flush(self) -> None:
+        if self._unwritten:
+            with suppress(StoreError):
+                self.session(self._write_deferred)
+
+    def scrub(self) -> None:
+        """Takes what has been deleted out of the files now, and not at the next sweep."""
+        self._is_scrubbed = False
+        self.session(self._scrub)
+
+    def _patience(self, queued: Future[T]) -> Iterator[float]:
+        """A queue that keeps moving is waited for. One piece of work that outlasts the lock wait is a hung store."""
+        while not queued.done():
+            taken = time.monotonic() - busy[1] if (busy := self._busy) else 0
+            if (left := drivers.LOCK_WAIT_SECONDS + _GRACE_SECONDS - taken) <= 0:
+                raise StoreError("保存先が時間内に応答しません", is_passing=True)
+            yield left
+
+    def _work_on(self, work: Callable[[], T], queued_at: float) -> T:
+        ended_at, cause = self._last_outage
+        if queued_at < ended_at:  # it has waited through that failure already, and waits must not add up
+            raise StoreError(cause, is_passing=True)
+        with self._in_use:
+            self._busy = (threading.get_ident(), time.monotonic())
+            try:
+                self._prepare()
+                return work()
+            except StoreError as error:
+                if self._unwritten:
+                    logger.warning("A finished call will be recorded once the store is back: %s", error)
+                if error.is_passing:
+                    self._last_outage = (time.monotonic(), str(error))
+                self._close()  # so that the next call sees a repaired file or a restarted server
+                raise
+            finally:
+                self._busy = None
 
     def _write_deferred(self) -> None:
         while self._unwritten:
             try:
-                self._run(*self._unwritten[0])
+                self.driver.execute(*self._unwritten[0])
             except StoreError as error:
                 if error.may_have_run:  # releasing a reservation twice would raise the budget
                     self._unwritten.popleft()
                 raise
             self._unwritten.popleft()
 
-    def _run(self, sql: str, values: Values | None = None) -> list[Row]:
-        return self.driver.execute(sql, values or {}, self._deadline)
-
-    def _is_in_memory(self) -> bool:
-        return isinstance(self.driver, SQLite) and self.driver.path is None
-
     def _prepare(self) -> None:
         if not self.driver.is_open():
             self.driver.close()
             self.driver.open()
             try:
-                migrate(self.driver, self._deadline)
+                migrate(self.driver)
             except BaseException:
                 self.driver.close()
                 raise
-        read_version(self.driver, self._deadline)  # every time: a newer release may upgrade the store meanwhile
+        read_version(self.driver)  # every time: a newer release may upgrade the store meanwhile
         if abs((now := time.time()) - self._swept_at) >= _SWEEP_EVERY_SECONDS:
             for table in EXPIRING_TABLES:
-                self._run(f"DELETE FROM {table} WHERE expires_at <= :now", {"now": now})
-            self._swept_at = now
+                self.execute(f"DELETE FROM {table} WHERE expires_at <= :now", now=now)
+            self._swept_at, self._is_scrubbed = now, False
+        self._scrub()
+
+    def _scrub(self) -> None:
+        self._is_scrubbed = self._is_scrubbed or self.driver.scrub()  # if another process is in the way, next time
+
+    def _close(self) -> None:
+        if not (isinstance(self.driver, SQLite) and self.driver.path is None):  # memory would be lost
+            self.driver.close()
 
     def before_fork(self) -> None:
         # SQLite forbids carrying an open file into a child: the child would believe it holds the parent's locks.
         if isinstance(self.driver, SQLite):
-            self._lock.acquire()
-            if not self._is_in_memory():
-                self.driver.close()
+            self._in_use.acquire()
+            self._close()
 
     def after_fork(self, *, in_child: bool) -> None:
         if in_child:
             self._start_afresh()
         if isinstance(self.driver, SQLite) and not in_child:
-            self._lock.release()
+            self._in_use.release()
         if isinstance(self.driver, PostgreSQL) and in_child:
             self._closer.detach()  # closing the inherited connection would end the parent's session
             self.driver = PostgreSQL(self.driver.url)

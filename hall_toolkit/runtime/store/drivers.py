@@ -15,6 +15,7 @@ from hall_toolkit.core.errors import excerpt, missing_extra
 
 Row = tuple[Any, ...]
 Values = Mapping[str, object]
+LOCK_WAIT_SECONDS = 5.0
 
 
 class StoreError(Exception):
@@ -27,17 +28,20 @@ class StoreError(Exception):
 class Driver(Protocol):
     location: str  # safe to show
     tuning: tuple[str, ...]
+    before_upgrade: tuple[str, ...]
     begin_migration: tuple[str, ...]
     find_format_table: str
 
     def is_open(self) -> bool: ...
     def open(self) -> None: ...
-    def execute(self, sql: str, values: Values, deadline: float) -> list[Row]: ...
+    def execute(self, sql: str, values: Values) -> list[Row]: ...
+    def scrub(self) -> bool: ...
     def close(self) -> None: ...
 
 
 class SQLite:
-    tuning: tuple[str, ...] = ("PRAGMA journal_mode = WAL", "PRAGMA synchronous = NORMAL")
+    tuning: tuple[str, ...] = ("PRAGMA journal_mode = WAL", "PRAGMA synchronous = NORMAL", "PRAGMA secure_delete = ON")
+    before_upgrade: tuple[str, ...] = ("VACUUM",)  # format 1 left deleted text in its free pages
     begin_migration: tuple[str, ...] = ("BEGIN IMMEDIATE",)
     find_format_table = "SELECT 1 FROM sqlite_master WHERE name = 'hall_format'"
 
@@ -60,24 +64,29 @@ class SQLite:
             if self.path:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
             self._connection = sqlite3.connect(
-                self.path or ":memory:", timeout=0.02, isolation_level=None, check_same_thread=False
+                self.path or ":memory:", timeout=0, isolation_level=None, check_same_thread=False
             )
             self._inode = self.path.stat().st_ino if self.path else 0
         except (OSError, ValueError, sqlite3.Error) as error:
             raise StoreError(f"{self.location} を開けません: {error}") from None
 
-    def execute(self, sql: str, values: Values, deadline: float) -> list[Row]:
+    def execute(self, sql: str, values: Values) -> list[Row]:
         assert self._connection
+        deadline = time.monotonic() + LOCK_WAIT_SECONDS
         while True:
             try:
                 return self._connection.execute(sql, values).fetchall()
             except sqlite3.Error as error:
                 if getattr(error, "sqlite_errorcode", 0) & 0xFF not in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_PROTOCOL):
                     raise StoreError(f"{self.location} を読み書きできません: {error}") from None
-            # SQLite's own wait knows no deadline, and does not cover switching a new file to WAL.
+            # SQLite's own wait does not cover switching a new file to WAL, and would make `scrub` wait for readers.
             if time.monotonic() >= deadline:
                 raise StoreError(f"{self.location} を別のプロセスがロックしています", is_passing=True)
             time.sleep(0.002)
+
+    def scrub(self) -> bool:
+        """Empties the WAL, which still holds deleted text. False if another process was using it."""
+        return not self.execute("PRAGMA wal_checkpoint(TRUNCATE)", {})[0][0]
 
     def close(self) -> None:
         if self._connection:
@@ -87,6 +96,7 @@ class SQLite:
 
 class PostgreSQL:
     tuning: tuple[str, ...] = ()
+    before_upgrade: tuple[str, ...] = ()
     begin_migration: tuple[str, ...] = ("BEGIN", "SELECT pg_advisory_xact_lock(hashtext('hall_format'))")
     find_format_table = "SELECT 1 FROM pg_tables WHERE tablename = 'hall_format' AND schemaname = current_schema()"
 
@@ -101,7 +111,7 @@ class PostgreSQL:
     def is_open(self) -> bool:
         # A ping, so that a restarted server is noticed here and not in the middle of a write.
         with suppress(StoreError):
-            return bool(self._connection and self.execute("SELECT 1", {}, 0))
+            return bool(self._connection and self.execute("SELECT 1", {}))
         return False
 
     def open(self) -> None:
@@ -113,9 +123,9 @@ class PostgreSQL:
             raise StoreError(f"{self.location} に接続できません: {excerpt(str(error), 200)}", is_passing=True) from None
         except (psycopg.Error, ValueError):  # its text would quote the URL, password included
             raise StoreError("PostgreSQL の URL を読めません") from None
-        self.execute("SET statement_timeout = '5s'", {}, 0)
+        self.execute(f"SET statement_timeout = '{LOCK_WAIT_SECONDS}s'", {})
 
-    def execute(self, sql: str, values: Values, deadline: float) -> list[Row]:
+    def execute(self, sql: str, values: Values) -> list[Row]:
         import psycopg
 
         try:
@@ -127,6 +137,9 @@ class PostgreSQL:
                 is_passing=isinstance(error, psycopg.OperationalError),
                 may_have_run=self._connection.closed,
             ) from None
+
+    def scrub(self) -> bool:
+        return True  # the server's files are its operator's
 
     def close(self) -> None:
         if self._connection:

@@ -1,16 +1,24 @@
-"""Cooldowns, spending and remembered answers. Reads need a `Database.session`; writes after a call are deferred."""
+"""Cooldowns, spending and remembered answers. Reads run on the store's thread; writes after a call are deferred."""
 
 import hashlib
 import json
 import time
 from datetime import date
+from typing import Literal
 
 from hall_toolkit.runtime.store.database import Database
+
+Payee = Literal["x", "grok", "gemini"]
+PAYEES: tuple[Payee, ...] = ("x", "grok", "gemini")  # each a column of hall_spending
 
 
 def digest(*parts: object) -> str:
     """Names a row after keys, questions or tokens without storing them."""
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def _sharing_a_budget(payee: Payee) -> tuple[Payee, ...]:
+    return ("gemini",) if payee == "gemini" else ("x", "grok")
 
 
 class Ledger:
@@ -33,30 +41,33 @@ class Ledger:
             expires_at=time.time() + seconds,
         )
 
-    def reserve(self, day: date, micros: int, budget_micros: int) -> bool:
+    def reserve(self, payee: Payee, day: date, micros: int, budget_micros: int) -> bool:
         """One statement checks and adds, so racing processes cannot both take the last dollar."""
-        return micros <= budget_micros and bool(
+        room = budget_micros - max(micros, 1)  # even nothing does not fit once the budget is reached
+        total = " + ".join(f"hall_spending.{each}" for each in _sharing_a_budget(payee))
+        return room >= 0 and bool(
             self._database.execute(
-                "INSERT INTO hall_spending VALUES (:day, :micros) ON CONFLICT (day) DO UPDATE"
-                " SET micros = hall_spending.micros + excluded.micros"
-                " WHERE hall_spending.micros + excluded.micros <= :budget RETURNING micros",
+                "INSERT INTO hall_spending VALUES (:day, :x, :grok, :gemini) ON CONFLICT (day) DO UPDATE"
+                f" SET {payee} = hall_spending.{payee} + excluded.{payee} WHERE {total} <= :room RETURNING day",
                 day=day.isoformat(),
-                micros=micros,
-                budget=budget_micros,
+                room=room,
+                **{each: micros * (each == payee) for each in PAYEES},
             )
         )
 
-    def adjust(self, day: date, micros: int) -> None:
+    def adjust(self, payee: Payee, day: date, micros: int) -> None:
         if micros:
-            self._database.defer(
-                "UPDATE hall_spending SET micros = micros + :micros WHERE day = :day",
-                day=day.isoformat(),
-                micros=micros,
-            )
+            sql = f"UPDATE hall_spending SET {payee} = {payee} + :micros WHERE day = :day"
+            self._database.defer(sql, day=day.isoformat(), micros=micros)
 
-    def spent(self, day: date) -> int:
-        rows = self._database.execute("SELECT micros FROM hall_spending WHERE day = :day", day=day.isoformat())
-        return int(rows[0][0]) if rows else 0
+    def spent(self, day: date) -> dict[Payee, int]:
+        sql = f"SELECT {', '.join(PAYEES)} FROM hall_spending WHERE day = :day"
+        rows = self._database.execute(sql, day=day.isoformat())
+        return dict(zip(PAYEES, rows[0], strict=True)) if rows else dict.fromkeys(PAYEES, 0)
+
+    def against_budget(self, payee: Payee, day: date) -> int:
+        spent = self.spent(day)
+        return sum(spent[each] for each in _sharing_a_budget(payee))
 
     def recall(self, key: str, max_age: float) -> tuple[str, float] | None:
         """The document, and its age in seconds."""

@@ -23,6 +23,11 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         " expires_at DOUBLE PRECISION NOT NULL)",
         "CREATE INDEX hall_links_expiry ON hall_links (expires_at)",
     ),
+    (
+        "ALTER TABLE hall_spending RENAME COLUMN micros TO x",  # format 1 had one total, for X and Grok together
+        "ALTER TABLE hall_spending ADD grok BIGINT NOT NULL DEFAULT 0",
+        "ALTER TABLE hall_spending ADD gemini BIGINT NOT NULL DEFAULT 0",
+    ),
 )
 FORMAT_VERSION = len(MIGRATIONS)
 EXPIRING_TABLES = ("hall_cooldowns", "hall_memos", "hall_jobs", "hall_job_calls", "hall_links")

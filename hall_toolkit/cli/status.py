@@ -1,0 +1,66 @@
+"""What `status` shows: where state lives, today's spending, and the cooldowns."""
+
+import math
+from typing import TypedDict
+
+from hall_toolkit.cli.terminal import say
+from hall_toolkit.core.dates import now_jst
+from hall_toolkit.core.errors import SERVICE_NAMES, Service
+from hall_toolkit.core.prices import to_usd
+from hall_toolkit.runtime.pipeline import Pipeline
+from hall_toolkit.runtime.settings import unknown_variables
+from hall_toolkit.runtime.store.ledger import Ledger, Payee
+
+
+class Cooldown(TypedDict):
+    cause: str
+    seconds_left: int
+
+
+class Status(TypedDict):
+    date: str
+    store: str
+    spent_usd: dict[Payee, float]
+    daily_budget_usd: float
+    gemini_daily_budget_usd: float
+    cooldowns: dict[Service, Cooldown | None]  # for the services that have a key
+    unknown_variables: dict[str, str]
+
+
+def read_status(pipeline: Pipeline) -> Status:
+    """Raises StoreError."""
+    settings, database, today = pipeline.settings, pipeline.database, now_jst().date()
+    ledger = Ledger(database)
+    scopes = {
+        service: each.scope(key)
+        for service, each in pipeline.endpoints.items()
+        if (key := pipeline.keys.get(each.key_field))
+    }
+    spent, blocks = database.session(
+        lambda: (ledger.spent(today), {service: ledger.cooldown(scope) for service, scope in scopes.items()})
+    )
+    return Status(
+        date=today.isoformat(),
+        store=database.driver.location,
+        spent_usd={payee: to_usd(micros) for payee, micros in spent.items()},
+        daily_budget_usd=settings.daily_budget_usd,
+        gemini_daily_budget_usd=settings.gemini_daily_budget_usd,
+        cooldowns={
+            service: Cooldown(cause=block[0], seconds_left=math.ceil(block[1])) if block else None
+            for service, block in blocks.items()
+        },
+        unknown_variables=unknown_variables(),
+    )
+
+
+def print_status(status: Status) -> None:
+    x, grok, gemini = status["spent_usd"].values()
+    say(f"保存先: {status['store']}")
+    say(f"今日（{status['date']}、日本時間）の支出。実行中の見込みを含みます。")
+    say(f"  X と Grok: ${x + grok:.3f} / 予算 ${status['daily_budget_usd']:.2f}（X ${x:.3f}、Grok ${grok:.3f}）")
+    say(f"  Gemini: ${gemini:.3f} / 予算 ${status['gemini_daily_budget_usd']:.2f}")
+    for service, name in SERVICE_NAMES.items():
+        if cooldown := status["cooldowns"].get(service):
+            say(f"{name}: 停止中、あと{math.ceil(cooldown['seconds_left'] / 60)}分（{cooldown['cause']}）")
+        else:
+            say(f"{name}: {'停止していません' if service in status['cooldowns'] else 'キーが未設定です'}")

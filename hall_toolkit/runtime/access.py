@@ -1,0 +1,63 @@
+"""What an admitted call may do with its service: buy, under the daily budget, and remember what it learned."""
+
+import json
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from hall_toolkit.core.errors import ToolError
+from hall_toolkit.core.prices import add_usd
+from hall_toolkit.core.results import Json
+from hall_toolkit.core.usage import Usage
+from hall_toolkit.runtime.budget import Bill, Budget
+from hall_toolkit.runtime.endpoints import Connection
+from hall_toolkit.runtime.http import MeteredClient
+from hall_toolkit.runtime.keys import Keys
+from hall_toolkit.runtime.run import ActiveRuns
+from hall_toolkit.runtime.settings import Settings
+from hall_toolkit.runtime.store.database import Database
+from hall_toolkit.runtime.store.ledger import Ledger, digest
+
+
+class ServiceAccess:
+    def __init__(
+        self, connection: Connection, database: Database, settings: Settings, keys: Keys, runs: ActiveRuns
+    ) -> None:
+        self.connection = connection
+        self.database = database
+        self.runs = runs
+        self._keys = keys
+        self._ledger = Ledger(database)
+        self._budget = Budget(database, connection.endpoint.service, settings)
+        self._bills: list[Bill] = []
+
+    @property
+    def cost_usd(self) -> float:
+        """The whole call's, so far. A request whose price is unknown counts as its reservation."""
+        return add_usd(0, sum(bill.usd for bill in self._bills))
+
+    @property
+    def has_reserved(self) -> bool:
+        return bool(self._bills)
+
+    @asynccontextmanager
+    async def reserve(self, usd: float) -> AsyncIterator[MeteredClient]:
+        """The client's timeout starts now. A ToolError that leaves the block starts the cooldown that it asks for."""
+        async with self._budget.reserve(usd) as bill:
+            self._bills.append(bill)
+            self.runs.charge(Usage(cost_usd=usd))
+            try:
+                yield MeteredClient(self.connection, bill)
+            except ToolError as error:
+                if error.block_seconds:
+                    self._ledger.block(self.connection.scope, error.code, error.block_seconds)
+                raise
+            finally:
+                self.runs.charge(Usage(cost_usd=bill.usd - usd))
+
+    async def recall(self, *name: object, max_age: float) -> tuple[Json, float] | None:
+        """What was remembered for this address and credential, and its age in seconds."""
+        kept = await self.database.run(lambda: self._ledger.recall(digest(self.connection.scope, *name), max_age))
+        return kept and (json.loads(kept[0]), kept[1])
+
+    def remember(self, *name: object, value: object, seconds: float) -> None:
+        self._ledger.remember(digest(self.connection.scope, *name), self._keys.masker.json(value), seconds)
