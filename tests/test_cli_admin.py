@@ -24,7 +24,7 @@ def failures(done):
 def test_doctor_checks_everything_and_buys_nothing(upstream):
     done = cli("doctor")
     assert (done.returncode, done.stdout.count("✓")) == (0, 4)
-    assert [each.url.path for each in upstream.requests[:2]] == ["/2/usage/tweets", "/v1/models/grok-4.7"]
+    assert [each.url.path for each in upstream.requests[:2]] == ["/2/tweets/search/recent", "/v1/models/grok-4.7"]
     assert (len(upstream.requests), "functionResponse" in str(upstream.body("gemini")), Tools().spent()) == (4, True, 0)
 
 

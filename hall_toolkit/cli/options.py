@@ -14,7 +14,11 @@ Halls = Annotated[
     list[str] | None,
     typer.Option("--hall", metavar="店舗", help="island、espasu、bigapple などの slug か店舗名。複数回指定できる。"),
 ]
-Date = Annotated[str | None, typer.Option("--date", metavar="日付", help="対象の日（日本時間）。例: 2026-12-25")]
+Date = Annotated[str | None, typer.Option("--date", metavar="日付", help="対象の日（日本時間）。例: 昨日、12/25")]
+From = Annotated[
+    str | None, typer.Option("--from", "--date-from", metavar="日付", help="期間の最初の日。--to と組で。")
+]
+To = Annotated[str | None, typer.Option("--to", "--date-to", metavar="日付", help="期間の最後の日。")]
 
 
 def settings_for(demo: bool, **defaults: Any) -> "Settings":
@@ -23,7 +27,8 @@ def settings_for(demo: bool, **defaults: Any) -> "Settings":
     return (Settings(demo=True) if demo else Settings()).with_defaults(**defaults)
 
 
-def pipeline_for(demo: bool, **defaults: Any) -> "Pipeline":
+def pipeline_for(demo: bool, *, needs_extended: bool = False, **defaults: Any) -> "Pipeline":
     from hall_toolkit.catalog import build_pipeline
 
-    return build_pipeline(settings_for(demo, **defaults))
+    settings = settings_for(demo, **defaults)
+    return build_pipeline(settings.model_copy(update={"extended": True}) if needs_extended else settings)

@@ -1,38 +1,46 @@
 """Tool results as people read them, in JST."""
 
-from hall_toolkit.cli.terminal import quoted, say
+from collections.abc import Iterator, Sequence
+
+from hall_toolkit.cli.terminal import quoted
 from hall_toolkit.core.addresses import post_id_in, posted_at
 from hall_toolkit.core.dates import jst_label, time_label
 from hall_toolkit.core.plain_text import one_line
-from hall_toolkit.core.results import Json
+from hall_toolkit.core.shapes import FetchResult, GrokResult, LookupResult, Post
+
+_RELATIONS = {"reply_to": "返信先", "quote_of": "引用元", "superseded_by": "編集済み。最新の版"}
 
 
-def print_posts(result: Json) -> None:
-    say(f"{result['count']}件（時刻は日本時間） {result['query']}")
+def readable_posts(result: FetchResult | LookupResult, missing: Sequence[str]) -> str:
+    lines = [f"{result['count']}件（時刻は日本時間） {result.get('query', '')}".rstrip()]
     for post in result["posts"]:
-        author = f"{one_line(post['display_name'])} @{post['username']}" if post["username"] else "投稿者不明"
-        say(f"\n{jst_label(post['created_at'])}  {author}\n{quoted(post['text'])}")
-        for media in post.get("media", ()):
-            say(f"  画像: {media['url']} {one_line(media['alt_text'])}".rstrip())
-        for link in post.get("links", ()):
-            say(f"  リンク: {link}")
-        say(f"  {post['url']}")
-    _print_footer(result)
+        lines += ["", *_post(post)]
+    lines += [f"開けなかった投稿（missing）: {post_id}" for post_id in missing]
+    return "\n".join([*lines, *_footer(result)])
 
 
-def print_grok(result: Json) -> None:
-    say(f"Grok の要約（二次情報）\n{quoted(result['summary'])}")
+def readable_grok(result: GrokResult) -> str:
+    lines = ["Grok の要約（二次情報）", quoted(result["summary"])]
     if result["citations"]:
-        say("\n根拠（時刻は日本時間）")
+        lines += ["", "根拠（時刻は日本時間）"]
     for url in result["citations"]:
         moment = posted_at(post_id) if (post_id := post_id_in(url)) else None
-        say(f"  {time_label(moment)}  {url}" if moment else f"  {url}")
-    _print_footer(result)
+        lines.append(f"  {time_label(moment)}  {url}" if moment else f"  {url}")
+    return "\n".join([*lines, *_footer(result)])
 
 
-def _print_footer(result: Json) -> None:
-    say()
-    for caution in result["cautions"]:
-        say(f"※ {caution}")
-    if "cost_usd" in result:
-        say(f"費用: ${result['cost_usd']:.3f}")
+def _post(post: Post) -> Iterator[str]:
+    author = f"{one_line(post['display_name'])} @{post['username']}" if post["username"] else "投稿者不明"
+    # The mark comes before the time, where no display name can put one.
+    yield f"{'[店舗の公式] ' if post.get('official') else ''}{jst_label(post['created_at'])}  {author}"
+    yield quoted(post["text"])
+    for media in post.get("media", ()):
+        yield f"  {'画像' if media['type'] == 'photo' else '動画'}: {media['url']} {one_line(media['alt_text'])}".rstrip()
+    yield from (f"  リンク: {link}" for link in post.get("links", ()))
+    yield from (f"  {label}: {url}" for key, label in _RELATIONS.items() if (url := post.get(key)))
+    yield f"  {post['url']}"
+
+
+def _footer(result: FetchResult | LookupResult | GrokResult) -> list[str]:
+    cost = [f"費用: ${result['cost_usd']:.3f}"] if "cost_usd" in result else []
+    return ["", *(f"※ {caution}" for caution in result["cautions"]), *cost]

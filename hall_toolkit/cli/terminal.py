@@ -1,7 +1,9 @@
 """All that the commands print goes through here, so that no post can act on the terminal."""
 
 import logging
+import os
 import sys
+from typing import TextIO
 
 from hall_toolkit.core.plain_text import visible
 
@@ -11,7 +13,15 @@ def say(text: str = "") -> None:
 
 
 def warn(text: str) -> None:
-    print(visible(text), file=sys.stderr, flush=True)
+    try:
+        print(visible(text), file=sys.stderr, flush=True)
+    except OSError:  # nobody is reading the progress, which is no reason to drop the work
+        silence(sys.stderr)
+
+
+def silence(stream: TextIO) -> None:
+    """For a closed pipe, or Python would fail on it again as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def quoted(text: str) -> str:

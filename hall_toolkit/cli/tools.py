@@ -2,22 +2,25 @@
 
 import json
 import sys
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hall_toolkit.cli.options import Date, Demo, Halls, pipeline_for
-from hall_toolkit.cli.readable import print_grok, print_posts
+from hall_toolkit.cli.dates import typed_period
+from hall_toolkit.cli.options import AsJson, Date, Demo, From, Halls, To, pipeline_for
+from hall_toolkit.cli.output import deliver
+from hall_toolkit.cli.readable import readable_grok, readable_posts
 from hall_toolkit.cli.terminal import log_to_stderr, warn
+from hall_toolkit.core.addresses import is_id, post_id_in
 from hall_toolkit.core.errors import invalid
 from hall_toolkit.core.results import Json, ResponseFormat, Result
+from hall_toolkit.core.tool_names import FETCH, GROK, LOOKUP
+
+if TYPE_CHECKING:
+    from hall_toolkit.runtime.pipeline import Pipeline
 
 _MAX_STDIN_BYTES = 1024 * 1024
-_From = Annotated[
-    str | None, typer.Option("--from", "--date-from", metavar="日付", help="期間の最初の日。--to と組で。")
-]
-_To = Annotated[str | None, typer.Option("--to", "--date-to", metavar="日付", help="期間の最後の日。")]
-_AsJson = Annotated[bool, typer.Option("--json", help="ツールの JSON をそのまま出力する。")]
+_SHORTEST_BARE_ID = 17  # a shorter number is something to search for
 
 
 def call(
@@ -49,30 +52,47 @@ def call(
 
 
 def posts(
-    query: Annotated[str | None, typer.Argument(help="検索語。例: '抽選 OR 並び'")] = None,
+    query: Annotated[list[str] | None, typer.Argument(help="検索語（例: '抽選 OR 並び'）か、開く投稿の URL。")] = None,
     halls: Halls = None,
     username: Annotated[
         str | None,
         typer.Option("--user", "--username", metavar="名前", help="投稿者。これだけなら、その人の投稿一覧。"),
     ] = None,
     date: Date = None,
-    date_from: _From = None,
-    date_to: _To = None,
+    date_from: From = None,
+    date_to: To = None,
+    time_from: Annotated[str | None, typer.Option(metavar="時刻", help="この時刻以降。例: 9:30")] = None,
+    time_to: Annotated[str | None, typer.Option(metavar="時刻", help="この時刻まで（その分を含む）。")] = None,
+    replies_to: Annotated[str | None, typer.Option(metavar="URL", help="この投稿への返信を探す。")] = None,
     max_results: Annotated[
         str | None, typer.Option("--max", "--max-results", metavar="件数", help="10〜50。省略時は 20。")
     ] = None,
-    as_json: _AsJson = False,
+    as_json: AsJson = False,
     demo: Demo = False,
 ) -> None:
     """X の投稿を原文のまま表示する。
 
     \b
     例:
-      hall-toolkit posts '抽選 OR 並び' --hall island --date 2026-12-25
+      hall-toolkit posts '抽選 OR 並び' --hall island --date 昨日 --time-from 9:30 --time-to 10:00
+      hall-toolkit posts https://x.com/i/status/2004000000000000000
       hall-toolkit posts --user akiba_island --max 10 --json
     """
-    arguments = {"query": query, "username": username, "halls": halls, "max_results": max_results}
-    print_posts(_run("fetch_hall_x_posts", arguments | _period(date, date_from, date_to), as_json, demo))
+    added = {"time_from": time_from, "time_to": time_to, "replies_to": replies_to}
+    added = {name: value for name, value in added.items() if value}
+    filters = {"username": username, "halls": halls, "max_results": max_results, **added}
+    filters |= typed_period(date, date_from, date_to)
+    words = query or []
+    urls = " ".join(words).split()
+    to_open = bool(urls) and all(post_id_in(url) or (is_id(url) and len(url) >= _SHORTEST_BARE_ID) for url in urls)
+    if to_open and any(filters.values()):
+        raise typer.BadParameter(
+            "投稿の URL を開くときは、ほかの条件を付けられません。返信は --replies-to で探せます。"
+        )
+    pipeline = pipeline_for(demo, needs_extended=to_open or bool(added))
+    tool, arguments = (LOOKUP, {"posts": urls}) if to_open else (FETCH, {"query": " ".join(words), **filters})
+    result = _run(pipeline, tool, arguments, as_json)
+    deliver(readable_posts(result, result.get("missing", ())))
 
 
 def grok(
@@ -82,9 +102,9 @@ def grok(
         list[str] | None, typer.Option("--user", "--username", metavar="名前", help="この人の投稿に絞る。10人まで。")
     ] = None,
     date: Date = None,
-    date_from: _From = None,
-    date_to: _To = None,
-    as_json: _AsJson = False,
+    date_from: From = None,
+    date_to: To = None,
+    as_json: AsJson = False,
     demo: Demo = False,
 ) -> None:
     """Grok に X を調べさせ、要約と根拠を表示する。
@@ -93,18 +113,11 @@ def grok(
     例:
       hall-toolkit grok '最近の評判は？' --hall espasu --from 2026-12-01 --to 2026-12-25
     """
-    arguments = {"question": question, "halls": halls, "usernames": usernames}
-    print_grok(_run("investigate_hall_with_grok", arguments | _period(date, date_from, date_to), as_json, demo))
+    arguments = {"question": question, "halls": halls, "usernames": usernames, **typed_period(date, date_from, date_to)}
+    deliver(readable_grok(_run(pipeline_for(demo), GROK, arguments, as_json)))
 
 
-def _period(date: str | None, date_from: str | None, date_to: str | None) -> Json:
-    if date and (date_from or date_to):
-        raise typer.BadParameter("--date と、--from・--to は同時に指定できません。")
-    return {"date_from": date or date_from, "date_to": date or date_to}
-
-
-def _run(tool: str, arguments: Json, as_json: bool, demo: bool) -> Json:
-    pipeline = pipeline_for(demo)
+def _run(pipeline: "Pipeline", tool: str, arguments: Json, as_json: bool) -> Any:
     result = pipeline.call(tool, arguments)
     if as_json:
         _print_json(result, pipeline.settings.response_format)
@@ -115,5 +128,5 @@ def _run(tool: str, arguments: Json, as_json: bool, demo: bool) -> Json:
 
 
 def _print_json(result: Result, response_format: ResponseFormat) -> None:
-    print(result.render(response_format), flush=True)  # already free of control characters
+    deliver(result.render(response_format))
     raise typer.Exit(1 if result.error else 0)

@@ -1,0 +1,80 @@
+"""Where paid work goes: checked before anything is bought, written whole or not at all, and never lost."""
+
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Collection
+from pathlib import Path
+
+from hall_toolkit.cli.terminal import silence, warn
+from hall_toolkit.core.errors import SettingsError
+from hall_toolkit.core.plain_text import visible
+
+
+def destination(out: Path | None, suffixes: Collection[str]) -> Path | None:
+    """`--out`, once it is known to be writable. Raises SettingsError, which exits 2."""
+    if out is None:
+        return None
+    if out.suffix.lower() not in suffixes:
+        raise SettingsError(f"--out: ファイル名の末尾は {'、'.join(suffixes)} のいずれかにしてください。")
+    try:
+        path = out.expanduser()
+        target = path.resolve()
+        if target.exists():
+            target.open("ab").close()  # also fails for a folder, and for a file that Excel holds open
+        tempfile.TemporaryFile(dir=target.parent).close()
+    except (OSError, RuntimeError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise SettingsError(
+            f"--out: {out} には書き込めません（{cause}）。フォルダーがあるか、権限があるかを確認してください。"
+        ) from None
+    return path
+
+
+def deliver(text: str, out: Path | None = None, *, encoding: str = "utf-8") -> None:
+    """Writes `text` to the file, or else to stdout. If that fails it goes elsewhere, and the exit is 2."""
+    if out is None:
+        if not _print(text):
+            raise SettingsError(f"標準出力に書き込めないため、{_rescue(text)}")
+        return
+    try:
+        _replace(out.resolve(), text.encode(encoding, "replace"))
+    except OSError as error:
+        elsewhere = "標準出力に出しました。" if _print(text) else _rescue(text)
+        raise SettingsError(f"--out: {out} に書き込めないため（{error.strerror}）、{elsewhere}") from None
+    warn(f"{out} に保存しました。")
+
+
+def _replace(target: Path, content: bytes) -> None:
+    if target.exists() and not target.is_file():  # a pipe or a device
+        target.write_bytes(content)
+        return
+    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".hall-toolkit-") as folder:
+        draft = Path(folder, "draft")
+        with draft.open("wb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+
+
+def _print(text: str) -> bool:
+    try:
+        print(visible(text).rstrip("\n"), flush=True)
+    except OSError:
+        silence(sys.stdout)
+        return False
+    return True
+
+
+def _rescue(text: str) -> str:
+    try:
+        with tempfile.NamedTemporaryFile("wb", prefix="hall-toolkit-", suffix=".txt", delete=False) as file:
+            file.write(text.encode("utf-8", "replace"))
+    except OSError:
+        warn(text)
+        return "標準エラー出力に出しました。"
+    return f"{file.name} に保存しました。"
