@@ -35,7 +35,8 @@ def _post(post: Post) -> Iterator[str]:
     yield f"{'[店舗の公式] ' if post.get('official') else ''}{jst_label(post['created_at'])}  {author}"
     yield quoted(post["text"])
     for media in post.get("media", ()):
-        yield f"  {'画像' if media['type'] == 'photo' else '動画'}: {media['url']} {one_line(media['alt_text'])}".rstrip()
+        kind = "画像" if media["type"] == "photo" else "動画"
+        yield f"  {kind}: {media['url']} {one_line(media['alt_text'])}".rstrip()
     yield from (f"  リンク: {link}" for link in post.get("links", ()))
     yield from (f"  {label}: {url}" for key, label in _RELATIONS.items() if (url := post.get(key)))
     yield f"  {post['url']}"

@@ -1,4 +1,4 @@
-"""What stands in front of `/mcp`: the token, the size limit and the per-minute limit."""
+"""What stands in front of `/mcp`: the origin, the token, the size limit and the per-minute limit."""
 
 import hmac
 import json
@@ -11,7 +11,9 @@ from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from hall_toolkit.core.results import dig
+from hall_toolkit.runtime.settings import Settings
 from hall_toolkit.server.job_tools import LINK_PATH
+from hall_toolkit.server.origins import address_of, is_own_host, is_own_origin
 
 MAX_REQUEST_BYTES = 1024 * 1024
 
@@ -34,10 +36,12 @@ class CallRate:
 
 
 class HttpGuard:
-    def __init__(self, app: ASGIApp, token: str | None, calls_per_minute: int) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings, address: str, *, checks_host: bool) -> None:
         self._app = app
-        self._token = token
-        self._rate = CallRate(calls_per_minute)
+        self._token = settings.mcp_token.get_secret_value() if settings.mcp_token else None
+        self._rate = CallRate(settings.mcp_calls_per_minute)
+        self._own_urls = [address, *filter(None, [settings.public_url])]
+        self._checks_host = checks_host
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http" or scope["path"].startswith(LINK_PATH):  # a link is its own credential
@@ -59,6 +63,13 @@ class HttpGuard:
 
     async def _check(self, request: Request) -> bytes | Response:
         """The request's body, or the refusal."""
+        local = [address_of(*request.scope["server"])]  # which of the machine's addresses was reached
+        if not all(is_own_origin(each, self._own_urls + local) for each in request.headers.getlist("origin")):
+            return _refusal(403, "この Origin からは使えません。公開する URL は HALL_PUBLIC_URL に設定してください。")
+        # Without a token, a proxy in front would open the server to everyone.
+        hosts = self._own_urls if self._token else local
+        if self._checks_host and not is_own_host(request.headers.get("host", ""), hosts):
+            return _refusal(421, "この Host では使えません。HALL_PUBLIC_URL と HALL_MCP_TOKEN を設定してください。")
         scheme, _, offered = request.headers.get("authorization", "").partition(" ")
         if self._token and not (
             hmac.compare_digest(offered.strip().encode(), self._token.encode()) and scheme.lower() == "bearer"
@@ -66,6 +77,10 @@ class HttpGuard:
             return _refusal(
                 401, "HALL_MCP_TOKEN の値を Bearer トークンとして送ってください。", {"www-authenticate": "Bearer"}
             )
+        if (
+            request.method == "GET" and request.scope["path"].rstrip("/") == "/mcp"
+        ):  # an event stream would only sit idle
+            return _refusal(405, "リクエストは POST で送ってください。", {"allow": "POST"})
         too_large = _refusal(413, "リクエストが上限の 1 MiB を超えています。")
         if int(request.headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
             return too_large

@@ -1,11 +1,9 @@
 """Runs the MCP server over stdio or HTTP, with the job queue beside it."""
 
 import asyncio
-import ipaddress
 import socket
 import sys
 from typing import Any
-from urllib.parse import urlsplit
 
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
@@ -18,6 +16,7 @@ from hall_toolkit.runtime.store.jobs import JobStore
 from hall_toolkit.server.job_queue import JobQueue
 from hall_toolkit.server.job_tools import JobTools
 from hall_toolkit.server.mcp_tools import mcp_server
+from hall_toolkit.server.origins import address_of, is_loopback
 
 
 class Host:
@@ -38,12 +37,12 @@ class Host:
     def serve_http(self, host: str, port: int) -> None:
         import uvicorn
 
+        from hall_toolkit.server.connections import PromptRequests
         from hall_toolkit.server.downloads import download_route
         from hall_toolkit.server.http_guard import HttpGuard
 
         settings = self._pipeline.settings
-        token = settings.mcp_token.get_secret_value() if settings.mcp_token else None
-        if not (token or _is_loopback(host)):
+        if not (settings.mcp_token or is_loopback(host)):
             raise SettingsError(f"{host} で公開するには HALL_MCP_TOKEN の設定が必要です。")
         try:
             listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
@@ -51,17 +50,19 @@ class Host:
             raise SettingsError(
                 f"{host}:{port} で待ち受けられません（{error.strerror}）。--host と --port を確認してください。"
             ) from None
-        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+        address = address_of(host, listener.getsockname()[1])
         app = self._start(settings.public_url or address).streamable_http_app(
             json_response=True,
             stateless_http=True,  # so that any server behind a balancer can take any request
-            transport_security=_rebinding_protection(host, [address, *([settings.public_url] if token else [])]),
+            transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),  # HttpGuard's job
             custom_starlette_routes=[download_route(self._store)],
         )
         print(f"MCP を {address}/mcp で提供しています。", file=sys.stderr, flush=True)
-        guarded = HttpGuard(app, token, settings.mcp_calls_per_minute)
+        guarded = HttpGuard(app, settings, address, checks_host=is_loopback(host))
         # No access log: its lines would hold the download links.
-        config = uvicorn.Config(guarded, access_log=False, log_level="warning", ws="none", timeout_graceful_shutdown=3)
+        config = uvicorn.Config(
+            guarded, http=PromptRequests, access_log=False, log_level="warning", ws="none", timeout_graceful_shutdown=3
+        )
         uvicorn.Server(config).run([listener])
 
     def close(self) -> None:
@@ -71,20 +72,3 @@ class Host:
     def _start(self, public_url: str | None) -> Server[Any]:
         self._queue.start()
         return mcp_server(self._pipeline, JobTools(self._pipeline, self._store, self._queue, public_url))
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return host == "localhost" or ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return False
-
-
-def _rebinding_protection(host: str, addresses: list[str | None]) -> TransportSecuritySettings:
-    """Keeps a web page from reaching a loopback server. Beyond loopback the token does that."""
-    hosts = ["127.0.0.1:*", "localhost:*", "[::1]:*", *(urlsplit(each).netloc for each in addresses if each)]
-    return TransportSecuritySettings(
-        enable_dns_rebinding_protection=_is_loopback(host),
-        allowed_hosts=hosts,
-        allowed_origins=[f"{scheme}://{each}" for each in hosts for scheme in ("http", "https")],
-    )
