@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from pydantic import SecretStr
 
 from hall_toolkit.core.halls import AKIHABARA, HallList
+from hall_toolkit.draws.counts import draws_tool
 from hall_toolkit.grok.investigate import investigate_tool
 from hall_toolkit.runtime.hall_file import load_halls
 from hall_toolkit.runtime.pipeline import Pipeline
@@ -33,7 +34,7 @@ def with_settings(pipeline: Pipeline, settings: Settings) -> Pipeline:
 
 def _tools(settings: Settings, halls: HallList) -> list[AnyTool]:
     tools: list[AnyTool] = [fetch_tool(settings, halls), investigate_tool(settings, halls)]
-    return [*tools, lookup_tool(settings)] if settings.extended else tools
+    return [*tools, lookup_tool(settings), draws_tool(settings, halls)] if settings.extended else tools
 
 
 def _demo_pipeline(settings: Settings, halls: HallList, services: "SimulatedServices | None") -> Pipeline:

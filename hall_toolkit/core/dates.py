@@ -10,13 +10,13 @@ from hall_toolkit.core.errors import excerpt, invalid
 
 JST = timezone(timedelta(hours=9), "JST")
 MAX_PERIOD_DAYS = 62
-_WEEKDAYS = "月火水木金土日"
+WEEKDAYS = "月火水木金土日"
 _REIWA_YEAR_ZERO = 2018
 _DASHES = str.maketrans(dict.fromkeys("‐‑‒–—―−ー", "-"))
 _TYPED_DATE = re.compile(
     r"(?:(?P<year>[12][0-9]{3})|(?:令和|R) ?(?P<reiwa>[1-9][0-9]?|0[1-9]|元)) ?[-/.年] ?"
     r"(?P<month>[0-9]{1,2}) ?[-/.月] ?(?P<day>[0-9]{1,2}) ?日?"
-    rf"(?: ?\([{_WEEKDAYS}](?:曜日?)?(?:・?祝)?\))?"
+    rf"(?: ?\([{WEEKDAYS}](?:曜日?)?(?:・?祝)?\))?"
 )
 _TYPED_CLOCK = re.compile(
     r"(?P<half>午前|午後)?(?P<hour>[0-9]{1,2})"
@@ -59,12 +59,12 @@ def since_midnight(clock: str) -> timedelta:
 
 
 def day_label(day: date) -> str:
-    return f"{day.year}年{day.month}月{day.day}日（{_WEEKDAYS[day.weekday()]}）"
+    return f"{day.year}年{day.month}月{day.day}日（{WEEKDAYS[day.weekday()]}）"
 
 
 def time_label(moment: datetime) -> str:
     local = moment.astimezone(JST)
-    return f"{local.month}/{local.day}（{_WEEKDAYS[local.weekday()]}）{local:%H:%M}"
+    return f"{local.month}/{local.day}（{WEEKDAYS[local.weekday()]}）{local:%H:%M}"
 
 
 def jst_iso(moment: datetime | None) -> str | None:

@@ -24,6 +24,7 @@ _ABOUT_A_HALL = re.compile(  # what may follow a name with no particle, and not 
     rf"(?!{_WORD})|抽選|抽せん|並|整理|入場|再整列|参加|人数|本日|今|昨|明|朝|新台|取材|来店|公式|到着|一般|約|総|合計|最終|店"
     r"|[一二三四五六七八九十百千]"
 )
+_BEFORE_A_FIGURE = re.compile(r"(?:駅前)?店?(?=[はが :]{0,2}(?:抽選[はが :]?)?約?[0-9])")
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Mention:
 def find_mentions(text: str, halls: HallList, author: str = "") -> list[Mention]:
     """Every hall named, ours or not, in order and with its place in `text`. `author` is a post's username."""
     folded = fold_width(text)
-    found = _without_own_districts(list(_names(halls).find(folded.text, author)), folded.text, halls)
+    found = _with_own_districts(list(_names(halls).find(folded.text, author)), folded.text, halls)
     return [Mention(*folded.span(each.start, each.end), each.hall, each.is_sure) for each in found]
 
 
@@ -153,12 +154,23 @@ def _elsewhere(text: str, start: int, end: int) -> Iterator[Mention]:
             yield Mention(*match.span(), None)
 
 
-def _without_own_districts(mentions: list[Mention], text: str, halls: HallList) -> list[Mention]:
-    """秋葉原 is not somewhere else in a text about a hall in 秋葉原."""
+def _with_own_districts(mentions: list[Mention], text: str, halls: HallList) -> Iterator[Mention]:
+    """秋葉原 is not elsewhere in a text about a hall there. In `エスパス上野 260人、秋葉原 348人` it is the hall."""
     meant = {mention.hall for mention in mentions if mention.hall and mention.is_sure} or halls
     home = " ".join(fold(word) for hall in meant for word in (hall.name, *hall.aliases, *hall.area))
     own = {district for district in DISTRICTS if district in home}
-    return [each for each in mentions if each.hall or text[each.start : each.end] not in own]
+    chain: list[Hall] = []
+    for each in mentions:
+        word = text[each.start : each.end]
+        if each.hall or word not in own:
+            yield each
+            if word not in DISTRICTS:
+                is_ours = each.hall and each.is_sure
+                chain = (
+                    [] if is_ours else [hall for hall in halls if word.startswith(tuple(map(fold, hall.short_names)))]
+                )
+        elif figure := _BEFORE_A_FIGURE.match(text, each.end):
+            yield from [Mention(each.start, figure.end(), hall) for hall in chain if word in map(fold, hall.area)][:1]
 
 
 @lru_cache(maxsize=16)

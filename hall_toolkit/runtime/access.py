@@ -54,6 +54,10 @@ class ServiceAccess:
             finally:
                 self.runs.charge(Usage(cost_usd=bill.usd - usd))
 
+    def masked(self, error: ToolError) -> str:
+        """The message, for a result that goes on in spite of the error."""
+        return self._keys.masker.error(error.message)
+
     async def recall(self, *name: object, max_age: float) -> tuple[Json, float] | None:
         """What was remembered for this address and credential, and its age in seconds."""
         kept = await self.database.run(lambda: self._ledger.recall(digest(self.connection.scope, *name), max_age))

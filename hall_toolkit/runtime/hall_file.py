@@ -4,15 +4,15 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from datetime import time
 from pathlib import Path
 from typing import Any
 
 from hall_toolkit.core.addresses import read_username
-from hall_toolkit.core.errors import SettingsError, excerpt
-from hall_toolkit.core.folding import fold_width
+from hall_toolkit.core.dates import parse_clock
+from hall_toolkit.core.errors import SettingsError, ToolError, excerpt
 from hall_toolkit.core.halls import AKIHABARA, Hall, HallList, Mute, fold
 from hall_toolkit.core.plain_text import one_line
 
@@ -115,10 +115,10 @@ def _read_accounts(value: object, field: str) -> tuple[str, ...]:
 
 
 def _read_draw_time(value: object, field: str) -> time:
-    typed = f"{value:%H:%M}" if isinstance(value, time) else fold_width(str(value)).text.strip().replace("時半", ":30")
-    if not (clock := re.fullmatch(r"(0?[0-9]|1[01])(?:時|[:時]([0-5]?[0-9])(?:分|:00)?)", typed)):
-        raise SettingsError(f'{field} は、正午より前の時刻を "9:30" の形で書いてください。')
-    return time(int(clock[1]), int(clock[2] or 0))
+    with suppress(ToolError):
+        if (clock := parse_clock(f"{value:%H:%M}" if isinstance(value, time) else value, field)) < "12:00":
+            return time.fromisoformat(clock)
+    raise SettingsError(f'{field} は、正午より前の時刻を "9:30" の形で書いてください。')
 
 
 def _as_list(value: object) -> list[object]:

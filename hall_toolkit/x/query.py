@@ -58,6 +58,11 @@ def with_mutes(query: str, mute: Mute, limit: int) -> str:
     return query
 
 
+def _term(word: str) -> str:
+    """A word from a hall file, which must not act as an operator."""
+    return word if word.isalpha() and not word.isascii() else f'"{word}"'
+
+
 def _extra_terms(hall: Hall) -> list[str]:
-    paired = [f"({hall.short_name} ({' OR '.join(hall.area)}))"] if hall.short_name and hall.area else []
+    paired = [f"({_term(name)} ({' OR '.join(map(_term, hall.area))}))" for name in hall.short_names if hall.area]
     return [*(f"from:{account}" for account in hall.accounts), *(f'"{alias}"' for alias in hall.aliases), *paired]

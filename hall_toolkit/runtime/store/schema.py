@@ -27,6 +27,8 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "ALTER TABLE hall_spending RENAME COLUMN micros TO x",  # format 1 had one total, for X and Grok together
         "ALTER TABLE hall_spending ADD grok BIGINT NOT NULL DEFAULT 0",
         "ALTER TABLE hall_spending ADD gemini BIGINT NOT NULL DEFAULT 0",
+        "CREATE TABLE hall_draws (origin TEXT NOT NULL, day TEXT NOT NULL, hall TEXT NOT NULL,"
+        " progress INTEGER NOT NULL, document TEXT NOT NULL, PRIMARY KEY (origin, day, hall))",
     ),
 )
 FORMAT_VERSION = len(MIGRATIONS)

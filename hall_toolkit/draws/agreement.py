@@ -1,0 +1,107 @@
+"""Weighs what accounts said of one hall's draw on one day. Pure, and the same in any order."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from hall_toolkit.core.shapes import Qualifier
+from hall_toolkit.draws.reading import Kind, is_near
+
+QUALIFIERS: dict[Kind, Qualifier] = {"exact": "exact", "about": "about", "over": "at_least", "cut_off": "at_least"}
+
+
+@dataclass(frozen=True, order=True)
+class Testimony:
+    """One post's count, as the history keeps it. `account` and `wording` are hashes. The oldest sorts first."""
+
+    posted_at: str  # JST, ISO 8601
+    post_id: str
+    account: str
+    wording: str
+    count: int
+    kind: Kind
+    is_official: bool = False
+
+    @property
+    def is_firm(self) -> bool:
+        return self.kind in ("exact", "cut_off")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: Literal["agreed", "single", "disputed", "not_found"]
+    sources: Sequence[Testimony] = ()
+    count: int | None = None
+    qualifier: Qualifier | None = None
+
+
+def weigh(testimonies: Iterable[Testimony]) -> Verdict:
+    voices = _voices(sorted(testimonies))
+    if not voices:
+        return Verdict("not_found")
+    official = next((each for each in reversed(voices) if each.is_official), None)
+    sides = sorted(_sides(voices), key=len, reverse=True)
+    if official:
+        return _verdict("agreed", next((side for side in sides if official in side), [official]))
+    if len(sides) > 1 and len(sides[0]) < 2 * len(sides[1]):
+        return Verdict("disputed", voices)
+    return _verdict("agreed" if len(sides[0]) > 1 else "single", sides[0])
+
+
+def without(testimonies: Sequence[Testimony], post_ids: set[str]) -> list[Testimony]:
+    """What is left once posts are forgotten. A slip does not come back when its correction goes."""
+    gone = [each for each in testimonies if each.post_id in post_ids]
+    slips = {
+        each.wording
+        for each in testimonies
+        for later in gone
+        if each.account == later.account and each < later and (each.count != later.count or later.kind == "withdrawn")
+    }
+    left = [each for each in testimonies if each.post_id not in post_ids and each.wording not in slips]
+    counts = {source.count for source in weigh(testimonies).sources}
+    return left if any(each.count in counts for each in left) else []
+
+
+def _voices(testimonies: Sequence[Testimony]) -> list[Testimony]:
+    """Each account's latest word, unless that is a copy of another account's."""
+    latest: dict[str, Testimony] = {}
+    first_writer: dict[str, str] = {}
+    for each in testimonies:
+        first_writer.setdefault(each.wording, each.account)
+        if each.kind != "withdrawn":
+            latest[each.account] = each
+        elif each.account in latest and latest[each.account].count == each.count:
+            del latest[each.account]
+    return sorted(each for each in latest.values() if each.is_official or first_writer[each.wording] == each.account)
+
+
+def _sides(voices: Sequence[Testimony]) -> list[list[Testimony]]:
+    """The voices by the number that they stand for, which is that of a side's first."""
+    firm: dict[int, list[Testimony]] = {}
+    for each in voices:
+        if each.is_firm:
+            firm.setdefault(each.count, []).append(each)
+    votes = Counter(each.count for each in voices if each.is_firm)
+    loose = [each for each in voices if not each.is_firm]
+    repeats = Counter(each.count for each in loose)
+    rough: list[list[Testimony]] = []
+    # Estimates come before bounds, and a high bound before a low one, which it bears out.
+    for each in sorted(loose, key=lambda each: (1, -each.count) if each.kind == "over" else (0, -repeats[each.count])):
+        if near := sorted((count for count in firm if _supports(each, count)), key=lambda count: -votes[count]):
+            if len(near) == 1 or votes[near[0]] > votes[near[1]]:  # else it cannot tell them apart
+                firm[near[0]].append(each)
+        elif side := next((side for side in rough if is_near(each.count, side[0].count)), None):
+            side.append(each)
+        elif each.kind != "over" or not any(side[0].count > each.count for side in (*firm.values(), *rough)):
+            rough.append([each])
+    return [*firm.values(), *rough]
+
+
+def _supports(loose: Testimony, count: int) -> bool:
+    return is_near(loose.count, count) and (loose.kind == "about" or loose.count <= count)
+
+
+def _verdict(status: Literal["agreed", "single"], side: Sequence[Testimony]) -> Verdict:
+    qualifiers = [QUALIFIERS[each.kind] for each in side if each.count == side[0].count]
+    return Verdict(status, sorted(side), side[0].count, "at_least" if "at_least" in qualifiers else qualifiers[0])

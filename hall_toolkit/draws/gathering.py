@@ -1,0 +1,88 @@
+"""Buys the pages that the inquiries ask for, within one call's limits."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from hall_toolkit.core.addresses import posted_at
+from hall_toolkit.core.dates import read_instant
+from hall_toolkit.core.halls import HallList
+from hall_toolkit.core.prices import add_usd
+from hall_toolkit.core.shapes import Post
+from hall_toolkit.draws.inquiry import Inquiry, Step
+from hall_toolkit.draws.reading import read_counts
+from hall_toolkit.runtime.access import ServiceAccess
+from hall_toolkit.x.client import Order, buy
+from hall_toolkit.x.replies import Page
+from hall_toolkit.x.search import search_page
+from hall_toolkit.x.vocabulary import Wanted
+
+MAX_SEARCHES = 60
+MAX_SECONDS = 60
+_PAGE = 10  # X's smallest
+
+
+class OutOfSearches(Exception):
+    """The call has used all its searches, or its time."""
+
+
+@dataclass
+class Gathering:
+    access: ServiceAccess
+    halls: HallList
+    cap_usd: float
+    inquiries: Sequence[Inquiry]
+    keep: Callable[[Inquiry], None]
+    pages: int = 0
+
+    async def run(self) -> None:
+        """Raises OutOfSearches, OverCap, ToolError or StoreError. What was found by then is in the inquiries."""
+        deadline = time.monotonic() + MAX_SECONDS
+        steps = {inquiry: inquiry.next_step() for inquiry in self.inquiries}
+        while waiting := [(inquiry, step) for inquiry, step in steps.items() if step]:
+            if self.pages >= MAX_SEARCHES or time.monotonic() >= deadline:
+                raise OutOfSearches
+            inquiry, step = min(waiting, key=lambda each: (each[1].is_dear, -each[0].day.toordinal(), each[0].pages))
+            for changed in await self._take(inquiry, step):
+                steps[changed] = changed.next_step()
+                self.keep(changed)
+
+    async def _take(self, inquiry: Inquiry, step: Step) -> set[Inquiry]:
+        order, author = Order(Wanted(ids=True), _PAGE, self.halls), step.search.author
+        page = await search_page(self.access, order, step.search.query, inquiry.window, step.next_token, self._left_usd)
+        self.pages += 1
+        # One post often lists several halls, and need be bought only once.
+        listeners = [inquiry] if author else [each for each in self.inquiries if each.day == inquiry.day]
+        heard = [
+            (post, moment, listener, reading)
+            for post in page.posts
+            if self._is_current(post, page)
+            and (moment := read_instant(post["created_at"]) or posted_at(post["id"]))
+            and moment.date() == inquiry.day
+            for hall, reading in read_counts(post["text"], moment, self.halls, author).items()
+            for listener in listeners
+            if listener.hall == hall
+        ]
+        muted = set() if author else await self._by_muted_accounts({post["id"] for post, *_ in heard}, step)
+        for post, moment, listener, reading in heard:
+            if post["id"] not in muted:
+                listener.hear(post, page.origins[post["id"]], moment, reading, author)
+        inquiry.turn_page(step.search, page)
+        return {inquiry, *(listener for _, _, listener, _ in heard)}
+
+    def _is_current(self, post: Post, page: Page) -> bool:
+        is_latest_edit = page.origins[post["id"]].versions[-1:] in ([], [post["id"]])
+        return is_latest_edit and not self.halls.mute.hides(post["username"], post["text"])
+
+    async def _by_muted_accounts(self, ids: set[str], step: Step) -> set[str]:
+        """Authors are bought only for posts with a count, and only if the query had no room for a muted account."""
+        terms = set(step.search.query.split())
+        if not ids or all(f"-from:{account}" in terms for account in self.halls.mute.accounts):
+            return set()
+        order = Order(Wanted(authors=True), len(ids), self.halls)
+        opened = await buy(self.access, order, lambda x: x.open(sorted(ids)), self._left_usd)
+        return ids - {post["id"] for post in opened.posts if not self.halls.mute.hides(post["username"], "")}
+
+    @property
+    def _left_usd(self) -> float:
+        return add_usd(self.cap_usd, -self.access.cost_usd)
