@@ -42,10 +42,10 @@ def draws_tool(settings: Settings, halls: HallList) -> Tool[DrawArguments]:
         f"保存済みの日は無料、検索は1回で最大 ${settings.draw_budget_usd:.2f}。"
         f"X の呼び出し（1つの質問につき{settings.x_call_limit}回まで）の1回に数える。"
     )
-    return Tool(DRAWS, "x", description, for_halls(DrawArguments, halls), ("days[].sources[].text",), _DrawCounts)
+    return Tool(DRAWS, "x", description, for_halls(DrawArguments, halls), ("days[].sources[].text",), DrawCounts)
 
 
-class _DrawCounts(PreparedCall):
+class DrawCounts(PreparedCall):
     def __init__(self, asked: DrawArguments, context: CallContext) -> None:
         self._asked, self._context = asked, context
         self._period = Period.between(asked.date_from, asked.date_to) or Period(context.now.date(), context.now.date())
@@ -54,6 +54,7 @@ class _DrawCounts(PreparedCall):
         self._stored: dict[tuple[date, str], Record] = {}
         self._inquiries: dict[tuple[date, Hall], Inquiry] = {}
         self._out_of_reach: dict[tuple[date, Hall], str] = {}
+        self.seen: set[str] = set()  # the ids of the posts bought, by which the report knows a busy day
 
     async def despite(self, refusal: ToolError, database: Database) -> DrawResult:
         try:
@@ -65,7 +66,9 @@ class _DrawCounts(PreparedCall):
     async def send(self, access: ServiceAccess) -> DrawResult:
         await self._open(access.database)
         cap_usd = self._context.settings.draw_budget_usd
-        gathering = Gathering(access, self._context.halls, cap_usd, list(self._inquiries.values()), self._keep)
+        gathering = Gathering(
+            access, self._context.halls, cap_usd, list(self._inquiries.values()), self._keep, self.seen
+        )
         try:
             await gathering.run()
         except OverCap:

@@ -33,6 +33,7 @@ class Gathering:
     cap_usd: float
     inquiries: Sequence[Inquiry]
     keep: Callable[[Inquiry], None]
+    seen: set[str]
     pages: int = 0
 
     async def run(self) -> None:
@@ -51,6 +52,7 @@ class Gathering:
         order, author = Order(Wanted(ids=True), _PAGE, self.halls), step.search.author
         page = await search_page(self.access, order, step.search.query, inquiry.window, step.next_token, self._left_usd)
         self.pages += 1
+        self.seen.update(post["id"] for post in page.posts)
         # One post often lists several halls, and need be bought only once.
         listeners = [inquiry] if author else [each for each in self.inquiries if each.day == inquiry.day]
         heard = [

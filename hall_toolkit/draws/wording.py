@@ -12,6 +12,7 @@ BEFORE_NOON = "今日の分は現時点までの投稿によるもので、正�
 NOT_REFRESHED = "検索し直せなかった日は、保存済みの結果を返しています。"
 ROUGH_GROUPS = "集計には、概数（約）と下限（以上）の人数もそのまま含めています。"
 NAMES_TRIMMED = "検索式の長さの上限のため、店舗の別表記の一部は検索していません。"
+NOT_YET_DRAWN = "まだ抽選前です。"
 TOO_OLD = "X の検索は直近7日までで、この日の人数は履歴にもありません。HALL_X_ARCHIVE=1 を設定すると調べられます。"
 OUT_OF_SEARCHES = (
     f"1回の検索の上限（{MAX_SEARCHES}件、{MAX_SECONDS}秒）に達したため、調べきれていません。"
@@ -20,7 +21,7 @@ OUT_OF_SEARCHES = (
 
 
 def not_yet_drawn(hall: Hall) -> str:
-    return f"まだ抽選前です。この日の {hall.draw_time.hour}:{hall.draw_time:%M} を過ぎてから調べてください。"
+    return f"{NOT_YET_DRAWN}この日の {hall.draw_time.hour}:{hall.draw_time:%M} を過ぎてから調べてください。"
 
 
 def over_cap(cap_usd: float) -> str:
