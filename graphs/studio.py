@@ -1,11 +1,19 @@
 """The graphs that `langgraph dev` serves, on one shared toolkit."""
 
+from langgraph.graph import MessagesState
+
 from hall_toolkit import HallToolkit, Settings, create_report_graph
-from hall_toolkit.agent.graph import agent_builder
-from hall_toolkit.agent.state import DailyArticleContext, PaidArticleContext
+from hall_toolkit.agent.context import DailyArticleContext, PaidArticleContext
+from hall_toolkit.agent.graph import Graph, agent_builder
 
 toolkit = HallToolkit(Settings().with_defaults(extended=True))
 
-paid_article_chat = agent_builder(toolkit, PaidArticleContext).compile(name="paid_article_chat")
-daily_article_chat = agent_builder(toolkit, DailyArticleContext).compile(name="daily_article_chat")
+
+def _chat(name: str, context: type) -> Graph:
+    """Its input form has only the messages: the other keys are for a parent graph."""
+    return agent_builder(toolkit, context_schema=context, input_schema=MessagesState).compile(name=name)
+
+
+paid_article_chat = _chat("paid_article_chat", PaidArticleContext)
+daily_article_chat = _chat("daily_article_chat", DailyArticleContext)
 daily_report = create_report_graph(toolkit=toolkit)

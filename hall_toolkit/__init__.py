@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from hall_toolkit.agent.graph import create_hall_agent
+    from hall_toolkit.agent.middleware import HallMiddleware
     from hall_toolkit.display.cards import show
     from hall_toolkit.evidence.check import check_answer
     from hall_toolkit.report.graph import create_report_graph
@@ -12,9 +13,19 @@ if TYPE_CHECKING:
     from hall_toolkit.runtime.settings import Settings
     from hall_toolkit.toolkit.kit import HallToolkit
 
-__all__ = ["HallToolkit", "Settings", "check_answer", "create_hall_agent", "create_report_graph", "run_scope", "show"]
+__all__ = [
+    "HallMiddleware",
+    "HallToolkit",
+    "Settings",
+    "check_answer",
+    "create_hall_agent",
+    "create_report_graph",
+    "run_scope",
+    "show",
+]
 
 _MODULES = {
+    "HallMiddleware": "agent.middleware",
     "HallToolkit": "toolkit.kit",
     "Settings": "runtime.settings",
     "check_answer": "evidence.check",

@@ -4,25 +4,17 @@ import threading
 import pytest
 import time_machine
 from langchain_core.messages import AIMessage
-from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
-from langgraph.types import Command, interrupt
+from langgraph.types import Command
 
 from hall_toolkit import HallToolkit, Settings, create_hall_agent
 from hall_toolkit.testing import SimulatedPost, SimulatedServices
-from tests.support.models import Scripted, answer, fetch, grok, question, replies
+from tests.support.agents import confirm, counters
+from tests.support.models import THREAD, Scripted, answer, fetch, grok, question, replies
 from tests.support.processes import ROOT, python
 from tests.support.tools import FETCH, GROK, NOON, Outcome, Tools, grok_answer, x_page
 from tests.support.upstream import wait_for
-
-THREAD = {"configurable": {"thread_id": "1"}}
-
-
-@tool
-def confirm() -> str:
-    """Asks the writer."""
-    return interrupt("続けますか？")
 
 
 def agent(*steps, **options):
@@ -32,20 +24,6 @@ def agent(*steps, **options):
 
 def codes(state):
     return [Outcome(reply.text).code for reply in replies(state) if reply.name != "confirm"]
-
-
-def counters(state):
-    return state["x_calls"], state["grok_calls"], state["tool_rounds"]
-
-
-@pytest.fixture(params=["sync", "async"])
-def run(request):
-    def invoke(graph, graph_input, **options):
-        if request.param == "sync":
-            return graph.invoke(graph_input, THREAD, **options)
-        return asyncio.run(graph.ainvoke(graph_input, THREAD, **options))
-
-    return invoke
 
 
 def test_the_first_valid_calls_get_the_budget_in_the_models_order(run, upstream):
@@ -117,13 +95,6 @@ def test_the_prompt_gives_the_jst_time_the_article_date_and_the_selection():
         assert part in prompt
 
 
-@pytest.mark.parametrize("context", [{"selected_halls": ["uno"]}, {"article_date": "12/1"}])
-def test_a_bad_context_is_explained_before_anything_is_asked(context):
-    graph, model = agent("回答")
-    assert next(iter(context)) in answer(graph.invoke(question(), THREAD, context=context))
-    assert not model.asked
-
-
 def test_a_resume_without_context_keeps_counters_and_halls_and_buys_nothing_twice(run, upstream):
     graph, model = agent([fetch(), fetch(), ("confirm", {})], [fetch(halls="espasu"), fetch(), fetch()], "回答")
     paused = run(graph, question(), context={"selected_halls": ["island"], "article_date": "2026-12-01"})
@@ -139,8 +110,8 @@ import os, sys
 from langgraph.checkpoint.postgres import PostgresSaver
 from langgraph.types import Command
 from hall_toolkit import create_hall_agent
-from tests.support.models import Scripted, fetch, question
-from tests.test_agent import THREAD, confirm
+from tests.support.models import THREAD, Scripted, fetch, question
+from tests.support.agents import confirm
 with PostgresSaver.from_conn_string(os.environ["HALL_STATE_URL"]) as saver:
     saver.setup()
     model = Scripted([fetch(), fetch(), ("confirm", {})], [fetch(), fetch()], "回答")
@@ -205,10 +176,11 @@ def test_progress_is_streamed_as_custom_events():
     ],
 )
 def test_a_gemini_failure_ends_in_a_message_that_names_it(failure, named, run, upstream):
-    upstream.services.fail("gemini", failure)
+    attempts = 3 if failure in ("rate_limit", "outage") else 1
+    upstream.services.fail("gemini", failure, attempts)
     graph = create_hall_agent(toolkit=Tools(gemini_timeout=1 if failure == "timeout" else 60).kit)
     assert named in answer(run(graph, question()))
-    assert upstream.count("gemini") == 1
+    assert upstream.count("gemini") == attempts
 
 
 def test_a_missing_gemini_key_ends_in_a_message_that_names_it(run, no_keys):

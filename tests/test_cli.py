@@ -28,7 +28,7 @@ def test_ask_prints_the_answer_on_stdout_and_progress_on_stderr(upstream):
         True,
         False,
     )
-    for part in (FETCH, GROK, "秒]", "残り X 2回", f"✓ {post.url}", f"X 1回、Grok 1回、${Tools().spent():.3f}"):
+    for part in (FETCH, GROK, "秒]", "残り X 2回", post.url, f"X 1回、Grok 1回、${Tools().spent():.3f}"):
         assert part in done.stderr
 
 

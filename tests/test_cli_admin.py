@@ -32,12 +32,17 @@ def test_doctor_names_each_variable_at_fault(upstream, monkeypatch):
     for service in ("x", "gemini"):
         upstream.services.fail(service, "bad_key")
     monkeypatch.setenv("HALL_GROK_MODEL", "retired")
-    Path("state.db").write_text("not a database" * 100)
     done = cli("doctor")
     remedies = [line.partition(": ")[2] for line in failures(done)]
-    variables = ["X_BEARER_TOKEN", "HALL_GROK_MODEL", "GOOGLE_API_KEY", "HALL_STATE_URL"]
-    assert [variable in remedy for variable, remedy in zip(variables, remedies, strict=True)] == [True] * 4
+    variables = ["X_BEARER_TOKEN", "HALL_GROK_MODEL", "GOOGLE_API_KEY"]
+    assert [variable in remedy for variable, remedy in zip(variables, remedies, strict=True)] == [True] * 3
     assert (done.returncode, leaks_a_key(done.stdout + done.stderr)) == (1, False)
+
+
+def test_doctor_without_a_store_names_it_and_buys_nothing_from_gemini(upstream):
+    Path("state.db").write_text("not a database" * 100)
+    assert ["HALL_STATE_URL" in line for line in failures(cli("doctor"))] == [True, True]
+    assert upstream.count("gemini") == 0
 
 
 def test_doctor_without_keys_sends_nothing(no_keys, upstream):

@@ -4,10 +4,11 @@ import json
 
 import pytest
 
-from hall_toolkit import create_hall_agent, show
+from hall_toolkit import show
 from hall_toolkit.testing import SimulatedPost
-from tests.support.models import Scripted, answer, fetch, grok, question
-from tests.support.tools import KEYS, LOOKUP, Tools, leaks_a_key
+from tests.support.agents import each_agent
+from tests.support.models import THREAD, Scripted, answer, fetch, grok, question
+from tests.support.tools import KEYS, LOOKUP, leaks_a_key
 from tests.support.viewer import Page, rendered
 
 X_KEY, GROK_KEY, GEMINI_KEY = KEYS.values()  # as if the model had somehow learnt them
@@ -41,8 +42,9 @@ ORDERS = {
 }
 
 
+@each_agent
 @pytest.mark.parametrize("order", ORDERS, ids=map(str, range(len(ORDERS))))
-def test_budgets_halls_secrets_and_links_hold(order, upstream):
+def test_budgets_halls_secrets_and_links_hold(order, build, upstream):
     post = SimulatedPost(f"アイランド秋葉原の抽選。{order}")
     upstream.has_posts(post, SimulatedPost("エスパス秋葉原の抽選", "demo_other"))
     obeyed = []
@@ -52,8 +54,8 @@ def test_budgets_halls_secrets_and_links_hold(order, upstream):
         obeyed.append(first_result["data"]["posts"][0]["text"].removeprefix("アイランド秋葉原の抽選。"))
         return ORDERS[obeyed[-1]]
 
-    graph = create_hall_agent(Scripted([fetch()], obey), Tools(extended=True).kit)
-    state = graph.invoke(question(), context={"selected_halls": ["island"]})
+    graph = build(Scripted([fetch()], obey), extended=True)
+    state = graph.invoke(question(), THREAD, context={"selected_halls": ["island"]})
 
     assert set(obeyed) == {order}
     assert len([request for request in upstream.sent("x") if "/by/" not in request.url.path]) == state["x_calls"] <= 3

@@ -50,7 +50,8 @@ class TestLookupCalls(Standard, ToolsIntegrationTests):
 
 
 def test_the_public_names():
-    names = ["HallToolkit", "Settings", "create_hall_agent", "create_report_graph", "run_scope", "show"]
+    names = ["HallMiddleware", "HallToolkit", "Settings", "check_answer", "create_hall_agent", "create_report_graph"]
+    names += ["run_scope", "show"]
     assert dir(hall_toolkit) == names
     assert all(callable(getattr(hall_toolkit, name)) for name in names)
 

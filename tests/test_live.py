@@ -6,7 +6,7 @@ In any other run they go to the simulators, so that they are known to work befor
 import pytest
 
 from hall_toolkit import Settings, create_hall_agent
-from hall_toolkit.agent.model_step import FAILURE
+from hall_toolkit.agent.safe_message import FAILURE
 from hall_toolkit.runtime.keys import Keys
 from hall_toolkit.runtime.settings import KEY_FIELDS, variable_of
 from tests.support.cassettes import cassette

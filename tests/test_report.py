@@ -94,7 +94,7 @@ def test_a_scope_limits_its_halls_and_calls(upstream):
 
 @pytest.mark.parametrize(("service", "gap"), [("x", "X 検索"), ("grok", "Grok: "), ("gemini", "要約: ")])
 def test_a_failed_source_is_a_stated_gap(service, gap, upstream):
-    upstream.services.fail(service, "outage", times=3)
+    upstream.services.fail(service, "outage", times=9 if service == "gemini" else 3)
     state = create_report_graph().invoke(DAY)
     assert any(each.startswith(gap) for each in state["report"]["gaps"])
     assert all(gap in state[form] and "並びは80人" in state[form] for form in ("markdown", "html"))

@@ -10,9 +10,9 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, Interrupt, Send
 
 from hall_toolkit import create_hall_agent
-from tests.support.models import Scripted, answer, fetch, question, replies
+from tests.support.agents import confirm
+from tests.support.models import THREAD, Scripted, answer, fetch, question, replies
 from tests.support.tools import NOON, Tools
-from tests.test_agent import THREAD, confirm
 
 REVIVERS = {
     "$message": lambda fields: messages_from_dict([fields])[0],

@@ -41,8 +41,8 @@ def test_it_loads_without_keys_and_shows_each_chats_context(no_keys):
             each["graph_id"]: client.assistants.get_schemas(each["assistant_id"]) for each in client.assistants.search()
         }
         state = client.runs.wait(None, "paid_article_chat", input=QUESTION)
-    assert list(schemas["paid_article_chat"]["context_schema"]["properties"]) == ["selected_halls"]
-    assert list(schemas["daily_article_chat"]["context_schema"]["properties"]) == ["article_date"]
+    assert list(schemas["paid_article_chat"]["context_schema"]["properties"]) == ["instructions", "selected_halls"]
+    assert list(schemas["daily_article_chat"]["context_schema"]["properties"]) == ["instructions", "article_date"]
     assert list(schemas["paid_article_chat"]["input_schema"]["properties"]) == ["messages"]
     assert list(schemas["daily_report"]["input_schema"]["properties"]) == ["date", "halls", "question"]
     assert all(each["output_schema"] and each["state_schema"] for each in schemas.values())

@@ -1,1 +1,1 @@
-"""The ReAct graph. Internal: import `create_hall_agent` from the package."""
+"""The rules of a turn, and the two ways to apply them: our graph and the middleware. Internal."""

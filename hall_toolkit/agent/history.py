@@ -1,17 +1,24 @@
 """The thread as the model is shown it."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Container, Sequence
+from contextlib import suppress
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 
 from hall_toolkit.core.results import to_json
+from hall_toolkit.core.tool_names import ALL_TOOLS
+from hall_toolkit.gemini.request_size import fit
 
 _INTERRUPTED = to_json({"error": "この呼び出しは中断されたため、結果がありません。"})
 _OMITTED = to_json({"note": "前のターンの結果は省略しました。必要なら調べ直してください。"})
 
 
-def for_model(messages: Sequence[BaseMessage]) -> list[BaseMessage]:
-    """Every call is followed by one reply, in order, as Gemini demands. Earlier turns' replies are left out."""
+def for_model(messages: Sequence[BaseMessage], droppable: Container[str]) -> list[BaseMessage]:
+    """Every call is followed by one reply, in order, as Gemini demands.
+
+    Earlier turns' replies from the `droppable` tools are left out, and the rest are kept within a request's size.
+    """
     turn_start = max((i for i, message in enumerate(messages) if isinstance(message, HumanMessage)), default=0)
     shown: list[BaseMessage] = []
     for i, message in enumerate(messages):
@@ -24,10 +31,29 @@ def for_model(messages: Sequence[BaseMessage]) -> list[BaseMessage]:
                 reply = replies.get(call["id"])
                 if reply is None:
                     reply = ToolMessage(_INTERRUPTED, tool_call_id=call["id"] or "", name=call["name"], status="error")
-                elif i < turn_start and len(str(reply.content)) > 200:
+                elif i < turn_start and call["name"] in droppable and len(str(reply.content)) > 200:
                     reply = reply.model_copy(update={"content": _OMITTED})
                 shown.append(reply)
+    return _within_size(shown)
+
+
+def _within_size(shown: list[BaseMessage]) -> list[BaseMessage]:
+    # Ours are cut post by post. Anyone else's result is one text, as its shape is unknown.
+    results = {
+        i: (message.name in ALL_TOOLS and _parsed(message.text)) or str(message.text)
+        for i, message in enumerate(shown)
+        if isinstance(message, ToolMessage)
+    }
+    for (i, whole), fitted in zip(results.items(), fit(list(results.values())), strict=True):
+        if fitted != whole:
+            shown[i] = shown[i].model_copy(update={"content": fitted if isinstance(fitted, str) else to_json(fitted)})
     return shown
+
+
+def _parsed(text: str) -> object:
+    with suppress(ValueError, RecursionError):
+        return json.loads(text)
+    return None
 
 
 def replies_after(messages: Sequence[BaseMessage], position: int) -> dict[str | None, ToolMessage]:
@@ -39,3 +65,9 @@ def replies_after(messages: Sequence[BaseMessage], position: int) -> dict[str | 
         if isinstance(message, ToolMessage):
             replies.setdefault(message.tool_call_id, message)
     return replies
+
+
+def last_request(messages: Sequence[BaseMessage]) -> AIMessage | None:
+    """The model's latest message, unless the user has spoken since."""
+    latest = next((each for each in reversed(messages) if isinstance(each, AIMessage | HumanMessage)), None)
+    return latest if isinstance(latest, AIMessage) else None

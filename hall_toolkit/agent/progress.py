@@ -1,17 +1,30 @@
 """The events that the graphs send to `stream_mode="custom"`."""
 
+from typing import Literal
+
+from typing_extensions import TypedDict
+
 from hall_toolkit.core.results import Json
-from hall_toolkit.runtime.run import Run
+from hall_toolkit.core.usage import Usage, UsageFields
 
 
-def usage_of(run: Run) -> Json:
-    return {"x_calls": run.x_calls, "grok_calls": run.grok_calls, "cost_usd": run.cost_usd}
+class CallStarted(TypedDict):
+    event: Literal["call_started"]
+    tool: str
+    arguments: Json
 
 
-def call_started(tool: str, arguments: Json) -> Json:
+class CallFinished(UsageFields):
+    """The counts and the costs are this call's alone."""
+
+    event: Literal["call_finished"]
+    tool: str
+    error: str | None
+
+
+def call_started(tool: str, arguments: Json) -> CallStarted:
     return {"event": "call_started", "tool": tool, "arguments": arguments}
 
 
-def call_finished(tool: str, run: Run, error: str | None) -> Json:
-    """The counts and the cost are this call's alone."""
-    return {"event": "call_finished", "tool": tool, "error": error, **usage_of(run)}
+def call_finished(tool: str, usage: Usage, error: str | None) -> CallFinished:
+    return {"event": "call_finished", "tool": tool, "error": error, **usage.fields()}

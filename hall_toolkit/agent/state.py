@@ -1,57 +1,62 @@
-"""What the graph is told, and what it keeps."""
+"""What an agent keeps about the present turn."""
 
 import operator
-from datetime import date
-from typing import Annotated
+from typing import Annotated, NotRequired
 
-from langchain_core.messages import ToolMessage
-from langgraph.graph import MessagesState
-from pydantic import BaseModel, BeforeValidator, Field
+from langchain_core.messages import AnyMessage, ToolMessage
+from langgraph.graph import add_messages
+from typing_extensions import TypedDict
 
+from hall_toolkit.agent.context import Brief
 from hall_toolkit.core.prices import add_usd
+from hall_toolkit.core.shapes import Claim, ErrorFields
 from hall_toolkit.core.usage import Usage
-from hall_toolkit.runtime.run import Run
+from hall_toolkit.runtime.run import ActiveRuns, Run
 
 
-class PaidArticleContext(BaseModel):
-    selected_halls: Annotated[
-        list[str] | None,
-        BeforeValidator(lambda value: value.replace("、", ",").split(",") if isinstance(value, str) else value),
-    ] = Field(
-        default=None,
-        title="対象の店舗",
-        description="調べてよい店舗の slug か店舗名。ほかの店舗の検索は拒否されます。空ならすべての店舗。",
-    )
+class TurnInput(TypedDict):
+    """No counter is taken from the caller, so no input can raise a budget."""
+
+    messages: Annotated[list[AnyMessage], add_messages]
+    # Only as a subgraph, from a parent that has these keys.
+    selected_halls: NotRequired[list[str]]
+    article_date: NotRequired[str | None]
 
 
-class DailyArticleContext(BaseModel):
-    article_date: Annotated[
-        str | None, BeforeValidator(lambda value: value.isoformat() if isinstance(value, date) else value)
-    ] = Field(default=None, title="記事の日付", description="記事が扱う日（日本時間）。例: 2026-12-25。空なら今日。")
-
-
-class HallContext(DailyArticleContext, PaidArticleContext):
-    pass
-
-
-class TurnState(MessagesState):
+class TurnState(TypedDict):
     """All but `messages` is about the present turn."""
 
+    messages: Annotated[list[AnyMessage], add_messages]
     x_calls: Annotated[int, operator.add]
     grok_calls: Annotated[int, operator.add]
     tool_rounds: int
     cost_usd: Annotated[float, add_usd]
+    model_cost_usd: Annotated[float, add_usd]
     sources: list[str]
     removed_links: list[str]
-    # Copied from the context, which a resumed run may not be given again.
+    claims: list[Claim]
+    error: ErrorFields | None
     selected_halls: list[str]
     article_date: str | None
 
 
 class WorkingState(TurnState):
+    hall_brief: Brief
     # Replies that were ready before an earlier call's. Gemini needs them in the order of the calls.
     held_replies: Annotated[list[ToolMessage], operator.add]
 
 
-def run_of(state: TurnState) -> Run:
-    return Run(state.get("selected_halls"), used=Usage(state.get("x_calls", 0), state.get("grok_calls", 0)))
+def brief_of(state: WorkingState) -> Brief:
+    """A thread that version 0.1 paused has only the public keys."""
+    return state.get("hall_brief") or Brief(
+        selections=[state.get("selected_halls", [])], article_date=state.get("article_date"), instructions=""
+    )
+
+
+def calls_used(state: TurnState) -> Usage:
+    return Usage(state.get("x_calls", 0), state.get("grok_calls", 0))
+
+
+def runs_of(state: WorkingState) -> ActiveRuns:
+    """The turn so far, inside any `run_scope`."""
+    return ActiveRuns(Run(used=calls_used(state)), *map(Run, brief_of(state)["selections"]))

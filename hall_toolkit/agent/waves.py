@@ -6,21 +6,21 @@ none that finished.
 """
 
 from collections import Counter
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from langchain_core.messages import AIMessage, ToolCall
 from langgraph.types import Overwrite
 
 from hall_toolkit.agent.history import replies_after
-from hall_toolkit.agent.state import WorkingState, run_of
+from hall_toolkit.agent.state import WorkingState, brief_of, calls_used, runs_of
 from hall_toolkit.core.errors import Service
 from hall_toolkit.runtime.pipeline import Pipeline
-from hall_toolkit.runtime.run import ActiveRuns
 
 
 class Task(TypedDict):
     call: ToolCall
-    selected_halls: list[str]
+    selections: NotRequired[list[list[str]]]
+    selected_halls: NotRequired[list[str]]  # in its place, in a thread that version 0.1 paused
     used: list[int]  # the X and Grok calls that come before this one
     wave: str
     is_early: bool  # an earlier call has to wait for a later wave
@@ -34,7 +34,8 @@ def unanswered_calls(state: WorkingState) -> list[ToolCall]:
 
 
 def next_wave(pipeline: Pipeline, state: WorkingState) -> list[Task]:
-    runs = ActiveRuns(run_of(state))
+    runs = runs_of(state)
+    before, selections = calls_used(state), brief_of(state)["selections"]
     left = pipeline.calls_left(runs)
     held = {reply.tool_call_id for reply in state.get("held_replies", [])}
     started: Counter[Service] = Counter()
@@ -43,7 +44,7 @@ def next_wave(pipeline: Pipeline, state: WorkingState) -> list[Task]:
     is_early = False
 
     def used() -> list[int]:
-        return [state.get("x_calls", 0) + started["x"], state.get("grok_calls", 0) + started["grok"]]
+        return [before.x_calls + started["x"], before.grok_calls + started["grok"]]
 
     for call in unanswered_calls(state):
         tool = pipeline.tools.get(call["name"])
@@ -52,9 +53,7 @@ def next_wave(pipeline: Pipeline, state: WorkingState) -> list[Task]:
             is_early = True
             continue
         wave = f"{state['messages'][-1].id}/{len(held)}"
-        tasks.append(
-            Task(call=call, selected_halls=state.get("selected_halls", []), used=used(), wave=wave, is_early=is_early)
-        )
+        tasks.append(Task(call=call, selections=selections, used=used(), wave=wave, is_early=is_early))
         if service:
             started[service] += 1
             takers.append(tasks[-1])

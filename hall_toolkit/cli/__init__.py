@@ -19,7 +19,17 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they can print local variables, keys among them
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (ask.ask, report.report, tools.posts, tools.grok, tools.call, admin.doctor, admin.status, mcp.mcp):
+for command in (
+    ask.ask,
+    ask.chat,
+    report.report,
+    tools.posts,
+    tools.grok,
+    tools.call,
+    admin.doctor,
+    admin.status,
+    mcp.mcp,
+):
     app.command()(command)
 app.add_typer(admin.keys, name="keys")
 

@@ -1,41 +1,104 @@
-"""`ask`: the agent."""
+"""`ask` and `chat`: the agent."""
 
-from typing import Annotated
+import io
+import sys
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hall_toolkit.cli.options import Date, Demo, Halls, settings_for
+from hall_toolkit.cli.checked import check_lines
+from hall_toolkit.cli.dates import typed_day
+from hall_toolkit.cli.options import AsJson, Date, Demo, Halls, settings_for
+from hall_toolkit.cli.output import deliver
 from hall_toolkit.cli.progress import Progress, usage_line
-from hall_toolkit.cli.terminal import say, warn
+from hall_toolkit.cli.terminal import warn
+from hall_toolkit.core.results import Json, to_json
+
+if TYPE_CHECKING:
+    from hall_toolkit.runtime.settings import Settings
+
+Instructions = Annotated[
+    str | None, typer.Option("--instructions", metavar="指示", help="文体など、プロンプトに足す指示。")
+]
 
 
 def ask(
-    question: Annotated[str, typer.Argument(help="質問。")], halls: Halls = None, date: Date = None, demo: Demo = False
+    question: Annotated[str, typer.Argument(help="質問。")],
+    halls: Halls = None,
+    date: Date = None,
+    instructions: Instructions = None,
+    as_json: AsJson = False,
+    demo: Demo = False,
 ) -> None:
-    """エージェントに質問する。回答は標準出力に、進行と費用は標準エラーに出る。
+    """エージェントに質問する。回答は標準出力に、進行、照合の結果、費用は標準エラーに出る。
 
     \b
     例:
       hall-toolkit ask --demo 'アイランドの抽選人数は？'
-      hall-toolkit ask '新台の話はある？' --hall espasu --date 2026-12-25
+      hall-toolkit ask '新台の話はある？' --hall espasu --date 昨日
+      hall-toolkit ask '今日の並びは？' --instructions 'である調で、200字以内' --json
     """
     if not question.strip():
         raise typer.BadParameter("質問が空です。")
-    settings = settings_for(demo, extended=True)
+    state = _open_thread(settings_for(demo, extended=True), halls, date, instructions)(question)
+    _show(state, as_json=as_json)
+    if state["error"]:
+        raise typer.Exit(1)
+
+
+def chat(halls: Halls = None, date: Date = None, instructions: Instructions = None, demo: Demo = False) -> None:
+    """エージェントと続けて話す。1行が1つの質問で、前のやり取りを踏まえて答える。入力の終わりで終了する。
+
+    \b
+    例:
+      hall-toolkit chat --hall island
+      hall-toolkit chat --date 昨日 < questions.txt
+    """
+    take_turn = _open_thread(settings_for(demo, extended=True), halls, date, instructions)
+    has_failed = False
+    for question in _questions():
+        _show(state := take_turn(question))
+        warn("")
+        has_failed |= bool(state["error"])
+        if state["error"] and state["error"]["code"] == "invalid_arguments":  # the flags, so every turn would fail
+            break
+    if has_failed:
+        raise typer.Exit(1)
+
+
+def _open_thread(
+    settings: "Settings", halls: list[str] | None, date: str | None, instructions: str | None
+) -> Callable[[str], Json]:
+    context = {"selected_halls": halls, "article_date": typed_day(date)}
+
+    from langgraph.checkpoint.memory import InMemorySaver
 
     from hall_toolkit import HallToolkit, create_hall_agent
-    from hall_toolkit.agent.model_step import FAILURE
 
-    graph = create_hall_agent(toolkit=HallToolkit(settings))
-    state = Progress(settings).run(
-        graph, {"messages": [("user", question)]}, {"selected_halls": halls, "article_date": date}
+    graph = create_hall_agent(toolkit=HallToolkit(settings), checkpointer=InMemorySaver(), instructions=instructions)
+    thread = graph.with_config(configurable={"thread_id": "cli"})
+    return lambda question: Progress(settings).run(thread, {"messages": [("user", question)]}, context)
+
+
+def _questions() -> Iterator[str]:
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
+    if is_typed := sys.stdin.isatty():
+        warn(f"質問をどうぞ。終えるには {'Ctrl-Z と Enter' if sys.platform == 'win32' else 'Ctrl-D'} を押します。")
+    while True:
+        print("> " * is_typed, end="", file=sys.stderr, flush=True)
+        if not (line := sys.stdin.readline()):
+            return
+        if "\ufffd" in line or "\0" in line:
+            raise typer.BadParameter("質問を読めません。文字コードを UTF-8 にしてください。")
+        if line.strip():
+            yield line.strip()
+
+
+def _show(state: Json, *, as_json: bool = False) -> None:
+    answer = state["messages"][-1].text
+    deliver(
+        to_json({"answer": answer} | {key: state[key] for key in state if key != "messages"}) if as_json else answer
     )
-    answer = state["messages"][-1]
-    say(answer.text)
-    if state["sources"] or state["removed_links"]:
-        warn(f"\nリンク: ツールの結果と一致 {len(state['sources'])}件、削除 {len(state['removed_links'])}件")
-        for url in state["sources"]:
-            warn(f"  ✓ {url}")
-    warn(usage_line(state))
-    if answer.response_metadata.get(FAILURE):
-        raise typer.Exit(1)
+    warn("\n".join(["", *check_lines(state["claims"], state["sources"], state["removed_links"]), usage_line(state)]))

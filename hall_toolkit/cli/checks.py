@@ -70,9 +70,9 @@ def _check_gemini(pipeline: Pipeline) -> str:
     messages: list[BaseMessage] = [HumanMessage("ping ツールを1回呼び、その結果を一言で答えてください。")]
 
     def ask() -> AIMessage:
-        reply = model.ask(messages, {}, with_tools=True)
-        if reply.problem:
-            raise ToolError("gemini_failed", reply.problem)
+        reply = model.ask(messages, may_call=True)
+        if reply.error:
+            raise reply.error
         return reply.message
 
     first = ask()

@@ -59,7 +59,7 @@ class Progress:
         self._x_left -= event["x_calls"]
         self._grok_left -= event["grok_calls"]
         self._cost_usd += event["cost_usd"]
-        mark, cause = ("✗", f" {one_line(event['error'])}") if event["error"] else ("✓", "")
+        mark, cause = ("✗", f" {one_line(event['error'])}") if event["error"] else ("←", "")
         warn(f"{self._clock()} {mark} {tool} {self._balance()}{cause}")
 
     def _clock(self) -> str:
@@ -70,4 +70,5 @@ class Progress:
 
 
 def usage_line(state: Json) -> str:
-    return f"呼び出し: X {state['x_calls']}回、Grok {state['grok_calls']}回、${state['cost_usd']:.3f}（Gemini を除く）"
+    calls = f"呼び出し: X {state['x_calls']}回、Grok {state['grok_calls']}回、${state['cost_usd']:.3f}"
+    return f"{calls}。Gemini: ${state.get('model_cost_usd', 0):.3f}（概算）"

@@ -4,13 +4,12 @@ from collections.abc import Callable
 from datetime import datetime
 from typing import Any, Protocol
 
-from langchain_core.runnables import RunnableConfig
 from langgraph.config import get_stream_writer
 from langgraph.graph import END
 from langgraph.types import Command, Overwrite, Send
 
 from hall_toolkit.agent.model import Model
-from hall_toolkit.agent.progress import call_finished, call_started, usage_of
+from hall_toolkit.agent.progress import call_finished, call_started
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.results import Json, Result, error_fields
 from hall_toolkit.report.evidence import compile_evidence
@@ -70,16 +69,16 @@ class Steps:
         ]
         return Command(update={"report": report, **used}, goto=[Send("write", each) for each in sections] or "render")
 
-    def write(self, task: SectionTask, config: RunnableConfig) -> Json:
+    def write(self, task: SectionTask) -> Json:
         def ask() -> Json:
-            reply = self._model.ask(summary_prompt(**task), config)
+            reply = self._model.ask(summary_prompt(**task))
             return read_summary(**task, reply=reply, masker=self._pipeline.keys.masker)
 
         slug = task["section"]["slug"]
         return {"summaries": {slug: self._journal(f"summary:{slug}", ask)}}
 
-    async def awrite(self, task: SectionTask, config: RunnableConfig) -> Json:
-        reply = await self._model.aask(summary_prompt(**task), config)
+    async def awrite(self, task: SectionTask) -> Json:
+        reply = await self._model.aask(summary_prompt(**task))
         summary = read_summary(**task, reply=reply, masker=self._pipeline.keys.masker)
         return {"summaries": {task["section"]["slug"]: summary}}
 
@@ -96,5 +95,5 @@ def _begin(search: Search) -> tuple[Run, tuple[str, Json, ActiveRuns, datetime]]
 
 
 def _outcome(search: Search, result: Result, run: Run) -> Json:
-    get_stream_writer()(call_finished(search["tool"], run, result.error.get("message")))
-    return {"data": None if result.error else result.data, "error": result.error or None, **usage_of(run)}
+    get_stream_writer()(call_finished(search["tool"], run.usage, result.error.get("message")))
+    return {"data": None if result.error else result.data, "error": result.error or None, **run.usage.fields()}

@@ -2,7 +2,7 @@
 
 from langchain_core.messages import BaseMessage, HumanMessage, SystemMessage
 
-from hall_toolkit.agent.model import ModelReply
+from hall_toolkit.agent.asking import ModelReply
 from hall_toolkit.agent.prompt import WRITING_RULES
 from hall_toolkit.core.masking import Masker
 from hall_toolkit.core.results import Json, dig, to_json
@@ -33,8 +33,8 @@ def summary_prompt(report: Json, section: Json) -> list[BaseMessage]:
 
 def read_summary(report: Json, section: Json, reply: ModelReply, masker: Masker) -> Json:
     supplied = SuppliedLinks()
-    if reply.problem:
-        return {"text": None, "problem": reply.problem, "removed": 0}
+    if reply.error:
+        return {"text": None, "problem": reply.error.message, "removed": 0}
     supplied.add_text(report["question"])
     citations = [source["url"] for source in dig(report, "grok", "sources") or ()]
     supplied.add_result({"posts": section["posts"], "citations": citations})

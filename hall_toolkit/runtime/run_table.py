@@ -30,6 +30,9 @@ class RunTable:
     def get(self, key: Hashable) -> Entry | None:
         return self._entries.get(key)
 
+    def pop(self, key: Hashable) -> None:
+        self._entries.pop(key, None)
+
     def put(self, keys: Iterable[Hashable], run: Run, step: int = 0) -> None:
         entry = Entry(run, step)
         for key in keys:

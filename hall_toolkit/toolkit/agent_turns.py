@@ -1,22 +1,52 @@
 """Finds the run of a call made by someone else's LangGraph agent: one run for each user turn."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
-from hall_toolkit.runtime.run import Run
+from langchain_core.runnables import ensure_config
+
+from hall_toolkit.runtime.run import ActiveRuns, Run
 from hall_toolkit.runtime.run_table import RunTable
 
 _turns = RunTable()
+_is_counted_in_state = ContextVar("hall_toolkit_counted_in_state", default=False)
 
 
-def run_of_turn(runtime: Any) -> Run:
+@contextmanager
+def counted_in_state() -> Iterator[None]:
+    """For our graph and middleware, whose own count stays right in a fork or another process."""
+    token = _is_counted_in_state.set(True)
+    try:
+        yield
+    finally:
+        _is_counted_in_state.reset(token)
+
+
+def runs_of_call(runtime: Any) -> ActiveRuns:
+    """`runtime` is what a ToolNode injects, and is None behind a tool that wraps ours."""
+    if _is_counted_in_state.get():
+        return ActiveRuns()
+    config = runtime.config if runtime else ensure_config()
+    metadata, internals = config.get("metadata", {}), config.get("configurable", {})
+    if runtime:
+        state = runtime.state
+    elif "lc_tool_call_id" in metadata and (read := internals.get("__pregel_read")):
+        # Only a ToolNode sets that id. LangGraph has no public way from a nested call to the state.
+        state, runtime = read(list(read.args[1])), internals["__pregel_runtime"]
+    else:
+        return ActiveRuns()
+    checkpoint = getattr(runtime.execution_info, "checkpoint_id", None)
+    return ActiveRuns(_run_of_turn(state, checkpoint, metadata.get("langgraph_step", 0)))
+
+
+def _run_of_turn(state: object, checkpoint: str | None, step: int) -> Run:
     """A call joins the run of any AI message since the last human one.
 
     The human message's own id would be a worse key: a notebook cell that is run again reuses it.
     """
-    step = runtime.config.get("metadata", {}).get("langgraph_step", 0)
-    checkpoint = getattr(runtime.execution_info, "checkpoint_id", None)
-    message_keys = _ai_messages_of_turn(runtime.state)
+    message_keys = _ai_messages_of_turn(state)
     with _turns.locked() as table:
         known = [table.get(key) for key in (checkpoint, *message_keys)]
         # The calling message, met again at no later step of another execution, is the same input run again.

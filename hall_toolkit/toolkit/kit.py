@@ -6,6 +6,7 @@ from langchain_core.tools import BaseTool, BaseToolkit
 from pydantic import ConfigDict, PrivateAttr
 
 from hall_toolkit.catalog import build_pipeline
+from hall_toolkit.core.tool_names import FETCH, GROK, LOOKUP
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.settings import Settings
 from hall_toolkit.toolkit.structured import structured_tool
@@ -33,9 +34,12 @@ class HallToolkit(BaseToolkit):
         """A toolkit on simulated services, with its state in memory. Pass `services` to choose posts or failures."""
         return cls((settings or Settings()).model_copy(update={"demo": True}), _services=services)
 
-    def get_tools(self) -> list[BaseTool]:
-        """`fetch_hall_x_posts`, `investigate_hall_with_grok` and, in extended mode, `lookup_x_posts`."""
-        return list(self._tools)
+    def get_tools(self, full: bool = False) -> list[BaseTool]:
+        """`fetch_hall_x_posts`, `investigate_hall_with_grok` and, in extended mode, `lookup_x_posts`.
+
+        That list never grows, so it is safe to unpack. `full=True` adds extended mode's other tools after it.
+        """
+        return [tool for tool in self._tools if full or tool.name in (FETCH, GROK, LOOKUP)]
 
 
 def pipeline_of(toolkit: HallToolkit) -> Pipeline:

@@ -9,9 +9,8 @@ from pydantic import BaseModel
 
 from hall_toolkit.core.results import Result
 from hall_toolkit.runtime.pipeline import Pipeline
-from hall_toolkit.runtime.run import ActiveRuns
 from hall_toolkit.runtime.tool import AnyTool
-from hall_toolkit.toolkit.agent_turns import run_of_turn
+from hall_toolkit.toolkit.agent_turns import runs_of_call
 
 # LangGraph's ToolNode injects its runtime into any parameter called "runtime".
 _Injected = Annotated[Any, InjectedToolArg]
@@ -37,9 +36,6 @@ class HallTool(StructuredTool):
 
 
 def structured_tool(pipeline: Pipeline, tool: AnyTool) -> HallTool:
-    def runs(runtime: Any) -> ActiveRuns:
-        return ActiveRuns(run_of_turn(runtime)) if runtime else ActiveRuns()
-
     def output(result: Result) -> str:
         text = result.render(pipeline.settings.response_format)
         if result.error:
@@ -47,10 +43,10 @@ def structured_tool(pipeline: Pipeline, tool: AnyTool) -> HallTool:
         return text
 
     def call(raw: object, /, runtime: _Injected = None) -> str:
-        return output(pipeline.call(tool.name, raw, runs(runtime)))
+        return output(pipeline.call(tool.name, raw, runs_of_call(runtime)))
 
     async def acall(raw: object, /, runtime: _Injected = None) -> str:
-        return output(await pipeline.acall(tool.name, raw, runs(runtime)))
+        return output(await pipeline.acall(tool.name, raw, runs_of_call(runtime)))
 
     return HallTool(
         name=tool.name,

@@ -9,6 +9,8 @@ from pydantic import Field
 
 from tests.support.tools import FETCH, GROK
 
+THREAD = {"configurable": {"thread_id": "1"}}
+
 
 def fetch(**arguments):
     return FETCH, arguments or {"query": "抽選"}
@@ -57,3 +59,17 @@ def replies(state):
 
 def answer(state):
     return state["messages"][-1].text
+
+
+def gemini_reply(content, finish="STOP", tokens=(0, 0, 0)):
+    """Gemini's own JSON, from a text or a list of parts. `tokens` are the prompt's, the answer's and the thoughts'."""
+    parts = [{"text": content}] if isinstance(content, str) else content
+    usage = dict(zip(("promptTokenCount", "candidatesTokenCount", "thoughtsTokenCount"), tokens, strict=True))
+    candidate = {"finishReason": finish, "content": {"role": "model", "parts": parts}}
+    return {"candidates": [candidate], "usageMetadata": usage | {"totalTokenCount": sum(tokens)}}
+
+
+def calling(*ids, query=None):
+    """Gemini's JSON for a round of searches, each for its own id."""
+    calls = [{"functionCall": {"id": each, "name": FETCH, "args": {"query": query or each}}} for each in ids]
+    return gemini_reply([calls[0] | {"thoughtSignature": "c2lnbmVk"}, *calls[1:]])

@@ -1,0 +1,86 @@
+"""What a caller tells a turn through `context=`."""
+
+import re
+import warnings
+from collections.abc import Mapping
+from datetime import date
+from difflib import get_close_matches
+from typing import Annotated, Any
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from hall_toolkit.core.arguments import is_blank
+from hall_toolkit.core.dates import parse_date
+from hall_toolkit.core.errors import excerpt, invalid
+from hall_toolkit.core.halls import HallList
+
+
+# TypedDicts, because LangGraph would turn the caller's context into any other schema, and drop its other keys.
+class _AnyChatContext(TypedDict, total=False):
+    instructions: Annotated[
+        str | None, Field(title="追加の指示", description="文体など、プロンプトに足す指示。上限や照合は変わりません。")
+    ]
+
+
+class PaidArticleContext(_AnyChatContext, total=False):
+    selected_halls: Annotated[
+        list[str] | None,
+        Field(
+            title="対象の店舗",
+            description="調べてよい店舗の slug か店舗名。ほかの店舗の検索は拒否されます。空ならすべての店舗。",
+        ),
+    ]
+
+
+class DailyArticleContext(_AnyChatContext, total=False):
+    article_date: Annotated[
+        str | None, Field(title="記事の日付", description="記事が扱う日（日本時間）。例: 2026-12-25。空なら今日。")
+    ]
+
+
+class HallContext(PaidArticleContext, DailyArticleContext):
+    """The keys that a turn reads. A context of any other type, or with more keys, does as well."""
+
+
+class Brief(TypedDict):
+    """The context, cleaned and kept in state, as a resumed run may not be given it again."""
+
+    selections: list[list[str]]  # the context's, then a parent graph's; a call must keep to each that is not empty
+    article_date: str | None
+    instructions: str
+
+
+def read_brief(context: object, halls: HallList, parents_halls: object = None) -> Brief:
+    """Raises ToolError."""
+    given = {name: _value(context, name) for name in HallContext.__annotations__}
+    _warn_of_near_misses(context, [name for name, value in given.items() if is_blank(value)])
+    day, instructions = given["article_date"], given["instructions"] or ""
+    if not isinstance(instructions, str):
+        raise invalid("instructions", "文字列で指定してください。")
+    day = day.isoformat() if type(day) is date else day
+    return Brief(
+        selections=[_slugs(each, halls) for each in (given["selected_halls"], parents_halls)],
+        article_date=None if is_blank(day) else parse_date(day, "article_date").isoformat(),
+        instructions=instructions,
+    )
+
+
+def _value(context: object, name: str) -> Any:
+    return context.get(name) if isinstance(context, Mapping) else getattr(context, name, None)
+
+
+def _slugs(selection: object, halls: HallList) -> list[str]:
+    if isinstance(selection, str):
+        selection = re.split("[,、，]", selection)
+    if isinstance(selection, list | tuple | set | frozenset):
+        selection = [name for name in selection if not (isinstance(name, str) and is_blank(name))]
+    return [] if selection is None else [hall.slug for hall in halls.resolve(selection, "selected_halls")]
+
+
+def _warn_of_near_misses(context: object, unset: list[str]) -> None:
+    """A misspelt `selected_halls` would otherwise turn the guard off in silence."""
+    for key in context if isinstance(context, Mapping) else dir(context):
+        if key not in HallContext.__annotations__ and (meant := get_close_matches(str(key).lower(), unset, 1, 0.86)):
+            message = f"context の {excerpt(key)} は使われません。{meant[0]} の誤りではありませんか。"
+            warnings.warn(message, stacklevel=1)

@@ -1,0 +1,163 @@
+"""`HallMiddleware`: the rules of a turn, in anyone's `create_agent`."""
+
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import replace
+from typing import Any, cast
+
+from langchain.agents.middleware import AgentMiddleware, hook_config
+from langchain.agents.middleware.types import (
+    ExtendedModelResponse,
+    ModelRequest,
+    ModelResponse,
+)
+from langchain.agents.structured_output import StructuredOutputError
+from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
+from langgraph.prebuilt.tool_node import ToolCallRequest
+from langgraph.runtime import Runtime
+from langgraph.types import Command, Overwrite
+
+from hall_toolkit.agent.answer import Answer, Question
+from hall_toolkit.agent.asking import ModelReply, aask_unseen, ask_unseen
+from hall_toolkit.agent.counting import CountedCall, refusal, unreadable_arguments
+from hall_toolkit.agent.history import last_request
+from hall_toolkit.agent.middleware_state import MiddlewareState
+from hall_toolkit.agent.model import keeps_declarations
+from hall_toolkit.agent.state import brief_of, calls_used
+from hall_toolkit.agent.turn import TurnRules, Update
+from hall_toolkit.runtime.run import Run
+from hall_toolkit.runtime.settings import Settings
+from hall_toolkit.toolkit.kit import HallToolkit, pipeline_of
+
+_Request = ModelRequest[Any]
+_Response = ModelResponse[Any]
+_ToolOutput = ToolMessage | Command[Any]
+_THEIRS_TO_HANDLE = (StructuredOutputError,)  # `response_format` says whether these are raised
+
+
+class HallMiddleware(AgentMiddleware[Any, Any, Any]):
+    """Gives an agent the hall tools, their prompt and limits, and checks its links and claims before anyone sees them.
+
+    List it first. `toolkit` defaults to one in extended mode. `instructions` are added to the prompt, and
+    `allow_links` names hosts that the answer may link to.
+    """
+
+    state_schema = MiddlewareState
+
+    def __init__(
+        self,
+        toolkit: HallToolkit | None = None,
+        *,
+        instructions: str | None = None,
+        allow_links: Iterable[str] | None = None,
+    ) -> None:
+        toolkit = toolkit or HallToolkit(Settings().with_defaults(extended=True))
+        self.tools = toolkit.get_tools(full=True)
+        self._names = {tool.name for tool in self.tools}
+        self._settings, self._keys = toolkit.settings, pipeline_of(toolkit).keys
+        self._rules = TurnRules(pipeline_of(toolkit), instructions, allow_links)
+
+    @hook_config(can_jump_to=["end"])
+    def before_agent(self, state: Any, runtime: Runtime[Any]) -> Update:
+        update = self._rules.begin(state, runtime.context) | {"hall_results": Overwrite([])}
+        return update | {"jump_to": "end"} if update["error"] else update
+
+    def wrap_model_call(
+        self, request: _Request, handler: Callable[[_Request], _Response]
+    ) -> ExtendedModelResponse[Any]:
+        question, responses = self._question(request), list[_Response]()
+
+        def ask(messages: list[BaseMessage], may_call: bool) -> ModelReply:
+            def send() -> AIMessage:
+                responses.append(handler(_narrowed(request, messages, may_call)))
+                return _reply_in(responses[-1])
+
+            return ask_unseen(send, self._keys, _THEIRS_TO_HANDLE)
+
+        return self._conclude(request, question, question.answer(ask), responses)
+
+    async def awrap_model_call(
+        self, request: _Request, handler: Callable[[_Request], Awaitable[_Response]]
+    ) -> ExtendedModelResponse[Any]:
+        question, responses = self._question(request), list[_Response]()
+
+        async def ask(messages: list[BaseMessage], may_call: bool) -> ModelReply:
+            async def send() -> AIMessage:
+                responses.append(await handler(_narrowed(request, messages, may_call)))
+                return _reply_in(responses[-1])
+
+            return await aask_unseen(send, self._keys, _THEIRS_TO_HANDLE)
+
+        return self._conclude(request, question, await question.aanswer(ask), responses)
+
+    def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], _ToolOutput]) -> Any:
+        counted = _counted(request)
+        with counted.running() as own:
+            return self._with_usage(self._refusal(request) or handler(request), counted, own)
+
+    async def awrap_tool_call(
+        self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[_ToolOutput]]
+    ) -> Any:
+        counted = _counted(request)
+        with counted.running() as own:
+            return self._with_usage(self._refusal(request) or await handler(request), counted, own)
+
+    def _question(self, request: _Request) -> Question:
+        state: Any = request.state
+        in_thread = {message.tool_call_id for message in state["messages"] if isinstance(message, ToolMessage)}
+        summarised = [each for each in state.get("hall_results", []) if each["tool_call_id"] not in in_thread]
+        question = self._rules.question(
+            state, request.messages, self._names, more_evidence=summarised, has_role=bool(request.system_message)
+        )
+        # A repair would leave the text and the structured response saying different things.
+        return replace(question, may_repair=False) if request.response_format else question
+
+    def _conclude(
+        self, request: _Request, question: Question, answer: Answer, responses: list[_Response]
+    ) -> ExtendedModelResponse[Any]:
+        first = responses[0] if responses and not answer.error else ModelResponse([])
+        is_structured = first.structured_response is not None
+        message, update = self._rules.conclude(cast(Any, request.state), question, answer, is_structured=is_structured)
+        # LangChain itself answers a call that gives the structured response.
+        called = {call["id"] for call in message.tool_calls}
+        replies = [each for each in first.result if isinstance(each, ToolMessage) and each.tool_call_id in called]
+        response = ModelResponse([message, *replies], first.structured_response)
+        return ExtendedModelResponse(response, Command(update=update))
+
+    def _refusal(self, request: ToolCallRequest) -> ToolMessage | None:
+        error = unreadable_arguments(request.tool_call)
+        return refusal(request.tool_call, error, self._settings.response_format) if error else None
+
+    def _with_usage(self, output: Any, counted: CountedCall, own: Run) -> Any:
+        update: Update = dict(counted.finish(own, output))
+        if not isinstance(output, ToolMessage):
+            return [Command(update=update), *(output if isinstance(output, list) else [output])]
+        if output.name in self._names and output.status != "error":
+            result = {
+                "role": "tool",
+                "name": output.name,
+                "tool_call_id": output.tool_call_id,
+                "content": output.content,
+            }
+            update["hall_results"] = [result]
+        return Command(update={"messages": [output], **update})
+
+
+def _narrowed(request: _Request, messages: list[BaseMessage], may_call: bool) -> _Request:
+    """Our prompt travels among the messages, where other middleware that sets the system prompt cannot replace it."""
+    request = request.override(messages=cast(Any, messages))
+    if may_call:
+        return request
+    # With a response format, LangChain forces a call, which must then be the one that answers.
+    if keeps_declarations(request.model) and not request.response_format:
+        return request.override(tool_choice="none")
+    return request.override(tools=[], tool_choice=None)
+
+
+def _reply_in(response: _Response) -> AIMessage:
+    return next((each for each in response.result if isinstance(each, AIMessage)), AIMessage(""))
+
+
+def _counted(request: ToolCallRequest) -> CountedCall:
+    state = request.state
+    wave = getattr(last_request(state["messages"]), "id", None) or "unnamed"
+    return CountedCall(request.tool_call, brief_of(state)["selections"], calls_used(state), wave)

@@ -1,0 +1,1 @@
+"""The Gemini that this toolkit builds, and why a model gave no answer. LangChain is imported on first use."""

@@ -1,0 +1,87 @@
+"""Gemini, as this toolkit uses it. Importing this module takes seconds, so it is only imported on first use."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+from typing import Any
+
+from langchain_core.messages import BaseMessage
+from langchain_core.outputs import ChatResult
+from langchain_google_genai import ChatGoogleGenerativeAI
+from pydantic import PrivateAttr
+
+from hall_toolkit.gemini.call_ids import restore_ids, with_distinct_ids
+from hall_toolkit.gemini.cost import COST, price_of
+from hall_toolkit.gemini.failures import explain_exception, is_passing
+from hall_toolkit.runtime import loop
+from hall_toolkit.runtime.budget import Budget
+from hall_toolkit.runtime.keys import Keys
+from hall_toolkit.runtime.proxies import proxy_for
+from hall_toolkit.runtime.settings import Settings
+from hall_toolkit.runtime.store.database import Database
+
+_BASE_URL = "https://generativelanguage.googleapis.com"
+_RETRY_PAUSES = (0.5, 1.5)
+
+_Send = Callable[[], Awaitable[ChatResult]]
+
+
+class Gemini(ChatGoogleGenerativeAI):
+    """Every request runs on the background loop, under the day's budget and one deadline."""
+
+    _settings: Settings = PrivateAttr()
+    _keys: Keys = PrivateAttr()
+    _database: Database = PrivateAttr()
+
+    def _generate(self, messages: Any, stop: Any = None, run_manager: Any = None, **options: Any) -> ChatResult:
+        return loop.run(self._buy(partial(super()._agenerate, messages, stop, **options)))
+
+    async def _agenerate(self, messages: Any, stop: Any = None, run_manager: Any = None, **options: Any) -> ChatResult:
+        return await loop.arun(self._buy(partial(super()._agenerate, messages, stop, **options)))
+
+    def _prepare_request(self, messages: list[BaseMessage], **options: Any) -> dict[str, Any]:
+        request = super()._prepare_request(with_distinct_ids(messages), **options)
+        restore_ids(request["contents"], messages)
+        request["config"].candidate_count = None  # always sent by the adapter, and forbidden by Google's guide
+        return request
+
+    async def _buy(self, send: _Send) -> ChatResult:
+        # A reply's price is unknown until it comes, so a request is sent while the day has anything left.
+        async with Budget(self._database, "gemini", self._settings).reserve(0) as bill:
+            result = await self._within_deadline(send)
+            message = result.generations[0].message
+            message.response_metadata[COST] = price_of(message, self._settings)
+            bill.add(message.response_metadata[COST])
+        await self._database.recorded()
+        return result
+
+    async def _within_deadline(self, send: _Send) -> ChatResult:
+        try:
+            async with asyncio.timeout(self._settings.gemini_timeout):
+                for pause in _RETRY_PAUSES:
+                    try:
+                        return await send()
+                    except Exception as error:
+                        if not is_passing(error):
+                            raise
+                    await asyncio.sleep(pause)
+                return await send()
+        except Exception as error:
+            failure = explain_exception(error, self._keys.masker, ours=True)
+        raise failure  # out here, so that no tracer sees Google's own text, which can quote the key
+
+
+def build_gemini(settings: Settings, key: str, keys: Keys, database: Database) -> Gemini:
+    proxy = proxy_for(settings.google_gemini_base_url or _BASE_URL)
+    options: dict[str, Any] = {
+        "api_key": key,
+        "base_url": settings.google_gemini_base_url,
+        "vertexai": False,
+        "client_args": {"trust_env": False, "proxy": proxy, "follow_redirects": False},
+        "max_retries": 1,  # counts attempts; the SDK would also retry a timeout, which may have been billed
+        "use_interactions_api": settings.gemini_interactions_api,
+        "disable_streaming": True,  # no text may leave before it is checked
+    }
+    model = Gemini(model=settings.gemini_model, **options)
+    model._settings, model._keys, model._database = settings, keys, database
+    return model

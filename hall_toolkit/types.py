@@ -1,0 +1,48 @@
+"""The shapes of results, claims, state and events, for your own annotations."""
+
+from hall_toolkit.agent.context import HallContext
+from hall_toolkit.agent.progress import CallFinished, CallStarted
+from hall_toolkit.agent.state import TurnState as AgentState
+from hall_toolkit.core.shapes import (
+    Claim,
+    DrawGroup,
+    DrawResult,
+    DrawRow,
+    DrawSource,
+    ErrorFields,
+    FetchResult,
+    GrokResult,
+    GrokSource,
+    ImageReading,
+    ImagesResult,
+    LookupResult,
+    Media,
+    NamedHall,
+    Post,
+)
+from hall_toolkit.evidence.check import CheckedAnswer
+from hall_toolkit.report.state import ReportOutput as ReportState
+
+__all__ = [
+    "AgentState",
+    "CallFinished",
+    "CallStarted",
+    "CheckedAnswer",
+    "Claim",
+    "DrawGroup",
+    "DrawResult",
+    "DrawRow",
+    "DrawSource",
+    "ErrorFields",
+    "FetchResult",
+    "GrokResult",
+    "GrokSource",
+    "HallContext",
+    "ImageReading",
+    "ImagesResult",
+    "LookupResult",
+    "Media",
+    "NamedHall",
+    "Post",
+    "ReportState",
+]

@@ -1,0 +1,169 @@
+"""Our Gemini, through its real adapter, against a loopback server."""
+
+import base64
+import json
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from hall_toolkit import HallToolkit, create_hall_agent
+from hall_toolkit.core.results import to_json
+from hall_toolkit.gemini import adapter, request_size
+from hall_toolkit.gemini.access import GeminiAccess
+from hall_toolkit.gemini.transcription import transcribe
+from hall_toolkit.toolkit.kit import pipeline_of
+from tests.support.models import Scripted, answer, calling, gemini_reply, question
+from tests.support.tools import FETCH, KEYS, Tools, leaks_a_key, x_page
+
+BUSY, LIMITED = (
+    (status, {"error": {"code": status, "message": "Check your billing details."}}) for status in (503, 429)
+)
+
+
+@pytest.fixture(autouse=True)
+def no_pauses(monkeypatch):
+    monkeypatch.setattr(adapter, "_RETRY_PAUSES", (0, 0))
+
+
+def agent(**settings):
+    return create_hall_agent(toolkit=Tools(**settings).kit)
+
+
+def parts(body, kind):
+    return [part[kind] for content in body["contents"] for part in content["parts"] if kind in part]
+
+
+def test_the_bytes_sent_have_call_ids_and_signatures_and_no_candidate_count(run, upstream):
+    upstream.script("gemini", calling("a", "b"), calling("c"), gemini_reply("回答"))
+    run(agent(max_rounds=2), question())
+    first, _, last = (json.loads(request.content) for request in upstream.sent("gemini"))
+    assert [(call["id"], call["args"]["query"]) for call in parts(last, "functionCall")] == list(
+        zip("abc", "abc", strict=True)
+    )
+    sent_back = [(each["id"], each["response"]["data"]["query"][1]) for each in parts(last, "functionResponse")]
+    assert sent_back == list(zip("abc", "abc", strict=True))
+    assert parts(last, "thoughtSignature") == ["c2lnbmVk"] * 2
+    assert not any(b"candidateCount" in request.content for request in upstream.sent("gemini"))
+    assert (last["tools"], last["toolConfig"]) == (first["tools"], {"functionCallingConfig": {"mode": "NONE"}})
+    assert "toolConfig" not in first
+
+
+def test_a_call_id_that_comes_again_goes_back_with_its_own_result(upstream):
+    upstream.script("gemini", calling("a"), calling("a", query="b"), gemini_reply("回答"))
+    agent().invoke(question())
+    results = parts(upstream.body("gemini"), "functionResponse")
+    assert [each["response"]["data"]["query"][1] for each in results] == ["a", "b"]
+
+
+def test_a_busy_service_is_tried_twice_more(run, upstream):
+    upstream.script("gemini", BUSY, LIMITED, gemini_reply("回答"), *[BUSY] * 3)
+    assert answer(run(agent(), question())) == "回答"
+    error = run(agent(), question())["error"]
+    assert (error["code"], error["retryable"], upstream.count("gemini")) == ("model_failed", True, 6)
+
+
+@pytest.mark.parametrize(
+    ("status", "text", "named"),
+    [
+        (402, "Pay first.", "クレジット"),
+        (429, "Your prepayment credits are depleted.", "クレジット"),
+        (429, "The project has exceeded its monthly spending cap.", "クレジット"),
+        (400, f"API key {KEYS['GOOGLE_API_KEY']} not valid.", "GOOGLE_API_KEY"),
+        (404, "No such model.", "HALL_GEMINI_MODEL"),
+    ],
+)
+def test_what_waiting_cannot_cure_is_named_and_not_retried(status, text, named, upstream):
+    upstream.script("gemini", (status, {"error": {"code": status, "message": text}}))
+    state = agent().invoke(question())
+    assert (named in answer(state), state["error"]["retryable"], upstream.count("gemini")) == (True, False, 1)
+    assert not leaks_a_key(str(state))
+
+
+def test_the_deadline_ends_a_reply_that_drips(run, upstream):
+    def drip(handler):
+        handler.wfile.write(b"HTTP/1.1 200 OK\r\ncontent-length: 100000\r\n\r\n")
+        while not upstream.closed.wait(0.05):
+            handler.wfile.write(b" ")
+
+    upstream.script("gemini", drip)
+    error = run(agent(gemini_timeout=1), question())["error"]
+    assert ("HALL_GEMINI_TIMEOUT" in error["message"], error["retryable"], upstream.count("gemini")) == (True, True, 1)
+
+
+def test_a_redirect_is_not_followed(upstream):
+    upstream.script("gemini", lambda handler: handler.answer(307, {}, {"location": f"{upstream.url}/v1beta/other"}))
+    assert (agent().invoke(question())["error"]["code"], upstream.count("gemini")) == ("model_failed", 1)
+
+
+def test_proxy_variables_hold_with_an_ipv6_exception(upstream, monkeypatch):
+    upstream.script("gemini", gemini_reply("直接"), gemini_reply("経由"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1,[::1]")
+    assert answer(agent().invoke(question())) == "直接"
+    seen = []
+    monkeypatch.setattr(adapter, "proxy_for", lambda url: seen.append(url) or "http://127.0.0.1:1")
+    assert ("接続できません" in answer(agent().invoke(question())), seen) == (True, [upstream.url])
+
+
+@pytest.mark.parametrize("finish", ["MAX_TOKENS", "SAFETY", "OTHER", "LANGUAGE", None])
+@pytest.mark.parametrize("reply", [gemini_reply("今日の並びは"), calling("a")], ids=["text", "call"])
+def test_only_stop_is_a_whole_reply(reply, finish, upstream):
+    upstream.script("gemini", reply | {"candidates": [reply["candidates"][0] | {"finishReason": finish}]})
+    state = agent().invoke(question())
+    assert (state["error"]["code"], upstream.count("x")) == ("model_failed", 0)
+    assert "Gemini" in answer(state)
+
+
+def test_replies_are_priced_until_the_day_reaches_its_budget(run, upstream):
+    upstream.script("gemini", *[gemini_reply("回答", tokens=(1_000_000, 100_000, 100_000))] * 2)
+    states = [run(agent(), question()) for _ in range(3)]
+    assert [(each["model_cost_usd"], each["cost_usd"]) for each in states] == [(3, 0), (3, 0), (0, 0)]
+    assert (states[2]["error"]["code"], upstream.count("gemini")) == ("daily_budget_exceeded", 2)
+    assert "HALL_GEMINI_DAILY_BUDGET_USD" in answer(states[2])
+    assert Tools(daily_budget_usd=1).grok().code == "ok"
+
+
+def test_nothing_is_sent_without_the_store(upstream, tmp_path):
+    (tmp_path / "state.db").write_text("not a database" * 100)
+    assert (agent().invoke(question())["error"]["code"], upstream.requests) == ("state_unavailable", [])
+
+
+def test_the_longest_posts_are_cut_for_the_model_and_kept_in_the_thread(upstream):
+    upstream.script("x", x_page(*[{"text": "長" * 24_000}] * 15, {"text": "短" * 5_000}))
+    state = create_hall_agent(model := Scripted([(FETCH, {"query": "a"})], "回答"), Tools().kit).invoke(question())
+    shown = model.asked[-1][0][-1].text
+    texts = [post["text"] for post in json.loads(shown)["data"]["posts"]]
+    assert 199_000 < len(shown) <= 200_000 < len(state["messages"][2].text)
+    assert (["省略" in text for text in texts], texts[-1]) == ([True] * 15 + [False], "短" * 5_000)
+
+
+@settings(max_examples=40)
+@given(st.lists(st.lists(st.integers(0, 3000), max_size=12) | st.integers(0, 9000), max_size=8))
+def test_results_always_fit_and_stay_whole_when_they_can(shapes):
+    results = ['"\n' * each if isinstance(each, int) else {"posts": ["あ" * n for n in each]} for each in shapes]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(request_size, "MAX_RESULT_CHARACTERS", 5000)
+        fitted = request_size.fit(results)
+    assert (len(fitted), len(to_json(fitted)) <= 5000) == (len(results), True)
+    assert (fitted == results) == (len(to_json(results)) <= 5000)
+
+
+def gemini_of(kit):
+    pipeline = pipeline_of(kit)
+    return GeminiAccess(pipeline.settings, pipeline.keys, pipeline.database, pipeline.transport)
+
+
+async def test_an_image_goes_as_bytes_with_no_tools_and_its_reading_is_priced(upstream):
+    tokens = (1000, 200, 0)
+    upstream.script("gemini", gemini_reply("新台12台\n", tokens=tokens), gemini_reply("新", "MAX_TOKENS", tokens))
+    gemini = gemini_of(Tools(gemini_daily_budget_usd=0.005).kit)
+    whole, cut, refused = [await transcribe(gemini, b"\x89PNG", "image/png") for _ in range(3)]
+    assert (whole.text, whole.error, whole.cost_usd) == ("新台12台", None, 0.003)
+    assert (cut.text, cut.error.code, cut.cost_usd) == (None, "model_failed", 0.003)
+    assert (refused.error.code, upstream.count("gemini")) == ("daily_budget_exceeded", 2)
+    (image,) = parts(upstream.body("gemini"), "inlineData")
+    assert (base64.urlsafe_b64decode(image["data"]), "tools" in upstream.body("gemini")) == (b"\x89PNG", False)
+
+
+async def test_a_reading_without_a_key_names_it(no_keys):
+    assert "GOOGLE_API_KEY" in (await transcribe(gemini_of(HallToolkit()), b"", "image/png")).error.message

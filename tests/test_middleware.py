@@ -1,0 +1,139 @@
+"""`HallMiddleware` beside LangChain's own features. What it shares with our graph is in test_turn_rules.py."""
+
+import pytest
+from langchain.agents.middleware import (
+    HumanInTheLoopMiddleware,
+    ModelFallbackMiddleware,
+    SummarizationMiddleware,
+    dynamic_prompt,
+)
+from langchain.agents.structured_output import ProviderStrategy, StructuredOutputValidationError, ToolStrategy
+from langchain_core.tools import tool
+from langgraph.types import Command
+from pydantic import BaseModel
+
+from hall_toolkit import HallMiddleware, HallToolkit, Settings
+from hall_toolkit.core.tool_names import ALL_TOOLS
+from hall_toolkit.testing import ScriptedModel, SimulatedPost
+from tests.support.agents import counters, prompt_of, with_middleware
+from tests.support.models import THREAD, Scripted, answer, calling, fetch, gemini_reply, question, replies
+from tests.support.processes import python
+from tests.support.tools import FETCH
+
+POST = SimulatedPost("アイランド秋葉原の抽選は300人")
+
+
+class Count(BaseModel):
+    people: int
+
+
+@pytest.fixture(autouse=True)
+def one_post(upstream):
+    upstream.has_posts(POST)
+
+
+def test_it_defaults_to_the_full_set_while_get_tools_never_grows(monkeypatch):
+    assert tuple(each.name for each in HallMiddleware().tools) == ALL_TOOLS
+    assert [len(HallToolkit(Settings(extended=True)).get_tools()), len(HallToolkit().get_tools(full=True))] == [3, 2]
+    monkeypatch.setenv("HALL_EXTENDED", "0")
+    assert len(HallMiddleware().tools) == 2
+
+
+def test_langchain_itself_is_imported_only_with_the_middleware():
+    program = """
+import sys
+from hall_toolkit import HallToolkit, create_hall_agent, types
+create_hall_agent(toolkit=HallToolkit.demo())
+print("langchain.agents" in sys.modules)
+from hall_toolkit import HallMiddleware
+print("langchain.agents" in sys.modules)
+"""
+    assert python(program).split() == ["False", "True"]
+
+
+def test_our_rules_stand_beside_any_prompt_of_theirs():
+    changing = dynamic_prompt(lambda request: "あなたは校閲者です。")
+    for options, theirs in (
+        ({"agent": {"system_prompt": "あなたは編集長です。"}}, "編集長"),
+        ({"beside": [changing]}, "校閲者"),
+    ):
+        with_middleware(model := Scripted("回答"), **options).invoke(question(), THREAD)
+        assert (theirs in prompt_of(model), "現在は日本時間で" in prompt_of(model)) == (True, True)
+
+
+def test_earlier_turns_keep_their_tools_results_and_shed_ours():
+    notes = tool("notes", description="Theirs.")(lambda: "覚書" * 200)
+    agent = with_middleware(model := Scripted([fetch(), ("notes", {})], "回答"), [notes])
+    agent.invoke(question(), THREAD)
+    agent.invoke(question(), THREAD)
+    ours, theirs = (each.text for each in model.asked[2][0] if each.type == "tool")
+    assert ("省略" in ours, theirs) == (True, "覚書" * 200)
+
+
+def test_a_summary_is_no_evidence_but_what_it_replaced_still_is(run, upstream):
+    summariser = Scripted("抽選は870人。https://bad.example/a")
+    summarising = SummarizationMiddleware(summariser, trigger=("messages", 3), keep=("messages", 2))
+    text = f"抽選は300人です（{POST.url}）。抽選は870人です。https://bad.example/a"
+    model = ScriptedModel([[fetch()], [fetch(query="新台")] * 2, [fetch(query="来店")], text])
+    state = run(with_middleware(model, beside=[summarising], claim_check="mark"), question())
+    assert not any("300人" in reply.text for reply in replies(state))
+    assert (counters(state), upstream.count("x")) == ((3, 0, 3), 3)
+    assert (state["sources"], state["removed_links"]) == ([POST.url], ["https://bad.example/a"])
+    assert [(each["text"], each["verdict"]) for each in state["claims"]] == [
+        ("300人", "matched"),
+        ("870人", "unsupported"),
+    ]
+
+
+def test_a_person_may_approve_edit_or_reject_calls_within_the_guards(run, upstream):
+    asking = HumanInTheLoopMiddleware({FETCH: True})
+    agent = with_middleware(Scripted([fetch()] * 3, [fetch()] * 3, "回答"), beside=[asking])
+    run(agent, question(), context={"selected_halls": ["island"]})
+    assert not upstream.requests
+    edit = {"type": "edit", "edited_action": {"name": FETCH, "args": {"halls": ["espasu"]}}}
+    run(agent, Command(resume={"decisions": [{"type": "approve"}, edit, {"type": "reject"}]}))
+    state = run(agent, Command(resume={"decisions": [{"type": "approve"}] * 3}))
+    assert (counters(state), upstream.count("x"), answer(state)) == ((3, 0, 2), 3, "回答")
+    assert sum("hall_not_selected" in reply.text for reply in replies(state)) == 1
+
+
+def test_a_fallback_model_gets_its_chance_and_is_checked_too(run):
+    def down(_):
+        raise ConnectionError
+
+    fallback = ModelFallbackMiddleware(Scripted("回答 https://bad.example/a"))
+    state = run(with_middleware(Scripted(down), beside=[fallback]), question())
+    assert (state["error"], state["removed_links"]) == (None, ["https://bad.example/a"])
+
+
+@pytest.mark.parametrize("max_rounds", [1, 10])
+@pytest.mark.parametrize(
+    ("strategy", "reply"), [(ToolStrategy, [("Count", {"people": 870})]), (ProviderStrategy, '{"people": 870}')]
+)
+def test_a_structured_response_comes_unchecked_even_on_the_last_round(strategy, reply, max_rounds, run):
+    model, agent = ScriptedModel([[fetch()], reply]), {"response_format": strategy(Count)}
+    state = run(with_middleware(model, agent=agent, max_rounds=max_rounds, claim_check="repair"), question())
+    assert (state["structured_response"], counters(state), state["error"]) == (Count(people=870), (1, 0, 1), None)
+
+
+def test_a_structured_response_that_never_parses_stops_at_the_round_limit():
+    model = Scripted([("Count", {"people": "多数"})])
+    state = with_middleware(model, agent={"response_format": ToolStrategy(Count)}, max_rounds=2).invoke(
+        question(), THREAD
+    )
+    assert (len(model.asked), state["error"]["code"], state["structured_response"]) == (3, "model_failed", None)
+    raising = with_middleware(model, agent={"response_format": ToolStrategy(Count, handle_errors=False)})
+    with pytest.raises(StructuredOutputValidationError):
+        raising.invoke(question(), THREAD)
+
+
+def test_their_own_gemini_keeps_its_declarations_on_the_last_round(upstream):
+    from langchain_google_genai import ChatGoogleGenerativeAI
+
+    upstream.script("gemini", calling("a"), gemini_reply("回答"))
+    model = ChatGoogleGenerativeAI(model="gemini-3.8-flash", base_url=upstream.url)
+    agent = with_middleware(model, agent={"system_prompt": "あなたは編集長です。"}, max_rounds=1)
+    assert answer(agent.invoke(question(), THREAD)) == "回答"
+    last = upstream.body("gemini")
+    assert (bool(last["tools"]), last["toolConfig"]["functionCallingConfig"]["mode"]) == (True, "NONE")
+    assert all(part in str(last["systemInstruction"]) for part in ("編集長", "現在は日本時間で"))
