@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from hall_toolkit.cli import admin, ask, mcp, report, tools
+from hall_toolkit.cli import admin, ask, draws, forget, mcp, report, tools
 from hall_toolkit.cli.terminal import warn
 from hall_toolkit.core.errors import SettingsError
 
@@ -23,11 +23,13 @@ for command in (
     ask.ask,
     ask.chat,
     report.report,
+    draws.draws,
     tools.posts,
     tools.grok,
     tools.call,
     admin.doctor,
     admin.status,
+    forget.forget,
     mcp.mcp,
 ):
     app.command()(command)

@@ -1,4 +1,4 @@
-"""The draw history: numbers, post ids and hashes, kept for good. Reads need the database's own thread."""
+"""The draw history: numbers, post ids and hashes, kept for good."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -51,6 +51,7 @@ class History:
         self._origin = digest(base_url.rstrip("/"))
 
     def read(self, period: Period) -> dict[tuple[date, str], Record]:
+        """Runs on the database's thread."""
         rows = self._database.execute(
             "SELECT day, hall, progress, document FROM hall_draws"
             " WHERE origin = :origin AND day BETWEEN :first AND :last",
@@ -83,17 +84,17 @@ class History:
 
 
 def forget_post(database: Database, post_id: str) -> int:
-    """Takes the post out of every address's history. Gives the number of rows that held it."""
+    """Takes the post out of every address's history. Blocks, and gives the number of rows that held it."""
     changed = 0
     row = "origin = :origin AND day = :day AND hall = :hall AND document = :old"
     select = "SELECT origin, day, hall, progress, document FROM hall_draws WHERE document LIKE :post"
-    while found := database.execute(select, post=f'%"post_id": "{post_id}"%'):  # again, if another process wrote
+    while found := database.query(select, post=f'%"post_id": "{post_id}"%'):  # again, if another process wrote
         for origin, day, hall, progress, old in found:
             record, key = Record.from_row(progress, old), {"origin": origin, "day": day, "hall": hall, "old": old}
             record.testimonies = without(record.testimonies, {post_id})
             if record.testimonies:
                 sql = f"UPDATE hall_draws SET document = :new WHERE {row} RETURNING day"
-                changed += len(database.execute(sql, **key, new=record.to_json()))
+                changed += len(database.query(sql, **key, new=record.to_json()))
             else:
-                changed += len(database.execute(f"DELETE FROM hall_draws WHERE {row} RETURNING day", **key))
+                changed += len(database.query(f"DELETE FROM hall_draws WHERE {row} RETURNING day", **key))
     return changed

@@ -51,7 +51,7 @@ class MaybeRounded(str):
         return []
 
 
-def _read_post_id(value: object, field: str) -> str:
+def read_post_id(value: object, field: str) -> str:
     if isinstance(value, int | float) and not isinstance(value, bool) and 0 < value < 10**19 and value == int(value):
         return (MaybeRounded if value > 2**53 else str)(int(value))
     text = unicodedata.normalize("NFKC", value.strip()[:500]) if isinstance(value, str) else ""
@@ -70,7 +70,7 @@ def post_ids(limit: int) -> PlainValidator:
     def read(value: object) -> list[str]:
         ids: dict[str, None] = {}
         for each in value if isinstance(value, list | tuple) else [value]:
-            ids[_read_post_id(each, "posts")] = None
+            ids[read_post_id(each, "posts")] = None
             if len(ids) > limit:
                 raise invalid("posts", f"一度に開けるのは{limit}件までです。")
         return list(ids)
@@ -112,7 +112,7 @@ class ExtendedFetchArguments(FetchArguments):
         None, description="date_to の日の、この時刻までに絞る（日本時間、HH:MM、その分を含む）。日付を省くと今日。"
     )
     replies_to: Annotated[
-        str | Absent, PlainValidator(lambda post: _read_post_id(post, "replies_to"), json_schema_input_type=str)
+        str | Absent, PlainValidator(lambda post: read_post_id(post, "replies_to"), json_schema_input_type=str)
     ] = Field(None, description="この投稿（URL か ID）に付いた返信を検索する。halls は使われない。")
 
 
