@@ -1,9 +1,13 @@
 import pytest
 import time_machine
 
-from tests.support.tools import FETCH, GROK, LOOKUP, NOON, Tools, days
+from tests.support.tools import FETCH, GROK, LOOKUP, NOON, Tools, days, x_page
 
 Q = {"query": "抽選"}
+OPERATORS = [
+    *("抽選 min_replies:5", "抽選 -is:nullcast", "抽選 -retweets_of:demo_user", 'url:"https://example.com"'),
+    *("point_radius:[139.77 35.70 1km]", "(bounding_box:[139.7 35.6 139.8 35.7] OR 秋葉原)", "conversation_id:20"),
+]
 
 
 @pytest.fixture(autouse=True)
@@ -102,6 +106,9 @@ def test_the_limits_themselves_are_allowed():
     [
         *("a) OR (b", "a ) OR b", "(a", '"a', "a\\", "a） OR （b", 'a "b)" "', "a OR", "OR a", "()", "a AND b"),
         *("since:2026-12-01 a", "a min_faves:10", "'a'", "[a]", "-a", "has:images", "a OR -b", "a\x00"),
+        *("a -(b OR c)", "a is:retweet", "a is:nullcast", "retweets_of:demo_user", "a retweets_of_tweet_id:20"),
+        *("a near:秋葉原", "a since_id:20", "a min_views:9", "a has:image", "a is:popular", "from: a", "min_likes:5"),
+        *("a point_radius:[1) OR (b]", "a re:b\\ c"),
     ],
 )
 def test_a_query_that_x_would_reject_or_that_could_escape_is_refused(query, upstream):
@@ -111,7 +118,31 @@ def test_a_query_that_x_would_reject_or_that_could_escape_is_refused(query, upst
 
 
 @pytest.mark.parametrize(
-    "query", ["Re:ゼロ", "9:30", '"a) OR (b"', "(抽選 OR 並び) -設定", "抽選 has:images", "#新台", "（朝）"]
+    "query", ["Re:ゼロ", "9:30", '"a) OR (b"', "(抽選 OR 並び) -設定", "抽選 has:images", "#新台", "（朝）", *OPERATORS]
 )
-def test_ordinary_text_and_operators_pass(query):
+def test_ordinary_text_and_operators_pass(query, upstream):
+    upstream.script("x", x_page())
     assert Tools().fetch(query=query)["query"] == f"({query}) -is:retweet"
+
+
+@pytest.mark.parametrize(
+    ("typed", "sent"),
+    [
+        ("新台 https://example.com/a?b=[1]", '新台 "https://example.com/a?b=[1]"'),
+        ("(新台 -HTTPS://example.com)", '(新台 -"HTTPS://example.com")'),
+        ("url:https://example.com", 'url:"https://example.com"'),
+        ("re:ゼロ", '"re:ゼロ"'),
+    ],
+)
+def test_text_that_x_would_take_for_an_operator_is_quoted(typed, sent):
+    assert Tools().fetch(query=typed)["query"] == f"({sent}) -is:retweet"
+
+
+def test_lists_as_json_text_and_null_as_a_word_are_read_as_meant():
+    tools = Tools(extended=True)
+    nulls = {"username": "null", "date_from": "None", "max_results": "null", "time_to": " null", "replies_to": "null"}
+    assert tools.fetch(halls='["island", "espasu"]', **nulls)["query"] == tools.fetch(halls="island,espasu")["query"]
+    for halls in (["null"], '["null"]', "[]", [None]):
+        assert tools.fetch(query="null", halls=halls, username="@null")["query"] == "(null) from:null -is:retweet"
+    assert tools.call("lookup_x_posts", {"posts": '["20", 21]'})["missing"] == ["20", "21"]
+    assert tools.grok("None", usernames="null")["question"] == "None"

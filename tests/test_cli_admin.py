@@ -1,4 +1,6 @@
+import json
 import os
+import re
 import time
 from pathlib import Path
 
@@ -65,6 +67,20 @@ def test_status_shows_spending_cooldowns_and_the_store(each_store, upstream):
     for part in ("$0.125 / 予算 $10.00", "X API: 停止中、あと15分", os.environ["HALL_STATE_URL"].rpartition("/")[2]):
         assert part in shown
     assert "db-password" not in shown
+    state = json.loads(cli("status", "--json").stdout)
+    assert (state["spent_usd"], state["cooldowns"]["grok"]) == ({"x": 0, "grok": 0.125, "gemini": 0}, None)
+
+
+@pytest.mark.parametrize("command", ["doctor", "status"])
+def test_a_misspelt_variable_is_named_beside_the_real_one(command):
+    Path(".env").write_text("HALL_DAILY_BUDGET=secret-value")
+    done = cli(command)
+    assert re.findall(r"HALL_\w+|secret", done.stderr) == ["HALL_DAILY_BUDGET", "HALL_DAILY_BUDGET_USD"]
+
+
+def test_an_extended_tool_in_the_plain_mode_names_its_setting(upstream):
+    done = cli("call", "get_hall_draw_counts", "{}")
+    assert (done.returncode, "HALL_EXTENDED" in done.stdout, upstream.requests) == (1, True, [])
 
 
 def test_a_stored_key_is_used_last_and_can_be_removed(keyring, upstream, monkeypatch):

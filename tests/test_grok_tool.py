@@ -86,3 +86,17 @@ def test_each_failure_is_named_and_not_retried(reply, code, retryable, named, up
     outcome = Tools().grok()
     assert (outcome.code, outcome.retryable, upstream.count("grok")) == (code, retryable, 1)
     assert named in outcome.message
+
+
+def test_a_count_of_no_searches_is_no_search(upstream):
+    answer = grok_answer(usage={"server_side_tool_usage_details": {"x_search_calls": 0}})
+    upstream.script("grok", answer | {"output": answer["output"][1:]})
+    assert Tools().grok().warns("検索せずに")
+
+
+def test_a_post_named_by_its_id_alone_is_cited(upstream):
+    seen, cited = post_at("2026-12-24 09:30"), post_at("2026-12-24 09:31")
+    upstream.script("grok", grok_answer(f"並びは300人（ID:{cited.id}）。{seen.id}0 は別の数。", seen.url, cited.url))
+    outcome = Tools(extended=True).grok()
+    assert [(each["post_id"], each["cited"]) for each in outcome["sources"]] == [(cited.id, True), (seen.id, False)]
+    assert not outcome.warns("一覧にないリンク")

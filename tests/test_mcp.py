@@ -1,7 +1,10 @@
 import json
 import os
+import socket
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 
+import httpx
 import pytest
 from langchain.mcp import MCPAdapter
 from mcp import Client, StdioServerParameters
@@ -9,6 +12,7 @@ from mcp import Client, StdioServerParameters
 from hall_toolkit.server.http_guard import CallRate
 from tests.support.processes import CLI, HttpServer, cli, tool_call
 from tests.support.tools import FETCH, GROK, LOOKUP, Outcome, Tools, grok_answer, x_page
+from tests.support.upstream import wait_for
 
 JOB_TOOLS = ["start_hall_report", "get_job_status", "list_jobs"]
 SEARCH = tool_call(FETCH, {"query": "抽選"})
@@ -123,6 +127,38 @@ def test_a_web_page_cannot_use_a_loopback_server(upstream):
         replies = [server.post(SEARCH, origin="https://page.example"), server.post(SEARCH, host="page.example")]
     assert [reply.is_client_error for reply in replies] == [True, True]
     assert not upstream.requests
+
+
+def test_only_the_servers_own_origins_are_let_in_on_any_address(monkeypatch):
+    monkeypatch.setenv("HALL_MCP_TOKEN", TOKEN)
+    monkeypatch.setenv("HALL_PUBLIC_URL", "https://halls.example/tools")
+    allowed = ["http://localhost", "http://[::1]:6274", "https://HALLS.example:443"]
+    foreign = ["null", "http://halls.example", "https://halls.example.invalid", "http://localhost@page.example"]
+    with HttpServer("--host", "127.1") as server:  # loopback to the system, but not by its spelling
+        server.url = server.url.replace("127.1", "127.0.0.1")
+        signed = {"authorization": f"Bearer {TOKEN}", "host": "proxy.example"}
+        statuses = [server.post(SEARCH, origin=origin, **signed).status_code for origin in (*allowed, *foreign)]
+    assert statuses == [200] * 3 + [403] * 4
+
+
+def test_idle_and_slow_connections_are_dropped_while_a_slow_call_goes_on(upstream):
+    gate = upstream.hold("grok")
+    openings = [b"", b"POST /mcp HTTP/1.1\r\n", b"POST /mcp HTTP/1.1\r\nhost: localhost\r\ncontent-length: 9\r\n\r\n{"]
+    with HttpServer() as server, ExitStack() as stack, ThreadPoolExecutor() as pool:
+        assert server.client.get(server.url).status_code == 405
+        slow_call = pool.submit(server.call, GROK, question="評判は？")
+        wait_for(lambda: upstream.count("grok"))
+        address = ("127.0.0.1", httpx.URL(server.url).port)
+        crowd = [stack.enter_context(socket.create_connection(address, 40)) for _ in range(4)]
+        crowd[3].sendall(b"GET /mcp HTTP/1.1\r\nhost: localhost\r\n\r\n")
+        answer = b""
+        while not answer.endswith(b"}"):
+            answer += crowd[3].recv(1000)
+        for connection, opening in zip(crowd, [*openings, b"G"], strict=True):
+            connection.sendall(opening)
+        assert [connection.recv(1) for connection in crowd] == [b""] * 4
+        gate.set()
+        assert slow_call.result().code == "ok"
 
 
 def test_it_refuses_to_serve_beyond_loopback_without_a_token():

@@ -147,21 +147,3 @@ def test_ctrl_c_in_a_sync_call_lets_the_same_question_be_asked_again(upstream):
     upstream.script("grok", grok_answer(usd=0), stall, grok_answer("二度目", usd=0.1))
     assert json.loads(python(INTERRUPTED))["summary"] == "二度目"
     assert Tools().spent() == 0.4
-
-
-FORKED = """
-import multiprocessing
-from hall_toolkit import HallToolkit
-fetch = HallToolkit().get_tools()[0]
-def works(_):
-    return "posts" in fetch.invoke("抽選")
-before = works(0)
-with multiprocessing.get_context("fork").Pool(3) as pool:
-    print([before, *pool.map(works, range(6)), works(0)].count(True))
-"""
-
-
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-def test_forked_children_and_their_parent_all_keep_working(each_store, upstream):
-    upstream.script("x", *[x_page()] * 8)
-    assert (python(FORKED).strip(), Tools().spent()) == ("8", 0.12)

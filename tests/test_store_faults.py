@@ -3,17 +3,23 @@
 import asyncio
 import os
 import sqlite3
+import subprocess
 import sys
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
+import psutil
 import psycopg
 import pytest
+import time_machine
 
 from hall_toolkit import run_scope
 from hall_toolkit.runtime.store import drivers, schema
-from tests.support.processes import python
-from tests.support.tools import FETCH, GROK, Tools, grok_answer
+from tests.support.processes import python, started
+from tests.support.tools import FETCH, GROK, NOON, Tools, grok_answer
+from tests.support.upstream import wait_for
+
+FORMAT_1 = Path(__file__).parent / "stored/format-1.sql"
 
 
 @contextmanager
@@ -62,6 +68,64 @@ async def test_waiting_for_a_lock_holds_up_neither_the_callers_loop_nor_other_re
         await asyncio.sleep(0.1)
         assert ((await elsewhere.acall(GROK, {"question": "a"})).code, waiting.done()) == ("ok", False)
     assert (await waiting).code == "ok"
+
+
+def files_holding(text):
+    """From another process: closing a file here would drop this one's SQLite locks."""
+    code = (
+        "import glob, sys; print(*(f for f in glob.glob('state.db*') if sys.argv[1].encode() in open(f, 'rb').read()))"
+    )
+    return python(code, text).split()
+
+
+def test_an_expired_answer_leaves_the_files_while_the_store_is_in_use(upstream):
+    upstream.script("grok", grok_answer("soon-to-expire " * 2000))
+    tools = Tools(grok_cache_seconds=10)
+    with time_machine.travel(NOON, tick=False) as clock:
+        tools.grok()
+        assert files_holding("soon-to-expire")
+        clock.shift(60)
+        tools.spent()
+    assert files_holding("soon-to-expire") == []
+
+
+def test_text_that_format_1_deleted_leaves_the_files_at_the_upgrade():
+    with closing(sqlite3.connect("state.db", isolation_level=None)) as old:
+        old.executescript(FORMAT_1.read_text("utf-8") + "PRAGMA secure_delete = OFF;")
+        old.execute("INSERT INTO hall_memos VALUES ('a', ?, 0, 0)", ["long-gone " * 50_000])
+        old.execute("DELETE FROM hall_memos WHERE digest = 'a'")
+    assert files_holding("long-gone")
+    tools = Tools()
+    tools.spent()
+    assert files_holding("long-gone") == []
+
+
+OPENER = """
+import subprocess
+import sys
+from hall_toolkit.runtime.store.registry import open_database
+database = open_database(sys.argv[1])
+import psycopg
+print(flush=True)
+sys.stdin.readline()
+print(database.query("SELECT version, x, grok, gemini FROM hall_format, hall_spending"))
+"""
+
+
+def test_processes_that_migrate_one_store_at_once_all_get_it_whole(each_store):
+    driver = Tools().database.driver
+    driver.open()
+    for line in FORMAT_1.read_text("utf-8").splitlines()[1:]:
+        driver._connection.execute(line)
+    driver.close()
+    command, pipe = [sys.executable, "-c", OPENER, os.environ["HALL_STATE_URL"]], subprocess.PIPE
+    with ExitStack() as stack:
+        openers = [stack.enter_context(started(command, stdin=pipe, stdout=pipe)) for _ in range(4)]
+        for opener in openers:
+            opener.stdout.readline()
+        for opener in openers:
+            opener.stdin.close()
+        assert {opener.stdout.read().strip() for opener in openers} == {f"[({schema.FORMAT_VERSION}, 175000, 0, 0)]"}
 
 
 def test_corrupt(upstream):
@@ -130,6 +194,17 @@ def test_postgres_restarted(postgres, upstream):
     assert (tools.spent(), tools.fetch().code) == (spent, "ok")
     postgres.stop(), postgres.start()
     assert tools.fetch().code == "ok"
+
+
+def test_postgres_hung(postgres, upstream, short_lock_wait):
+    tools = Tools()
+    backend = psutil.Process(tools.database.query("SELECT pg_backend_pid()")[0][0])
+    backend.suspend()
+    try:
+        assert_refused(tools, upstream, "応答しません")
+    finally:
+        backend.resume()
+    wait_for(lambda: tools.fetch().code == "ok")
 
 
 def test_postgres_locked(postgres, upstream, short_lock_wait):
