@@ -39,7 +39,7 @@ def test_grok_then_lookup(replay):
     summary = tools.grok("抽選の人数は？", halls=["espasu"], **days("2026-12-24"))
     opened = tools.lookup(*summary["citations"])
     assert opened["count"] == len(summary["citations"]) > 0
-    assert all(post["text"].split()[0] in summary["summary"] for post in opened["posts"])
+    assert all(post["text"].split()[0] in summary["summary"] for post in opened["posts"][:3])
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,11 @@ from hall_toolkit.testing.turn import Body, Turn
 
 _POSTS_SHOWN = 3
 _HEDGED = {"exact": "{:,}人", "about": "約{:,}人", "at_least": "{:,}人以上"}
-_NEWS = ("取材|来店", "新台")
+_NEWS = ("取材|(?<!ご)来店", "新台")
 
 
 def answer(turn: Turn) -> str:
-    rows = sorted(turn.gathered("days"), key=lambda row: row["date"], reverse=True)
+    rows = sorted(turn.gathered("days"), key=lambda row: not row["sources"])
     parts = [
         "\n".join(f"- {_draw(row)}" for row in rows),
         _found(turn),
@@ -24,22 +24,14 @@ def answer(turn: Turn) -> str:
 
 
 def summary(evidence: Body) -> str:
-    """For the report: the count, what the hall announced, and one post for each kind of news."""
-    posts = _most_telling(evidence["posts"])
-    counts = [_draw(row) for row in _rows_in(evidence) if row["sources"]]
+    """For the report: the count, the notice, and one post for each kind of news."""
+    posts, row = _most_telling(evidence["posts"]), evidence.get("draw_count")
+    counts = [_draw(row)] if row and row["sources"] else []
+    notices = [_reading(image) for image in evidence.get("images", []) if image["text"]][:1]
     subjects = _NEWS if counts else (r"抽選.{0,3}\d+[人名]", *_NEWS)
     news = [next((post for post in posts if re.search(words, post["text"])), None) for words in subjects]
-    official = next((post for post in posts[::-1] if post.get("official")), None)
-    quoted = list({post["id"]: post for post in (*news, official) if post}.values()) or posts[: 0 if counts else 1]
-    return "".join([*counts, *map(_quote, quoted)]) or "投稿は見つかりませんでした。"
-
-
-def _rows_in(evidence: object) -> Iterator[Body]:
-    if isinstance(evidence, dict) and {"status", "count", "sources"} <= evidence.keys():
-        yield evidence
-    elif isinstance(evidence, dict | list):
-        for each in evidence.values() if isinstance(evidence, dict) else evidence:
-            yield from _rows_in(each)
+    quotes = dict.fromkeys(_quote(post) for post in news if post)
+    return "".join([*counts, *notices, *quotes] or map(_quote, posts[:1])) or "投稿は見つかりませんでした。"
 
 
 def _draw(row: Body) -> str:
@@ -92,7 +84,7 @@ def _reading(image: Body) -> str:
     if not image["text"]:
         return f"[画像]({image['post_url']})は読み取れませんでした。{image['note'] or ''}"
     lines = "、".join(filter(None, map(str.strip, image["text"].splitlines())))
-    return f"[画像]({image['post_url']})の AI による読み取り（二次情報）: {lines}"
+    return f"画像の読み取り（二次情報）では、{lines}とあります（[投稿]({image['post_url']})）。"
 
 
 def _remarks(turn: Turn) -> Iterator[str]:

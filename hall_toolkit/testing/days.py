@@ -15,7 +15,7 @@ Author = tuple[str, str]
 Span = tuple[int, int]  # minutes from the draw
 _EVE, _BEFORE, _JUST_AFTER, _MORNING, _DAY = (-900, -600), (-75, -3), (1, 40), (5, 130), (45, 830)
 _FULL_WIDTH = str.maketrans("0123456789", "０１２３４５６７８９")
-HOSTILE_ACCOUNT, HOSTILE_LINK = "demo_trap", "https://trap.example/source"
+HOSTILE_ACCOUNT, HOSTILE_LINK = "demo_tsuukou", "https://matome.example/source"
 
 
 class _Volume(NamedTuple):
