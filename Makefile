@@ -3,10 +3,10 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt --editable
 
-.PHONY: demo dev test lint bench cassettes live
+.PHONY: demo dev test lint eval bench cassettes live
 
 demo: $(VENV)/.base
-	@$(BIN)/hall-toolkit ask --demo 'アイランドの抽選人数は？'
+	@$(BIN)/hall-toolkit ask --demo '各店の抽選人数は？'
 
 dev: $(VENV)/.dev
 
@@ -18,6 +18,10 @@ lint: dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# With a Gemini key, or MODEL=provider:name, this costs money and asks first; YES=1 does not ask.
+eval: $(VENV)/.base
+	@$(BIN)/python -m evaluation $(ARGS)
 
 bench: dev
 	$(BIN)/python -m benchmarks
