@@ -33,13 +33,12 @@ class Pipeline:
         self,
         settings: Settings,
         halls: HallList,
-        tools: Iterable[AnyTool],
         transport: httpx.AsyncBaseTransport | None = None,
         database: Database | None = None,
     ) -> None:
         self.settings = settings
         self.halls = halls
-        self.tools = {tool.name: tool for tool in tools}
+        self.tools: dict[str, AnyTool] = {}  # `catalog` fills it
         self.endpoints = endpoints_of(settings)
         self.keys = Keys(settings)
         self.transport = transport

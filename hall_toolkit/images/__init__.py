@@ -1,0 +1,1 @@
+"""The tool that has Gemini read the photos of posts. Internal."""
