@@ -10,6 +10,7 @@ from hall_toolkit import create_hall_agent
 from hall_toolkit.runtime.pool import MAX_IDLE, MAX_IN_FLIGHT
 from hall_toolkit.runtime.store.ledger import Ledger
 from tests.support.models import Scripted, fetch, grok, question, replies
+from tests.support.processes import python
 from tests.support.tools import FETCH, GROK, Outcome, Tools, grok_answer, x_page
 from tests.support.upstream import wait_for
 
@@ -67,3 +68,23 @@ async def test_slow_grok_calls_do_not_starve_x(upstream):
     assert not any(task.done() for task in slow)
     gate.set()
     assert {outcome.code for outcome in await asyncio.gather(*slow)} == {"ok"}
+
+
+FIRST_PARSE = """
+import copy, mdurl
+from hall_toolkit.display.prose import parser
+from hall_toolkit.evidence.viewer import _parser
+
+def tables():
+    rulers = [ruler for md in (parser, _parser) for ruler in (md.core.ruler, md.block.ruler, md.inline.ruler, md.inline.ruler2)]
+    return copy.deepcopy([[ruler.__cache__ for ruler in rulers], mdurl._encode.encode_cache, mdurl._decode.decode_cache])
+
+before = tables()
+for md in (parser, _parser):
+    md.render("> **a** [b](https://x.com/あ) <https://x.com/%E3%81%82> ![c](d)\\n\\n|a|\\n|-|\\n|b|")
+print(before == tables())
+"""
+
+
+def test_a_first_parse_fills_no_table_that_another_thread_could_see_half_full():
+    assert python(FIRST_PARSE).strip() == "True"

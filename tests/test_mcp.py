@@ -164,3 +164,10 @@ def test_idle_and_slow_connections_are_dropped_while_a_slow_call_goes_on(upstrea
 def test_it_refuses_to_serve_beyond_loopback_without_a_token():
     done = cli("mcp", "--http", "--host", "0.0.0.0", "--port", "0")
     assert (done.returncode, "HALL_MCP_TOKEN" in done.stderr) == (2, True)
+
+
+def test_a_failed_job_logs_why(no_keys):
+    with HttpServer() as server:
+        job_id = server.call("start_hall_report", idempotency_key="k")["jobId"]
+        error = server.finished(job_id)["error"]
+        assert f"Job {job_id} failed: {error['code']}: {error['message']}" in server.output()

@@ -7,21 +7,16 @@ such as unfencing or unescaping, can put a link in front of a reader.
 import re
 from collections.abc import Iterable, Iterator
 
-from markdown_it import MarkdownIt
 from markdown_it.rules_inline.state_inline import Delimiter, StateInline
 from markdown_it.token import Token
 
 from hall_toolkit.display.post_labels import is_invented
+from hall_toolkit.evidence.markdown_parser import MarkdownParser
 from hall_toolkit.evidence.supplied_links import SuppliedLinks
 
 _BARE_URL_OR_BREAK = re.compile(r"(https?://[!-;=?-~]*[A-Za-z0-9/=_#-]|<br ?/?>)")
 _STARS = re.compile(r"\*{2,}")
 _TOP_HEADING = 4  # below the headings of the page around it
-
-
-class _Parser(MarkdownIt):
-    def normalizeLink(self, url: str) -> str:
-        return url
 
 
 def _bold_beside_punctuation(state: StateInline, silent: bool) -> bool:
@@ -40,8 +35,13 @@ def _bold_beside_punctuation(state: StateInline, silent: bool) -> bool:
     return True
 
 
-parser = _Parser("commonmark", {"html": False, "breaks": True}).enable(["table", "strikethrough"]).disable("reference")
+parser = (
+    MarkdownParser("commonmark", {"html": False, "breaks": True})
+    .enable(["table", "strikethrough"])
+    .disable("reference")
+)
 parser.inline.ruler.before("emphasis", "japanese_bold", _bold_beside_punctuation)
+parser.ready()
 
 
 def read_prose(markdown: str, links: SuppliedLinks) -> list[Token]:

@@ -2,21 +2,21 @@
 
 from typing import Any
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from hall_toolkit.evidence.markdown_parser import MarkdownParser
 
-class _Parser(MarkdownIt):
-    """Accepts every scheme, and keeps targets as written."""
+
+class _Parser(MarkdownParser):
+    """Accepts every scheme."""
 
     def validateLink(self, url: str) -> bool:
         return True
 
-    def normalizeLink(self, url: str) -> str:
-        return url
 
-
-_parser = _Parser("commonmark").enable("table")
+_parser = _Parser("commonmark")
+_parser.enable("table")
+_parser.ready()
 
 
 def parse(text: str) -> tuple[list[Token], list[dict[str, Any]]]:

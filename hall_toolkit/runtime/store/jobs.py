@@ -1,6 +1,7 @@
 """Report jobs, their paid calls and their download links. Every method blocks, and raises StoreError."""
 
 import json
+import logging
 import secrets
 import time
 import uuid
@@ -23,6 +24,7 @@ _UNFINISHED = "status IN ('queued', 'running') AND created_at > :oldest"
 _EXPIRED = ToolError(
     "job_expired", "ジョブが15分以内に終わりませんでした。同じ idempotency_key でもう一度開始できます。", retryable=True
 )
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,8 @@ class JobStore:
         return bool(self._database.query(sql, id=job_id, oldest=_oldest_live()))
 
     def finish(self, job_id: str, status: str, outcome: Json) -> None:
+        if status == "failed":
+            logger.warning("Job %s failed: %s: %s", job_id, outcome["code"], outcome["message"])
         sql = f"UPDATE hall_jobs SET status = :status, outcome = :outcome WHERE id = :id AND {_UNFINISHED}"
         self._database.defer(sql, id=job_id, status=status, outcome=to_json(outcome), oldest=_oldest_live())
         self._database.flush()
