@@ -76,8 +76,9 @@ from hall_toolkit.display.prose import parser
 from hall_toolkit.evidence.viewer import _parser
 
 def tables():
-    rulers = [ruler for md in (parser, _parser) for ruler in (md.core.ruler, md.block.ruler, md.inline.ruler, md.inline.ruler2)]
-    return copy.deepcopy([[ruler.__cache__ for ruler in rulers], mdurl._encode.encode_cache, mdurl._decode.decode_cache])
+    rulers = [each.ruler for md in (parser, _parser) for each in (md.core, md.block, md.inline)]
+    rules = [ruler.__cache__ for ruler in (*rulers, parser.inline.ruler2, _parser.inline.ruler2)]
+    return copy.deepcopy([rules, mdurl._encode.encode_cache, mdurl._decode.decode_cache])
 
 before = tables()
 for md in (parser, _parser):

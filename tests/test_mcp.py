@@ -166,7 +166,8 @@ def test_it_refuses_to_serve_beyond_loopback_without_a_token():
     assert (done.returncode, "HALL_MCP_TOKEN" in done.stderr) == (2, True)
 
 
-def test_a_failed_job_logs_why(no_keys):
+def test_a_failed_job_logs_why(no_keys, monkeypatch):
+    monkeypatch.setenv("HALL_MCP_CALLS_PER_MINUTE", "100000")
     with HttpServer() as server:
         job_id = server.call("start_hall_report", idempotency_key="k")["jobId"]
         error = server.finished(job_id)["error"]

@@ -35,11 +35,8 @@ def _bold_beside_punctuation(state: StateInline, silent: bool) -> bool:
     return True
 
 
-parser = (
-    MarkdownParser("commonmark", {"html": False, "breaks": True})
-    .enable(["table", "strikethrough"])
-    .disable("reference")
-)
+parser = MarkdownParser("commonmark", {"html": False, "breaks": True})
+parser.enable(["table", "strikethrough"]).disable("reference")
 parser.inline.ruler.before("emphasis", "japanese_bold", _bold_beside_punctuation)
 parser.ready()
 
