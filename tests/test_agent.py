@@ -52,6 +52,7 @@ def test_a_rounds_calls_are_all_in_flight_at_once(run, upstream):
     assert codes(run(agent([fetch()] * 3 + [grok("1"), grok("2")], "回答")[0], question())) == ["ok"] * 5
 
 
+@pytest.mark.filterwarnings("ignore:入力や config")
 def test_counters_reset_each_turn_and_cannot_be_given(run, upstream):
     graph, model = agent([fetch()] * 4, "回答")
     run(graph, question())

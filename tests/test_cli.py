@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 from hall_toolkit.testing import SimulatedPost
+from hall_toolkit.types import AgentState
+from tests.support.models import calling, gemini_reply
 from tests.support.processes import CLI, cli, python, started
 from tests.support.tools import FETCH, GROK, Tools, grok_answer, x_page
 from tests.support.upstream import wait_for
@@ -137,3 +139,26 @@ def test_report_writes_the_format_of_its_file_and_checks_it_before_buying(upstre
     for name, opening in (("a.md", "# ホール日報"), ("a.HTML", "<!doctype html>")):
         assert cli("report", "--demo", "--out", name).returncode == 0
         assert Path(name).read_text("utf-8").startswith(opening)
+
+
+def test_ask_says_which_claims_did_not_match_and_which_post_to_read(upstream, monkeypatch):
+    upstream.has_posts(post := SimulatedPost("アイランド秋葉原の抽選は300人、新台は12台"))
+    monkeypatch.setenv("HALL_CLAIM_CHECK", "mark")
+    text = f"新台は12台、抽選は870人です（[出典]({post.url})）。"
+    upstream.script("gemini", calling("抽選"), gemini_reply(text, tokens=(2000, 0, 0)))
+    done = cli("ask", "抽選は？", "--json", "--date", "今日", "--instructions", "である調にする。")
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["answer"], result["error"]) == (0, text.replace("人", "人〔未確認〕"), None)
+    assert set(result) == {"answer", *AgentState.__annotations__} - {"messages"}
+    assert "である調にする。" in str(upstream.body("gemini")["systemInstruction"])
+    for part in ("2件中1件", "未確認「870人」", f"読む投稿: {post.url}", result["article_date"], "Gemini: $0.003"):
+        assert part in done.stderr
+    assert [("12台" in line, "870" in line) for line in done.stderr.splitlines() if "✓" in line] == [(True, False)]
+
+
+def test_chat_keeps_one_thread_and_goes_on_after_a_failure(upstream):
+    upstream.script("gemini", gemini_reply("答え一"), gemini_reply("", "SAFETY"), gemini_reply("答え三"))
+    done = cli("chat", input="\ufeff問い一\r\n\n問い二\n問い三")
+    assert (done.returncode, done.stdout.splitlines()[::2]) == (1, ["答え一", "答え三"])
+    asked = [each["parts"][0]["text"] for each in upstream.body("gemini")["contents"] if each["role"] == "user"]
+    assert asked == ["問い一", "問い二", "問い三"]

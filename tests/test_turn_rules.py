@@ -1,9 +1,11 @@
 """What holds of a turn, in our graph and through the middleware alike."""
 
 import asyncio
+import re
 import warnings
 from dataclasses import dataclass
 from datetime import date
+from typing import Any
 
 import pytest
 from langchain.agents import create_agent
@@ -18,7 +20,7 @@ from hall_toolkit import HallToolkit, run_scope, types
 from hall_toolkit.testing import ScriptedModel, SimulatedPost
 from tests.support.agents import confirm, counters, each_agent, our_graph, prompt_of, with_middleware
 from tests.support.models import THREAD, Scripted, answer, fetch, gemini_reply, grok, question, replies
-from tests.support.tools import FETCH, Outcome, Tools
+from tests.support.tools import FETCH, Outcome, Tools, x_page
 
 POST = SimulatedPost("アイランド秋葉原の抽選は300人")
 RIGHT, WRONG = (f"抽選は{count}人との投稿があります（[出典]({POST.url})）。" for count in (300, 870))
@@ -30,6 +32,7 @@ def one_post(upstream):
 
 
 @each_agent
+@pytest.mark.filterwarnings("ignore:入力や config")
 def test_state_is_the_turns_own_and_cannot_be_given(build, run, upstream):
     graph = build(Scripted([fetch()] * 2, [fetch(), fetch(), grok()], RIGHT), grok_cache_seconds=0)
     first = run(graph, question(), context={"selected_halls": ["アイランド"], "article_date": date(2026, 12, 1)})
@@ -165,9 +168,7 @@ def test_only_gemini_is_blamed_as_gemini(build, run, upstream):
     def refuse(_):
         raise PermissionError("Incorrect API key")
 
-    assert not {"gemini", "google"} & {
-        *answer(run(build(Scripted(refuse)), question())).lower().replace("_", " ").split()
-    }
+    assert not re.search("(?i)gemini|google", answer(run(build(Scripted(refuse)), question())))
     upstream.services.fail("gemini", "bad_key")
     theirs = ChatGoogleGenerativeAI(model="gemini-3.8-flash", base_url=upstream.url)
     assert "Gemini" in run(build(theirs), question())["error"]["message"]
@@ -199,7 +200,7 @@ def test_their_tools_get_their_context_and_may_give_commands(build, context, run
     seen = []
 
     @tool
-    def note(runtime: ToolRuntime) -> Command:
+    def note(runtime: ToolRuntime[Any]) -> Command:
         """Searches, and writes to state."""
         seen.append(runtime.context)
         text = HallToolkit().get_tools()[0].invoke("抽選")
@@ -322,3 +323,43 @@ def test_progress_events_have_their_published_shapes(build):
         set(types.CallFinished.__annotations__),
     )
     assert (finished["tool"], "max_results" in finished["error"]) == (FETCH, True)
+
+
+@each_agent
+def test_halls_put_in_the_input_or_the_config_are_pointed_out(build):
+    graph, halls = build(Scripted("回答")), {"selected_halls": ["island"]}
+    for given, config in ((question() | halls, THREAD), (question(), {"configurable": {"thread_id": "1", **halls}})):
+        with pytest.warns(UserWarning, match="context="):
+            graph.invoke(given, config)
+    with warnings.catch_warnings(action="error", category=UserWarning):
+        graph.invoke(question(), THREAD, context=halls)
+        graph.invoke(question(), THREAD)
+
+
+def test_an_extra_tool_may_read_a_dict_context_by_attribute(run):
+    @tool
+    def halls(runtime: ToolRuntime[dict]) -> str:
+        """As the first release allowed."""
+        return f"{runtime.context.selected_halls} {runtime.context.article_date} {runtime.context['writer']}"
+
+    state = run(
+        our_graph(Scripted([("halls", {})], "回答"), [halls]),
+        question(),
+        context={"selected_halls": ["island"], "writer": "a"},
+    )
+    assert replies(state)[0].text == "['island'] None a"
+
+
+@each_agent
+def test_a_reading_adds_to_the_models_cost_and_is_not_streamed(build, upstream):
+    photo = {"media_key": "3_1", "type": "photo", "url": "https://pbs.twimg.com/media/a.png"}
+    page = x_page({"attachments": {"media_keys": ["3_1"]}}, includes={"media": [photo]})
+    upstream.script("x", page, lambda handler: handler.answer(200, b"\x89PNG\r\n\x1a\n", {"content-type": "image/png"}))
+    upstream.script("gemini", gemini_reply("新台12台", tokens=(1000, 200, 0)))
+    graph = build(Scripted([("read_post_images", {"posts": ["101"]})], "回答"), extended=True, x_media_url=upstream.url)
+    streamed = [
+        message.text
+        for message, _ in graph.stream(question(), THREAD, stream_mode="messages")
+        if message.type != "tool"
+    ]
+    assert (graph.get_state(THREAD).values["model_cost_usd"], "".join(streamed)) == (0.003, "回答")

@@ -43,6 +43,15 @@ class HallContext(PaidArticleContext, DailyArticleContext):
     """The keys that a turn reads. A context of any other type, or with more keys, does as well."""
 
 
+class ContextDict(dict[str, Any]):
+    """The caller's dict, for extra tools. Those written for version 0.1 read its keys as attributes."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name in self or name in HallContext.__annotations__:
+            return self.get(name)
+        raise AttributeError(name)
+
+
 class Brief(TypedDict):
     """The context, cleaned and kept in state, as a resumed run may not be given it again."""
 
@@ -54,7 +63,6 @@ class Brief(TypedDict):
 def read_brief(context: object, halls: HallList, parents_halls: object = None) -> Brief:
     """Raises ToolError."""
     given = {name: _value(context, name) for name in HallContext.__annotations__}
-    _warn_of_near_misses(context, [name for name, value in given.items() if is_blank(value)])
     day, instructions = given["article_date"], given["instructions"] or ""
     if not isinstance(instructions, str):
         raise invalid("instructions", "文字列で指定してください。")
@@ -78,9 +86,13 @@ def _slugs(selection: object, halls: HallList) -> list[str]:
     return [] if selection is None else [hall.slug for hall in halls.resolve(selection, "selected_halls")]
 
 
-def _warn_of_near_misses(context: object, unset: list[str]) -> None:
-    """A misspelt `selected_halls` would otherwise turn the guard off in silence."""
+def warn_of_unread_keys(context: object, *, has_halls_elsewhere: bool) -> None:
+    """A `selected_halls` that is misspelt, or put in the input or the config, would otherwise turn the guard off in silence."""
+    unset = [name for name in HallContext.__annotations__ if is_blank(_value(context, name))]
     for key in context if isinstance(context, Mapping) else dir(context):
         if key not in HallContext.__annotations__ and (meant := get_close_matches(str(key).lower(), unset, 1, 0.86)):
-            message = f"context の {excerpt(key)} は使われません。{meant[0]} の誤りではありませんか。"
-            warnings.warn(message, stacklevel=1)
+            warnings.warn(
+                f"context の {excerpt(key)} は使われません。{meant[0]} の誤りではありませんか。", stacklevel=1
+            )
+    if "selected_halls" in unset and has_halls_elsewhere:
+        warnings.warn("入力や config の selected_halls は使われません。context= で渡してください。", stacklevel=1)

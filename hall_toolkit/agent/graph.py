@@ -77,15 +77,15 @@ def agent_builder(
         return {"messages": [message], **update}
 
     def after_reset(state: WorkingState) -> str:
-        return END if state["error"] else "model"
+        return END if state.get("error") else "model"
 
     def next_step(state: WorkingState) -> list[Send] | str:
         """Reads the thread alone, so that a fork goes on from wherever it was made."""
         request = last_request(state["messages"])
+        if (request or state.get("held_replies")) and unanswered_calls(state):
+            return [Send("tools", task) for task in next_wave(pipeline, state)] or "join"
         if request is None:
             return "model"
-        if unanswered_calls(state):
-            return [Send("tools", task) for task in next_wave(pipeline, state)] or "join"
         called = [tools.get(call["name"]) for call in request.tool_calls]
         return END if all(tool and tool.return_direct for tool in called) else "model"
 
@@ -98,7 +98,7 @@ def agent_builder(
     builder.add_conditional_edges("reset", after_reset, ["model", END])
     builder.add_conditional_edges("model", next_step, ["tools", "join", "model", END])
     builder.add_edge("tools", "join")
-    builder.add_conditional_edges("join", next_step, ["tools", "join", "model", END])
+    builder.add_conditional_edges("join", next_step, ["tools", "model", END])
     return builder
 
 

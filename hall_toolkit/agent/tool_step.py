@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from langchain_core.messages import ToolCall, ToolMessage
-from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
+from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda, patch_config
 from langchain_core.tools import BaseTool
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command
 
+from hall_toolkit.agent.context import ContextDict
 from hall_toolkit.agent.counting import CountedCall, refusal, unreadable_arguments
 from hall_toolkit.agent.waves import Task
 from hall_toolkit.core.results import ResponseFormat
@@ -30,12 +31,12 @@ class ToolStep:
     def run(self, task: Task, config: RunnableConfig) -> Any:
         counted, (runnable, tool_input) = self._counted(task), self._target(task["call"])
         with counted.running() as own:
-            return _update(task, runnable.invoke(tool_input, config), counted, own)
+            return _update(task, runnable.invoke(tool_input, _with_readable_context(config)), counted, own)
 
     async def arun(self, task: Task, config: RunnableConfig) -> Any:
         counted, (runnable, tool_input) = self._counted(task), self._target(task["call"])
         with counted.running() as own:
-            return _update(task, await runnable.ainvoke(tool_input, config), counted, own)
+            return _update(task, await runnable.ainvoke(tool_input, _with_readable_context(config)), counted, own)
 
     def _counted(self, task: Task) -> CountedCall:
         selections = task.get("selections") or [task["selected_halls"]]
@@ -47,6 +48,15 @@ class ToolStep:
         if error:
             return RunnableLambda(lambda _: refusal(call, error, self._response_format), name="refuse"), call
         return (self._ours[call["name"]], call) if call["name"] in self._ours else (self._extras, [call])
+
+
+def _with_readable_context(config: RunnableConfig) -> RunnableConfig:
+    runtime = config["configurable"]["__pregel_runtime"]
+    if type(runtime.context) is not dict:
+        return config
+    return patch_config(
+        config, configurable={"__pregel_runtime": runtime.override(context=ContextDict(runtime.context))}
+    )
 
 
 def _update(task: Task, output: Any, counted: CountedCall, own: Run) -> Any:

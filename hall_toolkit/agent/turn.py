@@ -9,7 +9,7 @@ from langgraph.config import get_config
 from langgraph.types import Overwrite
 
 from hall_toolkit.agent.answer import Answer, Question
-from hall_toolkit.agent.context import Brief, read_brief
+from hall_toolkit.agent.context import Brief, read_brief, warn_of_unread_keys
 from hall_toolkit.agent.history import for_model
 from hall_toolkit.agent.prompt import system_prompt
 from hall_toolkit.agent.safe_message import calls_of, failure_message, safe_message
@@ -38,7 +38,11 @@ class TurnRules:
 
     def begin(self, state: WorkingState, context: object) -> Update:
         """A fresh turn. With a bad context it has an `error`, and is over."""
-        is_subgraph = "|" in get_config()["configurable"].get("checkpoint_ns", "")
+        configurable = get_config()["configurable"]
+        is_subgraph = "|" in configurable.get("checkpoint_ns", "")
+        last_turns = brief_of(state)["selections"][0] if "tool_rounds" in state else []
+        in_input = not is_subgraph and state.get("selected_halls") and state["selected_halls"] != last_turns
+        warn_of_unread_keys(context, has_halls_elsewhere=bool(in_input or configurable.get("selected_halls")))
         update: Update = {name: Overwrite(zero) for name, zero in Usage().fields().items()}
         update |= {"tool_rounds": 0, "sources": [], "removed_links": [], "claims": [], "error": None}
         brief = Brief(selections=[[]], article_date=None, instructions="")

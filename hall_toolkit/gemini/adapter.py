@@ -78,6 +78,7 @@ def build_gemini(settings: Settings, key: str, keys: Keys, database: Database) -
         "base_url": settings.google_gemini_base_url,
         "vertexai": False,
         "client_args": {"trust_env": False, "proxy": proxy, "follow_redirects": False},
+        "timeout": settings.gemini_timeout,  # per read; it only keeps the SDK's own default from cutting in first
         "max_retries": 1,  # counts attempts; the SDK would also retry a timeout, which may have been billed
         "use_interactions_api": settings.gemini_interactions_api,
         "disable_streaming": True,  # no text may leave before it is checked
