@@ -98,7 +98,7 @@ def agent_builder(
     builder.add_conditional_edges("reset", after_reset, ["model", END])
     builder.add_conditional_edges("model", next_step, ["tools", "join", "model", END])
     builder.add_edge("tools", "join")
-    builder.add_conditional_edges("join", next_step, ["tools", "model", END])
+    builder.add_conditional_edges("join", next_step, ["tools", "join", "model", END])
     return builder
 
 
