@@ -21,10 +21,10 @@ def in_process(*arguments, setup=""):
 
 
 def test_ask_prints_the_answer_on_stdout_and_progress_on_stderr(upstream):
-    post = SimulatedPost("アイランド秋葉原の抽選は123人")
+    post = SimulatedPost("アイランド秋葉原の新台は123台")
     upstream.has_posts(post)
-    done = cli("ask", "抽選は？", "--hall", "island")
-    assert (done.returncode, "123人" in done.stdout, post.url in done.stdout, FETCH in done.stdout) == (
+    done = cli("ask", "新台は？", "--hall", "island")
+    assert (done.returncode, "123台" in done.stdout, post.url in done.stdout, FETCH in done.stdout) == (
         0,
         True,
         True,
@@ -36,7 +36,7 @@ def test_ask_prints_the_answer_on_stdout_and_progress_on_stderr(upstream):
 
 def test_ask_demo_needs_no_keys_and_ask_without_them_says_so(no_keys, upstream):
     demo, real = cli("ask", "--demo", "アイランドの抽選人数は？"), cli("ask", "抽選は？")
-    assert (demo.returncode, "https://x.com/demo_" in demo.stdout, "架空" in demo.stdout) == (0, True, True)
+    assert (demo.returncode, "/status/" in demo.stdout, "架空" in demo.stdout) == (0, True, True)
     assert (real.returncode, "GOOGLE_API_KEY" in real.stdout) == (1, True)
     assert not upstream.requests
 
@@ -98,7 +98,7 @@ def test_a_post_never_acts_on_the_terminal(command, upstream):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-@pytest.mark.parametrize("command", [("ask", "抽選は？"), ("grok", "a"), ("report",)], ids=" ".join)
+@pytest.mark.parametrize("command", [("ask", "評判は？"), ("grok", "a"), ("report",)], ids=" ".join)
 def test_ctrl_c_ends_a_waiting_command_cleanly(command, upstream, monkeypatch):
     monkeypatch.setenv("HALL_GROK_TIMEOUT", "600")
     upstream.hold("grok")

@@ -87,7 +87,7 @@ def _slugs(selection: object, halls: HallList) -> list[str]:
 
 
 def warn_of_unread_keys(context: object, *, has_halls_elsewhere: bool) -> None:
-    """A `selected_halls` that is misspelt, or put in the input or the config, would otherwise turn the guard off in silence."""
+    """A `selected_halls` that is misspelt or misplaced would otherwise turn the guard off in silence."""
     unset = [name for name in HallContext.__annotations__ if is_blank(_value(context, name))]
     for key in context if isinstance(context, Mapping) else dir(context):
         if key not in HallContext.__annotations__ and (meant := get_close_matches(str(key).lower(), unset, 1, 0.86)):
