@@ -4,6 +4,7 @@ import threading
 import pytest
 import time_machine
 from langchain_core.messages import AIMessage
+from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command
@@ -155,6 +156,16 @@ def test_an_extra_tool_that_calls_ours_draws_on_the_same_budget(run, upstream):
     model = Scripted([fetch(), ("search_a_lot", {}), ("search_a_lot", {})], [fetch()], "回答")
     state = run(create_hall_agent(model, kit, extra_tools=[search_a_lot]), question())
     assert (state["x_calls"], upstream.count("x")) == (3, 3)
+
+
+def test_an_extra_tool_keeps_a_name_that_the_full_set_took_later():
+    mine = tool("read_post_images", description="Mine.")(lambda: "自前")
+    graph = create_hall_agent(
+        Scripted([("read_post_images", {})], "回答"), Tools(extended=True).kit, extra_tools=[mine]
+    )
+    assert replies(graph.invoke(question()))[0].text == "自前"
+    with pytest.raises(ValueError, match="同じ名前"):
+        create_hall_agent(extra_tools=[tool(FETCH, description="Mine.")(lambda: "自前")])
 
 
 def test_it_works_as_a_subgraph_under_a_parents_context(upstream):
