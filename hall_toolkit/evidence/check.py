@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 
 from hall_toolkit.core.halls import AKIHABARA, HallList
 from hall_toolkit.core.shapes import Claim
+from hall_toolkit.evidence.claims.claim_check import ClaimChecker
 from hall_toolkit.evidence.link_check import check_links
 from hall_toolkit.evidence.shown import Shown
 from hall_toolkit.evidence.supplied_links import SuppliedLinks
@@ -40,12 +42,18 @@ class Checker:
         today: date | None = None,
         strangers_as_text: bool = False,
     ) -> None:
-        self.links = SuppliedLinks.of(Shown.of(evidence), allow_links, strangers_as_text=strangers_as_text)
+        self._shown, self._halls, self._mode, self._today = Shown.of(evidence), halls, mode, today
+        self.links = SuppliedLinks.of(self._shown, allow_links, strangers_as_text=strangers_as_text)
 
     def check(self, text: str) -> CheckedAnswer:
         """The last thing to be done to a model's text: escape it before, never after."""
         linked = check_links(text, self.links)
-        return CheckedAnswer(linked.text, linked.sources, linked.removed, [])
+        text, claims = (linked.text, []) if self._mode == "off" or not text else self._claims.check(linked.text)
+        return CheckedAnswer(text, linked.sources, linked.removed, claims)
+
+    @cached_property
+    def _claims(self) -> ClaimChecker:
+        return ClaimChecker(self._shown, self._halls, self._today)
 
 
 def check_answer(

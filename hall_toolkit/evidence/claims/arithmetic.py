@@ -1,0 +1,146 @@
+"""Sums, differences and percentage changes of the numbers that an answer has already had matched."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations, permutations
+from math import floor, isclose
+from statistics import mean, median
+
+from hall_toolkit.evidence.claims.finding import Outcome
+from hall_toolkit.evidence.claims.misfit import is_change, statistic_of
+from hall_toolkit.evidence.claims.values import is_fair, spelled
+from hall_toolkit.evidence.reading.days import Days
+from hall_toolkit.evidence.reading.document import Statement
+from hall_toolkit.evidence.reading.figures import Figure
+from hall_toolkit.evidence.reading.meaning import Halls
+
+_MOST_PAIRED = 8
+_SUM = re.compile(
+    "計|合算|[合あ]わせ|[足加][すしえ]|含め|込み|総|全体|トータル|延べ|全部で|[0-9両全](?:店舗?|機種|日間?)で|[=+]"
+)
+_DIFFERENCE = re.compile(
+    r"差|増|減|多[いくか]|少な|[上下]回|プラス|マイナス|比|開き|伸び|上[乗積]|収支|勝ち|負け|浮き|残り|より|離|落ち|上が|下が|変化|ほか|以外"
+)
+_UP, _DOWN = re.compile("の?(?:増|伸び|アップ)"), re.compile("の?(?:減|落ち|ダウン)")
+
+
+@dataclass(frozen=True)
+class Operand:
+    statement: Statement
+    outcome: Outcome
+    value: float
+    halls: Halls | None
+    days: Days | None
+
+    @classmethod
+    def of(cls, statement: Statement, outcome: Outcome) -> "Operand":
+        """A bound or a rounding stands for the post's own number."""
+        fact, meant = outcome.fact, statement.meaning
+        if not fact:
+            return cls(statement, outcome, statement.figure.value, meant.halls if meant.names_hall else None, None)
+        value = min(fact.figure.values, key=lambda each: abs(each - statement.figure.value))
+        return cls(statement, outcome, value, fact.halls, fact.days)
+
+    @property
+    def aspects(self) -> tuple[object, object, object]:
+        subject = self.outcome.fact.subject if self.outcome.fact else self.statement.subject
+        return self.halls, self.days, (self.statement.subject.topics or subject.topics, subject.machines)
+
+
+def calculated(claim: Statement, nearby: Sequence[Operand]) -> Outcome | None:
+    """`nearby` is in the order of the text."""
+    figure = claim.figure
+    for name, parts, result in _results(claim, nearby):
+        if _is_written_as(figure, result):
+            listed = "、".join(spelled(Figure(0, 0, each.statement.figure.unit, each.value)) for each in parts)
+            is_heard = any(each.outcome.verdict == "secondhand" for each in parts)
+            reason = f"回答の中の{listed}の{name}です。" + "元の数字に二次情報が含まれます。" * is_heard
+            return Outcome("secondhand" if is_heard else "matched", parts[0].outcome.url, reason)
+    return None
+
+
+def is_calculation(claim: Statement) -> bool:
+    return claim.subject.is_total or is_change(claim)
+
+
+def _results(claim: Statement, nearby: Sequence[Operand]) -> Iterator[tuple[str, Sequence[Operand], float]]:
+    unit, words = claim.figure.unit, f"{claim.subject.lead[-30:]}◎{claim.stance.after[:10]}"
+    distinct = list({(each.statement.figure.unit, each.value, each.aspects): each for each in nearby}.values())
+    alike = [each for each in distinct if each.statement.figure.unit == unit]
+    if statistic := {"平均": mean, "中央値": median}.get(statistic_of(claim)):
+        yield from (
+            (statistic_of(claim), parts, statistic([each.value for each in parts])) for parts in _sets(claim, alike)
+        )
+        return
+    beside = [each for each in alike if each.statement.sentence.whole == claim.sentence.whole]
+    is_level = re.match("[にへ]|まで|と[^の]", claim.stance.after) and not is_change(claim)  # 1,480人に増えた
+    if not is_change(claim):
+        for parts in _sets(claim, alike if _SUM.search(words) else [] if claim.subject.topics and is_level else beside):
+            yield "合計", parts, sum(each.value for each in parts)
+    if (_DIFFERENCE.search(words) and not (is_level and unit != "percent")) or claim.figure.sign or is_change(claim):
+        for old, new in _pairs(claim, alike):
+            yield from (("差", (old, new), abs(a - b)) for a, b in _values(old, new))
+    if unit == "percent":
+        for old, new in _pairs(claim, [each for each in distinct if each.statement.figure.unit != "percent"]):
+            for a, b in _values(old, new):
+                yield from (
+                    [("増減率", (old, new), abs(b - a) / a * 100), ("比率", (old, new), b / a * 100)] if a else []
+                )
+
+
+def _sets(claim: Statement, operands: list[Operand]) -> Iterator[Sequence[Operand]]:
+    """What could be added up: those that differ in hall, day or subject alone, and neighbours in the text."""
+    operands = [each for each in operands if not each.outcome.fact or not each.outcome.fact.statistic]
+    for kept in ((0, 1), (0, 2), (1, 2), (0,), (1,)):
+        groups: dict[object, list[Operand]] = {}
+        for each in operands:
+            groups.setdefault(tuple(each.aspects[i] for i in kept), []).append(each)
+        for group in groups.values():
+            yield from [group] if len(group) > 1 else []
+            if len(kept) > 1 and len(group) > 2 and claim.figure.hedge == "exact":
+                yield from (parts for size in (2, 3) for parts in combinations(_nearest(claim, group), size))
+    before = [each for each in operands if each.statement.figure.start < claim.figure.start]
+    after = operands[len(before) :]
+    for size in range(2, len(operands) + 1):
+        yield from (run for run in (before[-size:], after[:size]) if len(run) == size)
+
+
+def _pairs(claim: Statement, operands: list[Operand]) -> Iterator[tuple[Operand, Operand]]:
+    """Each as (old, new). Between two days, 増 and 減 must point the right way."""
+    up, down = (bool(each.match(claim.stance.after)) for each in (_UP, _DOWN))
+    direction = claim.figure.sign or up - down
+    for old, new in permutations(_nearest(claim, operands), 2):
+        if old.statement.figure.unit != new.statement.figure.unit:
+            continue
+        is_other_day = old.days and new.days and old.days.isdisjoint(new.days)
+        if is_other_day and old.halls and new.halls and old.halls.isdisjoint(new.halls):
+            continue
+        is_backwards = is_other_day and min(old.days or ()) > min(new.days or ())
+        if not (direction and is_other_day) or (not is_backwards and (new.value - old.value) * direction > 0):
+            yield old, new
+
+
+def _values(old: Operand, new: Operand) -> set[tuple[float, float]]:
+    """As the posts have them, and as the answer rounded them."""
+    return {(old.value, new.value), (old.statement.figure.value, new.statement.figure.value)}
+
+
+def _nearest(claim: Statement, operands: list[Operand]) -> list[Operand]:
+    def distance(operand: Operand) -> tuple[bool, int]:
+        is_elsewhere = bool(claim.meaning.halls and operand.halls and claim.meaning.halls.isdisjoint(operand.halls))
+        is_beside = operand.statement.sentence.whole == claim.sentence.whole
+        return is_elsewhere and not is_beside, abs(operand.statement.figure.start - claim.figure.start)
+
+    return sorted(operands, key=distance)[:_MOST_PAIRED]
+
+
+def _is_written_as(figure: Figure, result: float) -> bool:
+    """A quotient may be rounded, or cut, at its last written digit."""
+    scale = next((10**digits for digits in range(3) if isclose(figure.value * 10**digits % 1, 0, abs_tol=1e-6)), 100)
+    if figure.hedge in ("exact", "about") and round(figure.value * scale) in (
+        floor(result * scale),
+        floor(result * scale + 0.5),
+    ):
+        return True
+    return figure.upper is None and is_fair(figure, figure.value, Figure(0, 0, figure.unit, result), result)

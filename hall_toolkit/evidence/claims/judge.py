@@ -1,0 +1,139 @@
+"""Judges every claim of one reading of an answer."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import replace
+
+from hall_toolkit.core.halls import HallList
+from hall_toolkit.evidence.claims.arithmetic import Operand, calculated, is_calculation
+from hall_toolkit.evidence.claims.authors import Attribution, find_attributions, judge_author
+from hall_toolkit.evidence.claims.figures import FigureJudge
+from hall_toolkit.evidence.claims.finding import Finding, Outcome, unsupported
+from hall_toolkit.evidence.claims.misfit import other_day, other_hall
+from hall_toolkit.evidence.claims.not_claims import is_a_claim
+from hall_toolkit.evidence.claims.quotes import Quote, find_quotes, judge_quote
+from hall_toolkit.evidence.claims.scope import Scope, Scopes
+from hall_toolkit.evidence.reading.document import Document, Statement
+from hall_toolkit.evidence.reading.plain import span_at
+from hall_toolkit.evidence.reading.sentences import Sentence
+
+_OPERANDS = 24  # on each side of a sum
+_MOST_CREDITED = 6
+_STATED_AS_FACT = (
+    "設定を事実として書いています。設定は確かめられないので、投稿にある場合だけ、誰の言葉かを示して書きます。"
+)
+_MISCALCULATED = "資料になく、回答の中の確認できた数字から計算しても合いません。"
+
+
+class Judge:
+    def __init__(self, answer: Document, scopes: Scopes, halls: HallList) -> None:
+        self._answer, self._scopes, self._halls = answer, scopes, halls
+        self._quotes = list(find_quotes(answer))
+        self._quoted = [(quote.start, quote.end) for quote in self._quotes]
+        self._operands: list[Operand] = []
+        # For each claim that has support, by its place: what another scope would have for it.
+        self._retries: dict[int, Callable[[Scope], Outcome | None]] = {}
+
+    def findings(self) -> list[Finding]:
+        inside: dict[int, list[Statement]] = {quote.start: [] for quote in self._quotes}
+        claims = []
+        for statement in self._answer.statements:
+            if quote := span_at(self._quoted, statement.figure.start):
+                inside[quote[0]].append(statement)
+            elif is_a_claim(statement, self._around(statement.sentence, statement.figure.start)):
+                claims.append(statement)
+        found = [each for quote in self._quotes for each in self._quote(quote, inside[quote.start])]
+        outcomes = [self._in_the_evidence(claim) for claim in claims]
+        self._operands.sort(key=_place)
+        for claim, outcome in zip(claims, outcomes, strict=True):
+            found.append(_finding(claim, outcome or self._calculated(claim) or self._explained(claim)))
+        places = sorted(self._retries)
+        attributions = find_attributions(self._answer, lambda at: span_at(self._quoted, at))
+        found += [Finding(each.start, each.end, "author", self._author(each, places)) for each in attributions]
+        return sorted(found, key=lambda each: each.start)
+
+    def _quote(self, quote: Quote, statements: list[Statement]) -> list[Finding]:
+        """A true quotation can still be given for the wrong hall or day; its numbers tell."""
+        outcome = judge_quote(quote, self._scope(quote.sentence, quote.start), self._halls)
+        numbers = []
+        own = self._scopes.only(outcome.source) if outcome.source else Scope([])
+        for statement in statements:
+            figure, meant = statement.figure, replace(quote.meaning, is_posting_day=True)
+            facts = [each for each in own.facts(figure.unit, figure.value, figure.value) if each.statement]
+            if not facts or not is_a_claim(statement, ""):
+                continue
+            if statement.meaning.halls != meant.halls:
+                meant = replace(meant, halls=None)
+            misfits = [other_hall(meant, each.halls, self._halls) or other_day(meant, each) for each in facts]
+            if all(misfits):
+                reason = f"{facts[0].source.name}にある言葉ですが、{misfits[0]}"
+                return [Finding(quote.start, quote.end, "quote", unsupported(reason, outcome.url))]
+            numbers.append((statement, replace(outcome, fact=facts[misfits.index(None)])))
+        if outcome.is_supported:
+            self._retries[quote.start] = lambda scope: judge_quote(quote, scope, self._halls)
+        self._operands += [Operand.of(*each) for each in numbers if each[0].figure.unit not in ("time", "setting")]
+        inner = [replace(_finding(*each), is_quoted=True) for each in numbers]
+        return [Finding(quote.start, quote.end, "quote", outcome), *inner]
+
+    def _in_the_evidence(self, claim: Statement) -> Outcome | None:
+        figure, judge, everything = claim.figure, self._judge(claim), self._scopes.everything
+        outcome = judge.support(self._scope(claim.sentence, figure.start), everything)
+        if figure.unit == "setting" and not self._is_reported(claim):
+            return unsupported(_STATED_AS_FACT, outcome.url if outcome else next(iter(claim.sentence.urls), None))
+        if outcome and outcome.is_supported:
+            self._retries[figure.start] = lambda scope: judge.support(scope, everything)
+            if figure.unit not in ("time", "setting"):
+                self._operands.append(Operand.of(claim, outcome))
+        return outcome
+
+    def _calculated(self, claim: Statement) -> Outcome | None:
+        at = bisect_left(self._operands, claim.figure.start, key=_place)
+        if claim.figure.unit in ("time", "setting"):
+            return None
+        if outcome := calculated(claim, self._operands[max(0, at - _OPERANDS) : at + _OPERANDS]):
+            self._operands.insert(at, Operand.of(claim, outcome))
+        return outcome
+
+    def _explained(self, claim: Statement) -> Outcome:
+        if is_calculation(claim) and self._operands:
+            return unsupported(_MISCALCULATED, next(iter(claim.sentence.urls), None))
+        return self._judge(claim).explain(self._scope(claim.sentence, claim.figure.start), self._scopes.everything)
+
+    def _author(self, claim: Attribution, places: list[int]) -> Outcome:
+        start, end = claim.credited
+        credited = places[bisect_left(places, start) : bisect_left(places, end)][:_MOST_CREDITED]
+        if not credited and not claim.urls:  # the name may lead into a block quotation, or sign one
+            at = bisect_left(self._quoted, (claim.start,))
+            is_byline = claim.sentence.block.kind == "quote"
+            for quote in self._quotes[max(0, at - is_byline) : at + 1 - is_byline]:
+                gap = claim.sentence.start - quote.end if is_byline else quote.start - claim.sentence.end
+                credited = [quote.start] if quote.sentence.block.kind == "quote" and gap < 8 else []
+        retries = [self._retries[each] for each in credited if each in self._retries]
+        return judge_author(claim, self._scopes.of(claim.urls), retries)
+
+    def _is_reported(self, claim: Statement) -> bool:
+        """A column or a lead-in such as `投稿の内容` says it for all that stands under it."""
+        sentence, text = claim.sentence, self._answer.text
+        heads = (text[start:end][-60:] for start, end in (*sentence.labels[:1], *sentence.above[:1]))
+        is_under_a_report = any(
+            word in head for head in heads for word in ("噂", "伝聞", "の声", "投稿内容", "投稿の内容")
+        )
+        return claim.stance.is_reported or is_under_a_report
+
+    def _judge(self, claim: Statement) -> FigureJudge:
+        return FigureJudge(claim, self._around(claim.sentence, claim.figure.start), self._halls)
+
+    def _scope(self, sentence: Sentence, position: int) -> Scope:
+        return self._scopes.of(sentence.urls, self._around(sentence, position))
+
+    def _around(self, sentence: Sentence, position: int) -> str:
+        return self._answer.surroundings(sentence, position)
+
+
+def _place(operand: Operand) -> int:
+    return operand.statement.figure.start
+
+
+def _finding(claim: Statement, outcome: Outcome) -> Finding:
+    figure = claim.figure
+    return Finding(figure.start, figure.end, "setting" if figure.unit == "setting" else "number", outcome)

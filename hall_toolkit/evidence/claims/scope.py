@@ -1,0 +1,131 @@
+"""The sources that a claim is held against, indexed so that a long thread does not slow each claim."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import islice
+
+from hall_toolkit.core.addresses import post_id_in
+from hall_toolkit.evidence.claims.source import Fact, Source
+from hall_toolkit.evidence.reading.figures import Unit
+
+_MOST_TRIED = 300  # facts or sources for one claim, which keeps the time linear
+_NAMES_GROK = re.compile("grok|グロック")
+_NAMES_AN_IMAGE = re.compile("画像|読み取|文字起こし")
+
+_Entry = tuple[float, int, Source, Fact | int]  # a fact is read only when its value is wanted
+
+
+class Scope:
+    def __init__(self, sources: Sequence[Source], urls: tuple[str, ...] = ()) -> None:
+        self.sources = sources
+        self.urls = urls  # the posts that the claim links to; none when it is held against everything
+        self._by_author: dict[str | None, Scope] = {}
+
+    def facts(self, unit: Unit, low: float, high: float, nearest: float = 0) -> Iterator[Fact]:
+        """Those whose value is in this range, starting from the end that `nearest` is on."""
+        entries = self._index.get(unit, [])
+        first = bisect_left(entries, low, key=lambda entry: entry[0])
+        places = range(first, bisect_right(entries, high, key=lambda entry: entry[0]))
+        for place in islice(reversed(places) if nearest >= high > low else places, _MOST_TRIED):
+            _, _, source, entry = entries[place]
+            if (fact := entry if isinstance(entry, Fact) else source.facts.get(entry)) and self._cites(fact):
+                yield fact
+
+    def holding(self, words: str) -> Sequence[Source]:
+        """The sources that may hold these words."""
+        lists = [self._by_pair.get(words[i : i + 2], []) for i in range(len(words) - 1)]
+        return min(lists, key=len, default=self.sources)[:_MOST_TRIED]
+
+    def by(self, author: str | None) -> "Scope":
+        """What this account posted; for None, what any hall's own account did."""
+        if author not in self._by_author:
+            self._by_author[author] = Scope(self._authors.get(author, []), self.urls)
+        return self._by_author[author]
+
+    def _cites(self, fact: Fact) -> bool:
+        """Grok's word on one post does not support a link to another."""
+        cited = fact.statement.sentence.urls if fact.source.kind == "grok" and fact.statement else ()
+        if not cited or self._keys.isdisjoint(map(link_key, fact.source.citations[:_MOST_TRIED])):
+            return True
+        return not self._keys.isdisjoint(map(link_key, cited))
+
+    @cached_property
+    def _keys(self) -> frozenset[str]:
+        return frozenset(map(link_key, self.urls))
+
+    @cached_property
+    def _index(self) -> dict[Unit, list[_Entry]]:
+        index: dict[Unit, list[_Entry]] = {}
+        for order, source in enumerate(self.sources):
+            for figure in source.document.figures if source.document else ():
+                index.setdefault(figure.unit, []).extend((each, order, source, figure.start) for each in figure.values)
+            for fact in source.given:
+                index.setdefault(fact.figure.unit, []).append((fact.figure.value, order, source, fact))
+        return {unit: sorted(entries, key=lambda entry: entry[:2]) for unit, entries in index.items()}
+
+    @cached_property
+    def _by_pair(self) -> dict[str, list[Source]]:
+        index: dict[str, list[Source]] = {}
+        for source in self.sources:
+            for pair in set(map(str.__add__, source.words, source.words[1:])):
+                index.setdefault(pair, []).append(source)
+        return index
+
+    @cached_property
+    def _authors(self) -> dict[str | None, list[Source]]:
+        index: dict[str | None, list[Source]] = {}
+        for source in self.sources:
+            for key in (source.author, None)[: 1 + source.is_official]:
+                index.setdefault(key, []).append(source)
+        return index
+
+
+class Scopes:
+    """`photos` gives the post that each photo's URL belongs to."""
+
+    def __init__(self, sources: Sequence[Source], photos: dict[str, str]) -> None:
+        self.everything = Scope(sources)
+        self._photos = photos
+        self._linked: dict[tuple[tuple[str, ...], bool, bool], Scope] = {}
+        self._single: dict[Source, Scope] = {}
+        self._by_key: dict[str, list[Source]] = {}
+        self._unlinked: dict[str, list[Source]] = {}
+        for source in sources:
+            own = (
+                source.document.plain.urls_in(0, len(source.document.text))
+                if source.kind == "own" and source.document
+                else ()
+            )
+            for url in filter(None, (source.url, *source.citations, *own)):
+                self._by_key.setdefault(link_key(url), []).append(source)
+            if source.is_secondhand or not source.url:
+                self._unlinked.setdefault(source.kind, []).append(source)
+
+    def of(self, urls: tuple[str, ...], sentence: str = "") -> Scope:
+        """A sentence that names Grok or an image rests on those as well as on its links."""
+        key = (urls[:_MOST_TRIED], bool(_NAMES_GROK.search(sentence)), bool(_NAMES_AN_IMAGE.search(sentence)))
+        if key not in self._linked:
+            self._linked[key] = self._scope(*key)
+        return self._linked[key]
+
+    def only(self, source: Source) -> Scope:
+        return self._single.setdefault(source, Scope([source]))
+
+    def _is_a_post(self, url: str) -> bool:
+        return bool(post_id_in(url)) or any(source.kind != "own" for source in self._by_key.get(url, ()))
+
+    def _scope(self, urls: tuple[str, ...], with_grok: bool, with_images: bool) -> Scope:
+        posts = tuple(url for url in (self._photos.get(each, each) for each in urls) if self._is_a_post(url))
+        if not posts:
+            return self.everything
+        sources = [source for url in (*posts, *urls) for source in self._by_key.get(link_key(url), ())]
+        is_wanted = {"draws": True, "grok": with_grok, "own": len(posts) < len(urls)}
+        is_wanted["image"] = with_images and not any(source.kind == "image" for source in sources)
+        sources += [source for kind in is_wanted if is_wanted[kind] for source in self._unlinked.get(kind, [])[:20]]
+        return Scope(list(dict.fromkeys(sources)), posts)
+
+
+def link_key(url: str) -> str:
+    return post_id_in(url) or url

@@ -1,0 +1,99 @@
+"""One piece of evidence, and the facts that it gives."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+from typing import Literal
+
+from hall_toolkit.evidence.reading.days import Days
+from hall_toolkit.evidence.reading.document import Document, Statement
+from hall_toolkit.evidence.reading.figures import Figure
+from hall_toolkit.evidence.reading.machines import known_machines
+from hall_toolkit.evidence.reading.meaning import Halls
+from hall_toolkit.evidence.reading.subjects import Subject
+
+Kind = Literal["post", "draws", "own", "grok", "image"]
+
+_NAMES: dict[Kind, str] = {
+    "post": "投稿",
+    "draws": "抽選人数の集計",
+    "own": "ツールの結果",
+    "grok": "Grok の要約",
+    "image": "画像の読み取り",
+}
+_NOT_A_WORD = re.compile(r"[\s*`\\]")
+_SAME_MARKS = str.maketrans("『』“”", '「」""')
+
+
+@dataclass(frozen=True, eq=False)
+class Fact:
+    source: "Source"
+    figure: Figure
+    halls: Halls | None
+    days: Days | None
+    subject: Subject = field(default_factory=Subject)
+    statement: Statement | None = None  # None where there are no words: a draw row, or the time of posting
+    statistic: str = ""  # a group's 中央値, 最多 or 最少
+
+    @property
+    def is_posting_time(self) -> bool:
+        return self.figure.unit == "time" and not self.statement
+
+    @property
+    def url(self) -> str | None:
+        """The post to read. Grok's summary has one only where its sentence cites one."""
+        cited = self.statement.sentence.urls if self.statement and self.source.kind == "grok" else ()
+        return next((url for url in cited if url in self.source.citations), self.source.url)
+
+
+@dataclass(eq=False)
+class Source:
+    kind: Kind
+    url: str | None = None
+    document: Document | None = None
+    halls: Halls | None = None  # for what names none
+    days: Days | None = None  # likewise
+    author: str = ""  # in lower case; empty when unknown
+    is_official: bool = False
+    posted: datetime | None = None
+    citations: tuple[str, ...] = ()
+    given: list[Fact] = field(default_factory=list)  # those that are not read from its words
+
+    @property
+    def name(self) -> str:
+        return f"@{self.author} の投稿" if self.author and self.kind == "post" else _NAMES[self.kind]
+
+    @property
+    def is_secondhand(self) -> bool:
+        return self.kind in ("grok", "image")
+
+    @cached_property
+    def words(self) -> str:
+        return comparable(self.document.text) if self.document else ""
+
+    @cached_property
+    def all_halls(self) -> Halls | None:
+        named = self.document.meanings.all_halls if self.document else frozenset()
+        return (named | (self.halls or named) if self.is_official or self.kind == "draws" else named) or self.halls
+
+    @cached_property
+    def facts(self) -> dict[int, Fact]:
+        """Those in its words, by where they start."""
+        return {each.figure.start: self._fact(each) for each in (self.document.statements if self.document else ())}
+
+    @cached_property
+    def machines(self) -> frozenset[str]:
+        return known_machines(self.document.text) if self.document else frozenset()
+
+    def _fact(self, statement: Statement) -> Fact:
+        meaning = statement.meaning
+        unnamed = self.halls if self.is_official or self.kind == "grok" else self.all_halls
+        return Fact(
+            self, statement.figure, meaning.halls or unnamed, meaning.days or self.days, statement.subject, statement
+        )
+
+
+def comparable(words: str) -> str:
+    """A quotation may differ from its post in spaces and emphasis, and in the brackets of a quotation inside it."""
+    return _NOT_A_WORD.sub("", words).translate(_SAME_MARKS)

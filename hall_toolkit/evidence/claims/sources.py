@@ -1,0 +1,167 @@
+"""Turns tool results into sources."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, datetime, timedelta
+
+from hall_toolkit.core.addresses import post_id_in, posted_at, web_url
+from hall_toolkit.core.dates import MAX_PERIOD_DAYS, read_instant
+from hall_toolkit.core.halls import HallList
+from hall_toolkit.core.mentions import halls_of
+from hall_toolkit.core.results import Json, dig, list_at, text_at
+from hall_toolkit.evidence.claims.source import Fact, Kind, Source
+from hall_toolkit.evidence.reading.days import Days
+from hall_toolkit.evidence.reading.document import Document
+from hall_toolkit.evidence.reading.figures import Figure
+from hall_toolkit.evidence.reading.meaning import Halls
+from hall_toolkit.evidence.reading.subjects import Subject
+from hall_toolkit.evidence.shown import Shown
+
+_DRAW = Subject(frozenset(["抽選"]))
+_STATISTICS = {"median": "中央値", "max": "最多", "min": "最少"}
+_ECHOES = ("query", "question", "error")
+_DEEPEST = 20
+_YEARS = range(2006, 3000)
+_UNDATED = date(2028, 7, 1)  # with no dated evidence any day serves as today; a leap year can read 2月29日
+
+
+class SourceReader:
+    def __init__(self, shown: Shown, halls: HallList, today: date | None) -> None:
+        self._shown, self._halls = shown, halls
+        self._results = [*shown.results, *shown.relayed]
+        moments = (_posted(post) for result in self._results for post in list_at(result, "posts"))
+        rows = (_day(text_at(row, "date")) for result in self._results for row in list_at(result, "days"))
+        cited = (_posted({"url": url}) for result in self._results for url in list_at(result, "citations"))
+        days = [*(each.date() for each in moments if each), *filter(None, rows)]
+        self.last_day = today or max(days or (each.date() for each in cited if each), default=_UNDATED)
+
+    def read(self) -> Iterator[Source]:
+        """The newest results first, since an answer most likely rests on those."""
+        seen: set[object] = set()
+        for result in reversed(self._results):
+            covered = self._covered(result)
+            posts = {text_at(post, "url"): post for post in list_at(result, "posts") if text_at(post, "url")}
+            for url, post in posts.items():
+                texts = [text_at(post, "text"), *(text_at(each, "alt_text") for each in list_at(post, "media"))]
+                if (key := (url, covered, *texts)) not in seen:
+                    seen.add(key)
+                    yield self._post("post", post, "\n".join(filter(None, texts)), covered)
+            for image in list_at(result, "images"):
+                post = posts.get(text_at(image, "post_url"), {"url": text_at(image, "post_url")})
+                yield self._image(
+                    self._post("post", post, text_at(post, "text"), covered), post, text_at(image, "text")
+                )
+            yield from self._draws(result)
+            if summary := text_at(result, "summary"):
+                yield self._grok(result, summary)
+        for output in reversed(self._shown.foreign):
+            for record in self._records(output, "", _DEEPEST):
+                yield Source("own", document=Document(record, self._halls, self.last_day, is_markdown=True))
+
+    def _covered(self, result: Json) -> Halls | None:
+        query = text_at(result, "query")
+        authors = re.findall(r"(?<!-)from:(\w+)", query)
+        known = (hall for hall in self._halls if any(map(hall.is_known_to, authors)))
+        return frozenset(hall.slug for hall in (*halls_of(query, self._halls), *known)) or None
+
+    def _post(self, kind: Kind, post: Json, text: str, covered: Halls | None) -> Source:
+        author, posted = text_at(post, "username"), _posted(post)
+        owners = [hall for hall in self._halls if hall.owns(author)]
+        is_official = bool(owners) or post.get("official") is True
+        if is_official:
+            owners = owners or list(halls_of(text_at(post, "display_name"), self._halls))
+        day = posted.date() if posted else None
+        source = Source(
+            kind,
+            web_url(post.get("url")),
+            Document(text, self._halls, day or self.last_day, is_markdown=False, author=author),
+            frozenset(hall.slug for hall in owners) or covered,
+            frozenset([day]) if day else None,
+            author.lower() if re.fullmatch(r"\w{1,50}", author, re.ASCII) else "",
+            is_official,
+            posted,
+        )
+        if posted and kind != "image":
+            source.given.append(Fact(source, Figure(0, 0, "time", posted.hour * 60 + posted.minute), None, source.days))
+        return source
+
+    def _image(self, caption: Source, post: Json, reading: str) -> Source:
+        """A picture that names no hall or day is about those of its post."""
+        source = self._post("image", post, reading, caption.all_halls)
+        words = caption.document.day_words if caption.document else []
+        source.days = frozenset().union(*(each.days or () for each in words)) or source.days
+        return source
+
+    def _grok(self, result: Json, summary: str) -> Source:
+        first, last = (_day(text_at(result, key)) for key in ("date_from", "date_to"))
+        length = min((last - first).days, MAX_PERIOD_DAYS) if first and last else -1
+        return Source(
+            "grok",
+            document=Document(summary, self._halls, self.last_day, is_markdown=True),
+            halls=frozenset(text_at(hall, "hall") for hall in list_at(result, "halls")) or None,
+            days=frozenset(first + timedelta(n) for n in range(length + 2)) if first and length >= 0 else None,
+            citations=tuple(filter(web_url, list_at(result, "citations"))),
+        )
+
+    def _draws(self, result: Json) -> Iterator[Source]:
+        days_of: dict[tuple[str, str], set[date]] = {}
+        for row in list_at(result, "days"):
+            if not (day := _day(text_at(row, "date"))):
+                continue
+            hall, days = frozenset([text_at(row, "hall")]), frozenset([day])
+            for key in ("月火水木金土日"[day.weekday()], str(day.day % 10), str(day - timedelta(day.weekday()))):
+                days_of.setdefault((text_at(row, "hall"), key), set()).add(day)
+            posts = [each for each in list_at(row, "sources") if isinstance(each, dict)]
+            for post in sorted(posts, key=lambda each: each.get("count") != row.get("count")) or [{}]:
+                source = self._post("draws", post, text_at(post, "text"), hall)
+                holders = [post] if post.get("qualifier") == "exact" else [post, row]  # a rough one backs the row's
+                source.given += [fact for each in holders for fact in _count(source, each, "count", hall, days)]
+                yield source
+        if groups := list_at(result, "groups"):
+            source = Source("draws")
+            for group in groups:
+                group_days = frozenset(days_of.get((text_at(group, "hall"), text_at(group, "key")), ())) or None
+                for key in _STATISTICS:
+                    source.given += _count(source, group, key, frozenset([text_at(group, "hall")]), group_days)
+            yield source
+
+    def _records(self, value: object, heading: str, depth: int) -> Iterator[str]:
+        """JSON as lines of `key: value`. A record's own fields also head the records inside it."""
+        if isinstance(value, list | tuple) and depth:
+            for item in value:
+                yield from self._records(item, heading, depth - 1)
+        elif isinstance(value, dict) and depth:
+            fields = {key: item for key, item in value.items() if key not in _ECHOES}
+            names = {hall.slug: hall.name for hall in self._halls}
+            plain = {key: item for key, item in fields.items() if not isinstance(item, dict | list | tuple)}
+            line = "、".join(f"{names.get(key, key)}: {names.get(str(item), item)}" for key, item in plain.items())
+            yield from [f"{heading}{line}"] if line else []
+            for key in (key for key in fields if key not in plain):
+                above = f"{heading}{line}"[-200:]
+                yield from self._records(fields[key], f"{above}、{names.get(key, key)}: ", depth - 1)
+        elif isinstance(value, str | int | float):
+            yield f"{heading}{value}"
+
+
+def _count(source: Source, holder: object, key: str, halls: Halls, days: Days | None) -> list[Fact]:
+    count = dig(holder, key)
+    if not isinstance(count, int | float) or not 0 <= count < 10**12:
+        return []
+    figure = Figure(0, 0, "people", count, "at_least" if dig(holder, "qualifier") == "at_least" else "exact")
+    return [Fact(source, figure, halls, days, _DRAW, statistic=_STATISTICS.get(key, ""))]
+
+
+def _posted(post: object) -> datetime | None:
+    stamps = (read_instant(dig(post, key)) for key in ("created_at_jst", "created_at", "posted_at_jst"))
+    moment = next(filter(None, stamps), None)
+    if not moment and (post_id := post_id_in(text_at(post, "url"))):
+        moment = posted_at(post_id)
+    return moment if moment and moment.year in _YEARS else None
+
+
+def _day(text: str) -> date | None:
+    with suppress(ValueError):
+        day = date.fromisoformat(text)
+        return day if day.year in _YEARS else None
+    return None

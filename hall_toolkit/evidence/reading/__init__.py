@@ -1,0 +1,1 @@
+"""Reads answers and posts alike into statements: which figure, of what, for which hall and day."""

@@ -1,0 +1,144 @@
+"""The hall and the day that a phrase is about."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import TypeVar
+
+from hall_toolkit.core.halls import HallList
+from hall_toolkit.core.mentions import find_mentions
+from hall_toolkit.evidence.reading.anchors import Anchor, Anchors
+from hall_toolkit.evidence.reading.days import Days, DayWord, shifted
+from hall_toolkit.evidence.reading.figures import Figure
+from hall_toolkit.evidence.reading.plain import Span, outer_brackets
+from hall_toolkit.evidence.reading.sentences import Sentence
+
+T = TypeVar("T")
+Halls = frozenset[str]
+
+ELSEWHERE = "(elsewhere)"  # in place of a slug: another branch or chain
+_ANY_HALL = "(any)"
+_NO_HALL_IN_PARTICULAR = re.compile(r"(?<![0-9])[2-9二三両各全]店舗?|[他別]の?(?:店|ホール)|もう[1一]店")
+_WHEN = r"[) の、]{0,2}(?:夜|朝|夕方|昼|深夜|午[前後]|[0-9:時分半]|[ごこ]ろ|頃|付け?| ){0,12}"
+_POSTED = "(?:投稿|告知|ポスト|発表|案内|予告|報告|お知らせ)"
+_POSTING_DAY = re.compile(rf"{_WHEN}(?:の?(?:公式の?)?{_POSTED}|(?:に|のうちに|の?時点で)[^。]{{0,60}}?{_POSTED})")
+_EVENT_DAY = re.compile(r"[のは]")
+_IN_TURN = re.compile("それぞれ|順に")
+
+
+@dataclass(frozen=True)
+class Meaning:
+    halls: Halls | None = None  # any of these; None when the text does not say
+    days: Days | None = None
+    is_posting_day: bool = False  # 24日の投稿では…
+    is_event_day: bool = False  # 24日の抽選は…
+    names_hall: bool = False  # in its own sentence
+    names_day: bool = False
+
+
+class Meanings:
+    """`author` is a post's, and None for an answer or a summary."""
+
+    def __init__(
+        self,
+        text: str,
+        halls: HallList,
+        day_words: Sequence[DayWord],
+        figures: Sequence[Figure],
+        today: date,
+        author: str | None,
+    ) -> None:
+        self._text, self._today, self._is_post = text, today, author is not None
+        self._figures = [each for each in figures if each.unit not in ("bare", "time") or each.value >= 24 * 60]
+        self._figure_starts = [each.start for each in self._figures]
+        named = {
+            each.start: (each.start, each.end, each.hall.slug if each.hall else ELSEWHERE)
+            for each in find_mentions(text, halls, author or "")
+        }
+        for each in _NO_HALL_IN_PARTICULAR.finditer(text):
+            if not (self._is_post and each.start() in named):
+                named[each.start()] = (*each.span(), _ANY_HALL)
+        self.hall_spans = [(start, end) for start, end, slug in named.values() if slug != _ANY_HALL]
+        self.all_halls = frozenset(slug for _, _, slug in named.values()) - {_ANY_HALL}
+        brackets = outer_brackets(text, 0, len(text), "([" if self._is_post else "([「『")
+        self._halls = Anchors(text, sorted(named.values()), brackets)
+        self._days = Anchors(text, ((each.start, each.end, each) for each in day_words), brackets)
+        self._first_date = next((each.days for each in day_words if each.is_written), None)
+
+    def at(self, span: Span, sentence: Sentence) -> Meaning:
+        halls, names_hall = self._halls_at(span, sentence)
+        days, anchor = self._days_at(span, sentence)
+        is_own = anchor is not None and sentence.whole[0] <= anchor.start < sentence.whole[1]
+        is_posting_day = anchor is not None and bool(_POSTING_DAY.match(self._text, anchor.end))
+        is_posting_day |= any("投稿" in self._text[start:end][:40] for start, end in self._headers(anchor, sentence))
+        if is_posting_day and not is_own and not self._is_post and anchor and anchor.start >= sentence.paragraph_start:
+            days = None  # an earlier sentence's source dates nothing here
+        is_event_day = anchor is not None and is_own and bool(_EVENT_DAY.match(self._text, anchor.end))
+        return Meaning(halls, days, is_posting_day, is_event_day and not is_posting_day, names_hall, is_own)
+
+    def _halls_at(self, span: Span, sentence: Sentence) -> tuple[Halls | None, bool]:
+        nearest = next(self._halls.meant(span, sentence), [])
+        slugs = set(self._members(nearest, span))
+        is_own = bool(nearest) and sentence.whole[0] <= nearest[0].start < sentence.whole[1]
+        if not is_own and (later := self._named_later(self._halls, span, sentence)):
+            slugs.update(later.members)
+        if ELSEWHERE in slugs and nearest and not is_own and self._had_its_figure(nearest[0], sentence):
+            slugs |= self.all_halls if self._is_post else {_ANY_HALL}
+        return (None if _ANY_HALL in slugs else frozenset(slugs) or None), is_own
+
+    def _days_at(self, span: Span, sentence: Sentence) -> tuple[Days | None, Anchor[DayWord] | None]:
+        candidates = self._days.meant(span, sentence)
+        nearest = next(candidates, [])
+        words = list(self._members(nearest, span))
+        is_own = bool(nearest) and nearest[0].start >= sentence.start
+        later = None if is_own else self._named_later(self._days, span, sentence)
+        if later and (nearest or self._is_post or later.members[0].is_written):
+            words += later.members
+        days: set[date] = set()
+        for word in words:
+            named = word.days if word.shift is None else shifted(self._counted_from(candidates), word.shift)
+            if not named:
+                return None, None
+            days |= named
+        if self._is_post and days:  # a post soon returns to its own day, and its last words may look ahead
+            is_over = nearest and not is_own and max(days) < self._today and self._had_its_figure(nearest[0], sentence)
+            days |= {self._today} if is_over or not nearest else set()
+        return frozenset(days) or None, nearest[0] if nearest else later
+
+    def _counted_from(self, candidates: Iterator[list[Anchor[DayWord]]]) -> Days:
+        """前日 is the day before the one last named, or before the one that the whole text is about."""
+        words = (word for anchors in candidates for anchor in anchors for word in anchor.members)
+        last = next((word.days for word in words if word.days), frozenset())
+        return last | (self._first_date or {self._today})
+
+    def _members(self, anchors: list[Anchor[T]], span: Span) -> Sequence[T]:
+        members = [member for anchor in anchors for member in anchor.members]
+        if len(anchors) == 1 < len(members) and _IN_TURN.search(self._text[anchors[0].end : span[0]][:40]):
+            turn = bisect_left(self._figure_starts, span[0]) - bisect_left(self._figure_starts, anchors[0].end)
+            if self._count_figures(anchors[0].end, self._text.find("。", span[0], span[0] + 80)) == len(members):
+                return members[turn : turn + 1]
+        return members
+
+    def _named_later(self, anchors: Anchors[T], span: Span, sentence: Sentence) -> Anchor[T] | None:
+        """`最多は1,480人で、アイランドでした`: a name after the figure, with no figure of its own."""
+        later = anchors.next_in(sentence, span[1])
+        is_free = later and later.until is None and not self._count_figures(later.end, sentence.end)
+        return (
+            later
+            if is_free and later and not re.match("[はもがで]?[はも]|につい", self._text[later.end : later.end + 3])
+            else None
+        )
+
+    def _had_its_figure(self, anchor: Anchor[T], sentence: Sentence) -> bool:
+        return self._count_figures(anchor.end, sentence.start) > 0
+
+    def _count_figures(self, start: int, end: int) -> int:
+        return bisect_left(self._figure_starts, end) - bisect_left(self._figure_starts, start)
+
+    def _headers(self, anchor: Anchor[T] | None, sentence: Sentence) -> list[Span]:
+        """The header over the cell of this row that holds the anchor."""
+        row = sentence.block
+        pairs = zip(row.cells[:8], row.header.cells, strict=False) if row.header and anchor else ()
+        return [header for (start, end), header in pairs if anchor and start <= anchor.start < end]
