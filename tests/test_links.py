@@ -52,7 +52,7 @@ def graph_saying(upstream):
         upstream.script("x", x_page(item, includes={"media": [{"media_key": "m", "type": "photo", "url": PHOTO}]}))
         upstream.script("grok", grok_answer("https://unbacked.example/a", CITED))
         calls = [fetch(query='"https://echoed.example/a"'), grok("https://echoed.example/b")]
-        return create_hall_agent(Scripted(calls, text), Tools(extended=True).kit)
+        return create_hall_agent(Scripted(calls, text), Tools(extended=True, claim_check="off").kit)
 
     return build
 

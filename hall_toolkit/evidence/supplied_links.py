@@ -53,10 +53,6 @@ class SuppliedLinks:
         links.add_text([shown.typed, shown.foreign, shown.relayed])
         return links
 
-    @classmethod
-    def in_thread(cls, messages: Iterable[object], hall_tools: object = None) -> "SuppliedLinks":
-        return cls.of(Shown.of(messages))
-
     def add_text(self, content: object) -> None:
         def collect(text: str) -> str:
             text = text.replace("\\/", "/")
