@@ -69,5 +69,6 @@ def _mark(finding: Finding, answer: Document) -> str | None:
 
 def _claim(finding: Finding, answer: Document) -> Claim:
     outcome = finding.outcome
-    text = answer.plain.written(finding.start, finding.end)
+    is_bracketed = answer.text[finding.start] + answer.text[finding.end - 1] == "「」"
+    text = answer.plain.written(finding.start + is_bracketed, finding.end - is_bracketed)
     return Claim(text=text, kind=finding.kind, verdict=outcome.verdict, source=outcome.url, reason=outcome.reason)
