@@ -1,13 +1,13 @@
 """The reader of Japanese numbers, and the folding under it."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 from hall_toolkit.core.folding import fold_width
 from hall_toolkit.core.numbers import find_numbers, read_number
 
-seeded = settings(derandomize=True, deadline=None, max_examples=200)
+PIECES = [*"0159,.k〇一二九十百千万億数人５，①\u200b\u20e3ﾊﾞ", "000"]
 WIDE = str.maketrans("0123456789,", "０１２３４５６７８９，")
 DIGITS = "〇一二三四五六七八九"
 
@@ -43,7 +43,6 @@ def test_values(text, values):
     assert [number.value for number in find_numbers(text)] == values
 
 
-@seeded
 @given(st.integers(1, 99_999_999), st.text("ｱｷﾊﾞ抽選は…㍿ \u200b", max_size=8))
 def test_every_spelling_gives_the_value_at_its_place(number, before):
     for spelling in spellings(number):
@@ -52,8 +51,20 @@ def test_every_spelling_gives_the_value_at_its_place(number, before):
         assert (found.value, text[found.start : found.end], read_number(spelling)) == (number, spelling, number)
 
 
-@seeded
 @given(st.text() | st.text("ﾊﾞﾟか\u3099İＡ１①〜\ufe0f"))
 def test_folding_twice_changes_nothing(text):
     folded = fold_width(text).text
     assert fold_width(folded).text == folded
+
+
+def assert_numbers_stand_where_they_say(text):
+    end = 0
+    for number in find_numbers(text):
+        assert end <= number.start < number.end <= len(text)
+        assert read_number(text[number.start : number.end]) == number.value >= 0
+        end = number.end
+
+
+@given(st.lists(st.sampled_from(PIECES)).map("".join))
+def test_any_run_of_numerals(text):
+    assert_numbers_stand_where_they_say(text)

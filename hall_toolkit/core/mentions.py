@@ -20,9 +20,11 @@ _AWAY = re.compile(  # a place that the writer left, passed over or compares wit
     r"|に(?:すれば|しとけば|しておけば)|に?行けば|[はを]?(?:見送|やめ|辞め|諦め|あきらめ|回避|避け|パス|スルー|捨て)"
     r"|に?は?(?:行かず|行かな|行けな|行けず))"
 )
+_AREA_ELSEWHERE = re.compile(rf"(?:{_AWAY.pattern}|店?[はも]?どう|の(?:方|ほう))")
+_OF_SOMEWHERE = re.compile(rf"{_WORD}(?<![日朝週月年回曜])の\Z")  # 馬場のエスパス
 _ABOUT_A_HALL = re.compile(  # what may follow a name with no particle, and not be a branch's name
     rf"(?!{_WORD})|抽選|抽せん|並|整理|入場|再整列|参加|人数|本日|今|昨|明|朝|新台|取材|来店|公式|到着|一般|約|総|合計|最終|店"
-    r"|[一二三四五六七八九十百千]"
+    r"|整列|着|行|寄|来|移動|最高|勝|負|打|座|組|勢|民|現|実戦|稼働|突撃|参戦|開店|閉店|[一二三四五六七八九十百千]"
 )
 _BEFORE_A_FIGURE = re.compile(r"(?:駅前)?店?(?=[はが :]{0,2}(?:抽選[はが :]?)?約?[0-9])")
 
@@ -83,7 +85,7 @@ class _Branches:
         self.other_before = re.compile(rf"{other}(?:駅前|駅)?(?:の|にある| )?\Z")
 
     def is_in_area(self, text: str) -> bool:
-        return any(not _AWAY.match(text, word.end()) for word in self.area.finditer(text))
+        return any(not _AREA_ELSEWHERE.match(text, word.end()) for word in self.area.finditer(text))
 
     def other_branch(self, text: str, end: int) -> int | None:
         """Where the name of another branch ends, if one follows."""
@@ -104,7 +106,8 @@ class _Branches:
             return Mention(start, end, None)
         if re.search("[ァ-ヺー]{2}", text[max(0, start - 2) : start]) and text[start] >= "ァ":  # ロングアイランド
             return None
-        return Mention(start, end, self.hall, is_local and bool(_ABOUT_A_HALL.match(text, end)))
+        is_unqualified = _ABOUT_A_HALL.match(text, end) and not _OF_SOMEWHERE.search(text, before, start)
+        return Mention(start, end, self.hall, is_local and bool(is_unqualified))
 
 
 class _Names:

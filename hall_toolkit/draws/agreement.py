@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from hall_toolkit.core.shapes import Qualifier
-from hall_toolkit.draws.reading import Kind, is_near
+from hall_toolkit.draws.figures import Kind
+from hall_toolkit.draws.reading import is_near
 
 QUALIFIERS: dict[Kind, Qualifier] = {"exact": "exact", "about": "about", "over": "at_least", "cut_off": "at_least"}
 

@@ -50,7 +50,7 @@ class Gathering:
 
     async def _take(self, inquiry: Inquiry, step: Step) -> set[Inquiry]:
         order, author = Order(Wanted(ids=True), _PAGE, self.halls), step.search.author
-        page = await search_page(self.access, order, step.search.query, inquiry.window, step.next_token, self._left_usd)
+        page = await search_page(self.access, order, step.search.query, step.window, step.next_token, self._left_usd)
         self.pages += 1
         self.seen.update(post["id"] for post in page.posts)
         # One post often lists several halls, and need be bought only once.

@@ -19,6 +19,7 @@ class Place(NamedTuple):
     pages: int = 0
     posts: int = 0
     next_token: str = ""
+    oldest: str = ""  # when the last post read was written
 
     @property
     def is_end(self) -> bool:

@@ -3,10 +3,10 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-from datetime import date, datetime
+from dataclasses import dataclass, replace
+from datetime import date, datetime, timedelta
 
-from hall_toolkit.core.dates import jst_iso
+from hall_toolkit.core.dates import jst_iso, read_instant
 from hall_toolkit.core.folding import fold_width
 from hall_toolkit.core.halls import Hall
 from hall_toolkit.core.shapes import Post
@@ -19,12 +19,14 @@ from hall_toolkit.x.replies import Origin, Page
 from hall_toolkit.x.window import Window
 
 _NOT_WORDING = re.compile(r"https?://[!-~]+|#\w+|@[a-z0-9_]+|\s")
+_SECOND = timedelta(seconds=1)
 _BUSY = 3  # posts that speak of a total; with fewer, one page may well hold the whole morning
 
 
 @dataclass(frozen=True)
 class Step:
     search: Search
+    window: Window
     next_token: str
     is_dear: bool
 
@@ -55,12 +57,14 @@ class Inquiry:
             # The hall's own word and any correction come first; a rough count is worth a cheap look for an exact one.
             must_look = search in self.searches.own or (search == self.searches.totals and not place.pages)
             if not place.is_end and place.pages < pages and (must_look or not (is_agreed and (is_firm or is_dear))):
-                return Step(search, place.next_token, is_dear)
+                return Step(search, self._window_for(search), place.next_token, is_dear)
         return None
 
     def turn_page(self, search: Search, page: Page) -> None:
         place = self._place(search)
-        self.record.places[self._key(search)] = Place(place.pages + 1, place.posts + len(page.posts), page.next_token)
+        oldest = page.posts[-1]["created_at"] if page.posts else place.oldest
+        turned = Place(place.pages + 1, place.posts + len(page.posts), page.next_token, oldest)
+        self.record.places[self._key(search)] = turned
         self.pages += 1
 
     def hear(self, post: Post, origin: Origin, posted_at: datetime, reading: Reading, author: str) -> None:
@@ -108,12 +112,23 @@ class Inquiry:
         named = have_ended(self.searches.everything) or have_ended(*self._shares())
         return named and have_ended(*self.searches.own, *self.searches.reporters)
 
+    def _window_for(self, search: Search) -> Window:
+        """The searches that follow a look at everything start where that look stopped."""
+        searches, end = self.searches, self.window.end
+        if search in (searches.totals, searches.everything) or search.author or not end:
+            return self.window
+        oldest = read_instant(self._place(searches.everything).oldest)
+        is_inside = oldest and self.window.start and self.window.start <= oldest < end
+        return (
+            replace(self.window, end=oldest.replace(microsecond=0) + _SECOND) if oldest and is_inside else self.window
+        )
+
     def _place(self, search: Search) -> Place:
         return self.record.places.get(self._key(search), Place())
 
     def _key(self, search: Search) -> str:
         """A page token holds only for the search that gave it."""
-        return self._hash(search.query, self.window.params(), self.window.needs_archive)
+        return self._hash(search.query, self._window_for(search).params(), self.window.needs_archive)
 
     def _hash(self, *parts: object) -> str:
         """Differs by day and hall, so that the history cannot be used to follow an account."""

@@ -2,14 +2,13 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 
 from hall_toolkit.core.halls import Hall
-from hall_toolkit.draws.outline import Outline
-from hall_toolkit.draws.words_before import DRAW
+from hall_toolkit.draws.outline import DRAW, SENTENCE_END, Outline
 
-SENTENCE_END = re.compile(r"[。!?\n]")
 _ONLY_COMPARED = (
-    r"(?!の?(?:より|ほど|以上|以来|並み|[とに](?:比|違|同|続|引き続|は|迷)|から"
+    r"(?!の?(?:より|比|ほど|以上|以来|並み|[とに](?:比|違|同|続|引き続|は|迷)|から"
     r"|の(?:倍|半分|N倍|N分|リベンジ|負け|分|反省|告知|予告)|[をに](?:超|越|上回|下回)|通り|どおり|のよう))"
 )
 _PLACE = re.compile(rf"[HO]{_ONLY_COMPARED}")
@@ -19,7 +18,9 @@ _PASSED_OVER = re.compile(
     r"|に(?:すれば|しとけば|行けば)|の?(?:隣|となり|向かい|近く|裏|横|前の[^列並行]))"
 )
 _NAMED_AFTER = re.compile(r"(?:の|だった|[がも]?(?:並んだ|集まった|参加した)|の(?:抽選|並び)だった)([HO])| ?\(([HO])\)")
-_SIGNED = re.compile(r"H(?:店|さん)?(?![にへはもとの]|なら|行)|H(?:にて|の(?:抽選|並び|朝|話))")
+_DESCRIBED = re.compile(r"[^ 、。!?\nNHO]{0,10}[ただるよ](H)")  # 900人が抽選を受けたH
+_BESIDE = re.compile(r"[ …・.:→←=@-]{0,4}([HO])")
+_SIGNED = re.compile(r"H(?>(?:店|さん)?)(?![にへはもとの]|なら|行)|H(?:さん)?(?:にて|にお邪魔|の(?:抽選|並び|朝|話))")
 _DAY = re.compile(rf"T|D{_ONLY_COMPARED}(?!も(?:来|行))")
 _CARRIES_ON = re.compile(
     rf"[HO]|{DRAW}|並び|人数|N[人名]|話|件|結果|まとめ|思い出|記録|データ|振り返|\A[の分は)(:、 ]*\Z"
@@ -33,28 +34,26 @@ _REACH = 80
 
 
 class Scope:
-    def __init__(self, outline: Outline, own: Hall | None) -> None:
-        """`own` is the hall whose account wrote the post."""
+    def __init__(self, outline: Outline, own: Hall | None, figures: Sequence[tuple[int, int]]) -> None:
+        """`own` is the hall whose account wrote the post, and `figures` the spans of its numbers of people."""
         self._outline, self._own = outline, own
         self._asides = [match.span() for match in _ASIDE.finditer(outline.text)]
         self._places = self._outside_asides(_PLACE)
         self._days = self._outside_asides(_DAY)
         self._headings = list(_HEADING.finditer(outline.text))
-        self._only_place = len({outline.halls.get(at) for at in self._places}) == 1
+        is_named_first = re.search("[HO]", outline.text[: figures[0][0]])
+        self._names_follow = not is_named_first and all(_BESIDE.match(outline.text, end) for _, end in figures)
+        self._signature = self._signed_by()
 
     def hall_at(self, start: int, end: int) -> Hall | None:
         """The hall of the count at this span: the last one named, unless the name is put just after it."""
         text, halls = self._outline.text, self._outline.halls
-        if after := _NAMED_AFTER.match(text, end):
+        if after := _NAMED_AFTER.match(text, end) or (self._names_follow and _BESIDE.match(text, end)):
             return halls.get(after.start(after.lastindex or 0))
         if (at := self._last(_PLACE, self._places, start)) is not None:
             return None if _PASSED_OVER.match(text, at) else halls.get(at)
-        if self._own:
-            return self._own
-        is_signed = (
-            self._only_place and _SIGNED.match(text, self._places[0]) and not _PASSED_OVER.match(text, self._places[0])
-        )
-        return halls.get(self._places[0]) if is_signed else None
+        described = _DESCRIBED.match(text, end)
+        return self._own or (halls[described.start(1)] if described else self._signature)
 
     def is_of_today(self, position: int) -> bool:
         """Another day holds to the end of its sentence, and beyond it if that sentence is about a hall or a draw."""
@@ -68,6 +67,14 @@ class Scope:
     def is_under_another_heading(self, position: int) -> bool:
         index = bisect_left(self._headings, position, key=lambda heading: heading.start())
         return bool(index and self._headings[index - 1]["other"])
+
+    def _signed_by(self) -> Hall | None:
+        """The post's one hall, where it is named as a whole post's subject: `抽選1480人でした #H`."""
+        text, halls = self._outline.text, self._outline.halls
+        if not self._places or len({halls.get(at) for at in self._places}) > 1:
+            return None
+        at = self._places[0]
+        return halls[at] if _SIGNED.match(text, at) and not _PASSED_OVER.match(text, at) else None
 
     def _outside_asides(self, pattern: re.Pattern[str]) -> list[int]:
         """What is named in `(昨日は620人)` holds only inside those brackets."""

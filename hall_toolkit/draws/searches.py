@@ -19,19 +19,8 @@ _OTHER_PEOPLE = ("番", "昨日", "先週", "プレゼント", "上限", "先着
 _DRAW = ("抽選", "並び")
 _OWN_TICKET = ("番", "番で", "番だ", "番引", "番から", "良番", "クソ番", "負け", "整理券")
 _PEOPLE_IN_WORDS = (
-    "人で",
-    "人だ",
-    "人も",
-    "人と",
-    "人の",
-    "人って",
-    "人らしい",
-    "人並",
-    "人以上",
-    "名で",
-    "名が",
-    "名の",
-    "名様",
+    *("人で", "人だ", "人も", "人と", "人の", "人って", "人らしい", "人並", "人以上"),
+    *("名で", "名が", "名の", "名様", "抽選約", "正しくは"),
 )
 
 
@@ -52,9 +41,10 @@ class Searches:
             f"{_any(_DRAW)} {_any(_OWN_TICKET)} {_none(_PEOPLE, _TOTALS)}",
             _none(_DRAW, _PEOPLE, _TOTALS),
         ]
-        self._names, is_crowded = self._names_within(limit - max(map(len, parts)) - 1)
+        in_words = f"{_any(_PEOPLE_IN_WORDS)} {_none(_TOTALS)}"
+        self._names, is_crowded = self._names_within(limit - max(map(len, [*parts, in_words])) - 1)
         self.totals, self.people, self.other_people, self.draw, self.tickets, self.rest = map(self._with, parts)
-        self.people_in_words = self._with(f"{_any(_PEOPLE_IN_WORDS)} {_none(_TOTALS)}")
+        self.people_in_words = self._with(in_words)
         every_name, self.is_trimmed = self._names_within(limit)
         self.everything = Search(with_mutes(every_name, mute, limit))
         if is_crowded:  # the others had no room for some of the hall's names

@@ -1,0 +1,147 @@
+"""`get_hall_draw_counts`: what it searches for, and what that may cost."""
+
+import json
+import re
+from datetime import date, timedelta
+
+import pytest
+import time_machine
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hall_toolkit import run_scope
+from hall_toolkit.core.halls import AKIHABARA, Mute
+from hall_toolkit.draws import gathering
+from hall_toolkit.draws.searches import Searches
+from hall_toolkit.testing import SimulatedPost, SimulatedServices
+from hall_toolkit.testing.x_query import parse_query
+from tests.support.draws import DAY, draws, flood, hall_file, jst, summary, witness
+from tests.support.tools import KEYS, Tools, days, leaks_a_key
+
+WORDS = ["抽選", "並び", "人", "名", "番", "人中", "番で", "昨日", "訂正", "人でした", "負け", "1480", " "]
+
+
+@pytest.fixture(autouse=True)
+def _evening():
+    with time_machine.travel(jst("23:00")):
+        yield
+
+
+def test_busy_days_are_counted_rightly_and_cheaply(upstream):
+    upstream.services = services = SimulatedServices(every_day="busy")
+    with run_scope() as run:
+        result = draws({"halls": None, **days("2026-12-23", DAY)})
+    true = [services.truth(row["hall"], date.fromisoformat(row["date"])).count for row in result["days"]]
+    assert summary(result) == [("agreed", count) for count in true]
+    assert services.x_bill_usd <= result["cost_usd"] == Tools().spent() <= 3 * 0.2
+    assert run.x_calls == 1
+    assert not any("expansions" in request.url.params for request in upstream.sent("x"))
+
+
+@pytest.mark.parametrize("one_character", ["matches", "never matches"])
+@given(words=st.lists(st.sampled_from(WORDS), max_size=5))
+def test_every_post_falls_to_exactly_one_of_the_main_searches(one_character, words):
+    searches = Searches(AKIHABARA.halls[0], Mute(), 512)
+    main = searches.totals, searches.people, searches.other_people, searches.draw, searches.tickets, searches.rest
+    queries = [each.query if one_character == "matches" else re.sub('"[人名番]"', '"∅"', each.query) for each in main]
+    post = SimulatedPost("アキバのアイランド" + "".join(words))
+    assert sum(parse_query(query)(post) for query in queries) == 1
+
+
+def test_a_count_under_a_flood_is_found_without_buying_the_flood(upstream):
+    upstream.has_posts(witness(1483), witness(1483, "09:41"), *flood(300))
+    result = draws()
+    assert (summary(result), result["cost_usd"]) == ([("agreed", 1483)], 0.06)
+    assert result["days"][0]["sources"][0]["text"] == witness(1483).text
+
+
+def test_one_halls_flood_does_not_use_up_the_others_money(upstream):
+    espasu = [witness(620, clock, hall="エスパス秋葉原", day="2026-12-24") for clock in ("09:20", "09:21")]
+    upstream.has_posts(*flood(300), *espasu)
+    result = draws({"halls": ["island", "espasu"], **days("2026-12-24", DAY)}, draw_budget_usd=0.3)
+    assert summary(result) == [("not_found", None), ("agreed", 620), ("not_searched", None), ("not_found", None)]
+    assert upstream.services.x_bill_usd <= result["cost_usd"] <= 0.3
+    assert "HALL_DRAW_BUDGET_USD" in result["days"][2]["note"]
+
+
+def test_it_runs_on_what_the_day_has_left(upstream):
+    upstream.has_posts(*flood(300))
+    result = draws(daily_budget_usd=0.17)
+    assert (summary(result), result["cost_usd"]) == ([("not_searched", None)], 0.15)
+    assert draws(daily_budget_usd=0.17).code == "daily_budget_exceeded"
+
+
+@pytest.mark.parametrize(("limit", "value", "sent"), [("MAX_SEARCHES", 60, 60), ("MAX_SECONDS", 0, 0)])
+def test_searches_and_time_are_limited(limit, value, sent, upstream, monkeypatch):
+    monkeypatch.setattr(gathering, limit, value)
+    upstream.has_posts()
+    halls = hall_file("".join(f'[halls.h{i}]\nname = "架空会館{i}号店"\n' for i in range(40)))
+    result = draws({"halls": None}, halls_file=halls)
+    assert (upstream.count("x"), result.warns("1回の検索の上限")) == (sent, True)
+
+
+def test_the_halls_own_word_outweighs_a_crowd(upstream):
+    own = SimulatedPost("本日の抽選は1483名様でした", "akiba_island", jst("09:35"))
+    upstream.has_posts(own, witness(900), witness(900, "09:41"))
+    assert (summary(draws()), upstream.count("x")) == ([("agreed", 1483)], 1)
+
+
+def test_reporters_may_use_the_short_name_however_many_there_are(upstream):
+    reporters = [f"demo_reporter{i}" for i in range(50)]
+    upstream.has_posts(witness(1483, by=reporters[-1], hall="アイランド"), witness(900, "09:41", hall="アイランド"))
+    assert summary(draws(halls_file=hall_file(f"[halls.island]\nreporters = {json.dumps(reporters)}"))) == [
+        ("single", 1483)
+    ]
+
+
+def test_a_hall_with_many_names_is_searched_under_all_that_fit(upstream):
+    aliases = [f"とても長い架空の別名その{i:02}" for i in range(20)]
+    upstream.has_posts(witness(1483, hall=aliases[-1]), *flood(30))
+    halls = hall_file(f"[halls.island]\naliases = {json.dumps(aliases)}")
+    assert summary(draws(halls_file=halls)) == [("single", 1483)]
+
+
+@pytest.mark.parametrize("muted", [1, 100])
+def test_muted_accounts_and_words_give_no_count(muted, upstream):
+    accounts = [f"demo_spam{i}" for i in range(muted)]
+    upstream.has_posts(witness(1483), witness(900, "09:41", by=accounts[-1]), witness(700, "09:42"))
+    halls = hall_file(f'[mute]\naccounts = {json.dumps(accounts)}\nwords = ["ひみつ09:42"]')
+    assert summary(draws(halls_file=halls)) == [("single", 1483)]
+
+
+def test_copies_count_once_whatever_their_links_and_tags(upstream):
+    texts = ["アイランド秋葉原 抽選900人", "アイランド秋葉原　抽選900人 #拡散 https://t.co/demo @demo_a"]
+    upstream.has_posts(*(SimulatedPost(text, f"demo_{i}", jst(f"09:4{i}")) for i, text in enumerate(texts)))
+    assert summary(draws()) == [("single", 900)]
+
+
+def test_a_failure_keeps_what_was_found_and_shows_no_key(upstream, caplog):
+    upstream.has_posts(witness(1483), witness(1483, "09:41"))
+    draws()
+    upstream.script("x", *[(503, {"detail": f"bad {KEYS['X_BEARER_TOKEN'][12:24]} Bearer abcdef"})] * 2)
+    result = draws(days("2026-12-24", DAY))
+    assert summary(result) == [("not_searched", None), ("agreed", 1483)]
+    assert "503" in result["days"][0]["note"]
+    assert "503" in caplog.text
+    assert not leaks_a_key(result.text + caplog.text)
+    assert "abcdef" not in result.text
+    assert draws(days("2026-12-24")).code == "x_fetch_failed"
+
+
+def test_older_days_use_the_archive_only_when_it_is_on(upstream):
+    upstream.has_posts(SimulatedPost("本日の抽選は1483名様でした", "akiba_island", jst("09:35", "2026-12-01")))
+    assert (summary(draws(days("2026-12-01"))), upstream.count("x")) == ([("not_searched", None)], 0)
+    assert summary(draws(days("2026-12-01"), x_archive=True)) == [("agreed", 1483)]
+
+
+def test_groups_are_over_the_days_with_a_count(upstream):
+    counts = {date(2026, 12, 19) + timedelta(days=i): count for i, count in enumerate([901, 402, 303, 204, 1005])}
+    upstream.has_posts(*(witness(count, day=day.isoformat()) for day, count in counts.items()))
+    week = days("2026-12-19", DAY)
+    assert [tuple(group.values()) for group in draws({**week, "group_by": " Week"})["groups"]] == [
+        ("island", "2026-12-14", 2, 651.5, 402, 901),
+        ("island", "2026-12-21", 3, 303, 204, 1005),
+    ]
+    assert [group["key"] for group in draws({**week, "group_by": "weekday"})["groups"]] == list("月火水土日")
+    assert [group["key"] for group in draws({**week, "group_by": "last_digit"})["groups"]] == list("01239")
+    assert "weekday" in draws({"group_by": "month"}).message

@@ -1,0 +1,129 @@
+"""Reading a count from one post. The posts, in draw_posts/, are invented and model-labelled."""
+
+import json
+from collections import Counter
+from datetime import datetime
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hall_toolkit.core.halls import AKIHABARA
+from hall_toolkit.core.numbers import find_numbers
+from hall_toolkit.draws.agreement import QUALIFIERS
+from hall_toolkit.draws.reading import Reading, read_counts
+from tests.test_numbers import spellings
+
+POSTS = Path(__file__).parent / "draw_posts"
+ISLAND, ESPASU, BIGAPPLE = AKIHABARA
+SIGNS = {"exact": "", "about": "~", "at_least": "+"}
+PIECES = [
+    *(
+        "アイランド秋葉原",
+        "エスパス",
+        "上野",
+        "アキバの",
+        "抽選",
+        "一般",
+        "1480",
+        "12",
+        "25",
+        "千",
+        "昨日",
+        "今日",
+        "予想",
+    ),
+    *("打ち切り", "くらい", "ではなく", "間違い", "時点", "人数", *"人名番中/時月日約の(),。\n ?ﾞ:"),
+]
+
+
+def read(text, at="2026-12-25T09:50", author=""):
+    return read_counts(text, datetime.fromisoformat(f"{at}+09:00"), AKIHABARA, author)
+
+
+def stated(reading):
+    return (reading.count, QUALIFIERS[reading.kind]) if reading and reading.kind in QUALIFIERS else (None, None)
+
+
+def test_phrasings():
+    wrong = []
+    for line in (POSTS / "phrasings.txt").read_text("utf-8").splitlines()[2:]:
+        label, text = line.split(" ", 1)
+        count, qualifier = stated(read(text.replace("H", ISLAND.name).replace("¶", "\n")).get(ISLAND))
+        if (got := f"{SIGNS[qualifier]}{count}" if count else "-") != label:
+            wrong.append((got, line))
+    assert wrong == []
+
+
+@pytest.mark.parametrize(("name", "right", "missed"), [("set-1", 142, 4), ("set-2", 110, 5)])
+def test_posts_written_without_sight_of_the_rules(name, right, missed):
+    score = Counter()
+    for post in map(json.loads, (POSTS / f"{name}.jsonl").read_text("utf-8").splitlines()):
+        (hall,) = AKIHABARA.resolve(post["hall"])
+        got = stated(read(post["text"], f"2026-12-19T{post['time']}").get(hall))
+        if got[0] or post["count"]:
+            score["right" if got == (post["count"], post["qualifier"]) else "wrong" if got[0] else "missed"] += 1
+    assert score == {"right": right, "missed": missed}
+
+
+def test_a_line_is_no_count_before_its_own_halls_draw():
+    both = "エスパス秋葉原 並び620人 アイランド秋葉原 並び600人"
+    assert read(both, "2026-12-25T09:20") == {ESPASU: Reading(620, "exact")}
+
+
+def test_the_halls_own_account_need_not_name_it():
+    text = "本日は1480名様に抽選へご参加いただきました"
+    assert (read(text, author="akiba_island"), read(text)) == ({ISLAND: Reading(1480, "exact")}, {})
+
+
+def test_taking_a_number_back():
+    assert read("アイランド秋葉原 抽選1840人は間違いでした") == {ISLAND: Reading(1840, "withdrawn")}
+
+
+@given(st.integers(30, 9999), st.sampled_from(["抽選{}人", "抽選は{}名でした", "{}人中12番", "{}人が抽選に参加"]))
+def test_a_count_however_it_is_spelled(count, phrase):
+    for spelling in spellings(count):
+        assert read(f"{ISLAND.name} {phrase.format(spelling)}") == {ISLAND: Reading(count, "exact")}
+
+
+@given(
+    st.permutations(list(AKIHABARA)),
+    st.lists(st.integers(30, 9999), min_size=4, max_size=4),
+    st.sampled_from(["{} {}人", "{}は{}名", "{1}人…{0}"]),
+    st.sampled_from(["\n", "、", " / "]),
+)
+def test_each_hall_in_a_list_gets_its_own_count(halls, counts, line, separator):
+    names = ["エスパス歌舞伎町", *(hall.name for hall in halls)]
+    text = "今朝の抽選\n" + separator.join(map(line.format, names, counts))
+    assert read(text) == {hall: Reading(count, "exact") for hall, count in zip(halls, counts[1:], strict=True)}
+
+
+@given(
+    st.integers(1, 30_000),
+    st.sampled_from(
+        [
+            "抽選{}番",
+            "抽選{}枚",
+            "昨日は抽選{}人",
+            "抽選{}人？",
+            "抽選の上限{}人",
+            "一般{}人",
+            "抽選{}人と予想",
+            "抽選{}人なら",
+        ]
+    ),
+)
+def test_what_is_no_count_at_any_size(number, phrase):
+    assert read(f"{ISLAND.name} {phrase.format(number)}") == {}
+
+
+def assert_a_count_is_a_number_in_the_post(text):
+    for author in ("", "akiba_island"):
+        counts = {reading.count for reading in read(text, author=author).values()}
+        assert counts <= {number.value for number in find_numbers(text)}
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join))
+def test_any_text(text):
+    assert_a_count_is_a_number_in_the_post(f"{ISLAND.name} 抽選{text}")
