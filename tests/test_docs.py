@@ -63,7 +63,7 @@ def test_links_lead_to_a_file_and_a_heading(page):
 
 
 def test_the_hall_file_loads():
-    Path("halls.toml").write_text(*blocks(ROOT / "docs/settings.md", "toml"), "utf-8")
+    Path("halls.toml").write_text(*blocks(ROOT / "docs/halls.md", "toml"), "utf-8")
     assert "from:akiba_island" in Tools(halls_file="halls.toml", extended=True).fetch(halls="秋葉原アイランド")["query"]
 
 

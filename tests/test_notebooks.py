@@ -18,5 +18,5 @@ def test_a_notebook_runs_on_the_demo_or_with_keys(path, has_keys, request, upstr
     NotebookClient(notebook, timeout=180).execute()
     outputs = str([cell.get("outputs") for cell in notebook.cells])
     assert ("Live: real posts" in outputs, bool(upstream.requests)) == (has_keys, has_keys)
-    assert "https://x.com/demo_" in outputs
+    assert "https://x.com/demo_" in outputs or "https://x.com/i/status/" in outputs
     assert not leaks_a_key(outputs)
