@@ -5,6 +5,7 @@ from langchain.agents.middleware import (
     HumanInTheLoopMiddleware,
     ModelFallbackMiddleware,
     SummarizationMiddleware,
+    TodoListMiddleware,
     dynamic_prompt,
 )
 from langchain.agents.structured_output import ProviderStrategy, StructuredOutputValidationError, ToolStrategy
@@ -12,7 +13,7 @@ from langchain_core.tools import tool
 from langgraph.types import Command
 from pydantic import BaseModel
 
-from hall_toolkit import HallMiddleware, HallToolkit, Settings
+from hall_toolkit import HallMiddleware, HallToolkit, Settings, check_answer
 from hall_toolkit.core.tool_names import ALL_TOOLS
 from hall_toolkit.testing import ScriptedModel, SimulatedPost
 from tests.support.agents import counters, prompt_of, with_middleware
@@ -125,6 +126,16 @@ def test_a_structured_response_that_never_parses_stops_at_the_round_limit():
     raising = with_middleware(model, agent={"response_format": ToolStrategy(Count, handle_errors=False)})
     with pytest.raises(StructuredOutputValidationError):
         raising.invoke(question(), THREAD)
+
+
+def test_langchains_echo_of_the_models_own_words_is_no_evidence():
+    plan = [("write_todos", {"todos": [{"content": "抽選は870人 https://bad.example/a", "status": "pending"}]})]
+    model = ScriptedModel([plan, [("Count", {"people": 870})]])
+    agent = with_middleware(model, beside=[TodoListMiddleware()], agent={"response_format": ToolStrategy(Count)})
+    state = agent.invoke(question(), THREAD)
+    assert ["870" in reply.text for reply in replies(state)] == [True, True]
+    checked = check_answer("抽選は870人です。https://bad.example/a", state["messages"])
+    assert (checked.claims[0]["verdict"], checked.removed_links) == ("unsupported", ["https://bad.example/a"])
 
 
 def test_their_own_gemini_keeps_its_declarations_on_the_last_round(upstream):

@@ -97,8 +97,9 @@ def _questions() -> Iterator[str]:
 
 
 def _show(state: Json, *, as_json: bool = False) -> None:
+    from hall_toolkit.agent.state import TurnState
+
     answer = state["messages"][-1].text
-    deliver(
-        to_json({"answer": answer} | {key: state[key] for key in state if key != "messages"}) if as_json else answer
-    )
+    public = {key: state[key] for key in TurnState.__annotations__ if key != "messages"}
+    deliver(to_json({"answer": answer, **public}) if as_json else answer)
     warn("\n".join(["", *check_lines(state["claims"], state["sources"], state["removed_links"]), usage_line(state)]))

@@ -11,6 +11,8 @@ from hall_toolkit.core.tool_names import ALL_TOOLS
 _OUR_SOURCES = ("x_api", "grok_x_search", "x_draw_counts", "x_post_images")
 _OUR_LISTS = ("posts", "citations", "days", "images")
 _USER = ("human", "user")
+# LangChain's own replies that repeat what the model wrote, which would let it vouch for itself.
+_ECHOES = ("Returning structured response:", "Updated todo list to")
 _ROLES = (*_USER, "ai", "assistant", "system", "developer", "tool")
 
 
@@ -37,7 +39,7 @@ class Shown:
             # Middleware that shortens a thread signs its summary, which is a model's text in the user's voice.
             if message["role"] in _USER and not dig(message, "additional_kwargs", "lc_source"):
                 shown.typed.append(content)
-            elif message["role"] == "tool" and message.get("status") != "error":
+            elif message["role"] == "tool" and message.get("status") != "error" and not content.startswith(_ECHOES):
                 shown._add_output(content, tool_names.get(text_at(message, "tool_call_id")) or text_at(message, "name"))
         return shown
 
