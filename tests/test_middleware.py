@@ -1,6 +1,7 @@
 """`HallMiddleware` beside LangChain's own features. What it shares with our graph is in test_turn_rules.py."""
 
 import pytest
+from langchain.agents import create_agent
 from langchain.agents.middleware import (
     HumanInTheLoopMiddleware,
     ModelFallbackMiddleware,
@@ -10,6 +11,7 @@ from langchain.agents.middleware import (
 )
 from langchain.agents.structured_output import ProviderStrategy, StructuredOutputValidationError, ToolStrategy
 from langchain_core.tools import tool
+from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 from pydantic import BaseModel
 
@@ -96,6 +98,17 @@ def test_a_person_may_approve_edit_or_reject_calls_within_the_guards(run, upstre
     state = run(agent, Command(resume={"decisions": [{"type": "approve"}] * 3}))
     assert (counters(state), upstream.count("x"), answer(state)) == ((3, 0, 2), 3, "回答")
     assert sum("hall_not_selected" in reply.text for reply in replies(state)) == 1
+
+
+@pytest.mark.parametrize("ours_is_first", [True, False])
+def test_the_result_of_a_call_that_a_person_edited_is_evidence(ours_is_first):
+    both = [HallMiddleware(), HumanInTheLoopMiddleware({FETCH: True})]
+    model = Scripted([fetch(query="新台")], f"抽選は300人です（{POST.url}）。")
+    agent = create_agent(model, middleware=both if ours_is_first else both[::-1], checkpointer=InMemorySaver())
+    agent.invoke(question(), THREAD)
+    edit = {"type": "edit", "edited_action": {"name": FETCH, "args": {"query": "抽選"}}}
+    state = agent.invoke(Command(resume={"decisions": [edit]}), THREAD)
+    assert (state["x_calls"], state["sources"], state["claims"][0]["verdict"]) == (1, [POST.url], "matched")
 
 
 def test_a_fallback_model_gets_its_chance_and_is_checked_too(run):
