@@ -2,7 +2,6 @@ import json
 import signal
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
@@ -130,15 +129,6 @@ def test_a_missing_extra_is_one_line(module, command, extra, monkeypatch):
 @pytest.mark.parametrize("command", ["ask", "report", "posts", "grok", "call", "doctor", "status", "mcp", "keys set"])
 def test_help_has_examples(command):
     assert f"  hall-toolkit {command}" in cli(*command.split(), "--help").stdout
-
-
-def test_report_writes_the_format_of_its_file_and_checks_it_before_buying(upstream):
-    for name in ("a.pdf", "missing/a.md"):
-        assert cli("report", "--out", name).returncode == 2
-    assert not upstream.requests
-    for name, opening in (("a.md", "# ホール日報"), ("a.HTML", "<!doctype html>")):
-        assert cli("report", "--demo", "--out", name).returncode == 0
-        assert Path(name).read_text("utf-8").startswith(opening)
 
 
 def test_ask_says_which_claims_did_not_match_and_which_post_to_read(upstream, monkeypatch):

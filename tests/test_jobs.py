@@ -3,15 +3,16 @@
 import asyncio
 import uuid
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import pytest
 from mcp import Client
 
+from hall_toolkit.core.dates import now_jst
 from hall_toolkit.testing import SimulatedPost
 from hall_toolkit.testing.posts import HALLS
 from tests.support.processes import HttpServer
-from tests.support.tools import Outcome, Tools
+from tests.support.tools import GROK, Outcome, Tools
 from tests.support.upstream import wait_for
 from tests.test_mcp import over_stdio
 
@@ -27,11 +28,13 @@ def _roomy(monkeypatch, upstream):
 
 
 def bought(upstream):
-    return upstream.count("x"), upstream.count("grok")
+    """A report makes one search for visits and new machines, among its other requests to X."""
+    return sum("来店 OR" in each.url.params.get("query", "") for each in upstream.sent("x")), upstream.count("grok")
 
 
-def recorded_calls():
-    return Tools().database.query("SELECT count(outcome) FROM hall_job_calls")[0][0]
+def is_recorded(call):
+    names = Tools().database.query("SELECT name FROM hall_job_calls WHERE outcome IS NOT NULL")
+    return any(name.startswith(call) for (name,) in names)
 
 
 def age(table, column, seconds):
@@ -48,23 +51,43 @@ def test_twenty_simultaneous_starts_with_one_key_make_one_job(each_store, upstre
         listed = first.call("list_jobs")["jobs"]
     assert sum(not start.get("reused") for start in starts) == 1
     assert again == {"jobId": str(uuid.UUID(job_id)), "status": "succeeded", "reused": True}
-    assert (conflict.code, len(listed), bought(upstream)) == ("idempotency_conflict", 1, (3, 1))
+    assert (conflict.code, len(listed), bought(upstream)) == ("idempotency_conflict", 1, (1, 1))
     assert job["result"]["costUsd"] == Tools().spent()
     assert datetime.fromisoformat(job["createdAt"]).tzinfo
 
 
-@pytest.mark.parametrize(("waiting_for", "finished_calls"), [("gemini", 4), ("grok", 3)])
-def test_a_killed_server_finishes_its_job_and_buys_nothing_twice(waiting_for, finished_calls, each_store, upstream):
+@pytest.mark.parametrize("waiting_for", ["gemini", "grok"])
+def test_a_killed_server_finishes_its_job_and_buys_nothing_twice(waiting_for, each_store, upstream):
     gate = upstream.hold(waiting_for)
     with HttpServer() as doomed:
         job_id = doomed.call(START, idempotency_key="k")["jobId"]
-        wait_for(lambda: upstream.count(waiting_for) and recorded_calls() == finished_calls)
+        wait_for(lambda: upstream.count(waiting_for) and is_recorded("rest"))
+    requests = upstream.count("x")
     gate.set()
     with HttpServer() as restarted:
         job = restarted.finished(job_id)
-    assert (job["status"], bought(upstream)) == ("succeeded", (3, 1))
+    assert (job["status"], bought(upstream), upstream.count("x")) == ("succeeded", (1, 1), requests)
     assert ("聞き直していません" in job["result"]["markdown"]) == (waiting_for == "grok")
     assert job["result"]["costUsd"] == Tools().spent()
+
+
+def test_a_server_killed_between_x_calls_asks_again_only_for_the_one_in_flight(upstream):
+    answer, stalled = upstream.services._answer, []
+
+    def stall_the_last_search_once(request):
+        if "-来店" in request.url.params.get("query", "") and not stalled:
+            stalled.append(request)
+            return 0, b""
+        return answer(request)
+
+    upstream.services._answer = stall_the_last_search_once
+    with HttpServer() as doomed:
+        job_id = doomed.call(START, idempotency_key="k", date=str(now_jst().date() - timedelta(days=1)))["jobId"]
+        wait_for(lambda: stalled and is_recorded(GROK))
+    before = upstream.count("x")
+    with HttpServer() as restarted:
+        assert restarted.finished(job_id)["status"] == "succeeded"
+    assert ([each.url for each in upstream.sent("x")[before:]], upstream.count("grok")) == ([stalled[0].url], 1)
 
 
 def test_two_servers_on_postgres_run_twenty_jobs_once_each(postgres, upstream):
@@ -122,15 +145,15 @@ async def test_a_second_editor_does_not_take_over_a_running_job(upstream):
                 if result := (await call(second, "get_job_status", job_id=job_id)).data.get("result"):
                     break
                 await asyncio.sleep(0.1)
-    assert (list(result), "聞き直していません" in result["markdown"]) == (["markdown", "costUsd"], False)
-    assert (*bought(upstream), upstream.count("gemini")) == (3, 1, 3)
+    assert (list(result), "聞き直していません" in result["markdown"]) == (["markdown", "draft", "costUsd"], False)
+    assert (*bought(upstream), upstream.count("gemini")) == (1, 1, 3)
 
 
 def test_a_job_unfinished_after_fifteen_minutes_fails_and_frees_its_key(upstream):
     gate = upstream.hold("grok")
     with HttpServer() as server:
         old = server.call(START, idempotency_key="k")["jobId"]
-        wait_for(lambda: recorded_calls() == 3)
+        wait_for(lambda: is_recorded("rest"))
         age("hall_jobs", "created_at", 15 * 60)
         assert server.finished(old)["error"]["code"] == "job_expired"
         new = server.call(START, idempotency_key="k").data
@@ -142,7 +165,7 @@ def test_a_job_unfinished_after_fifteen_minutes_fails_and_frees_its_key(upstream
 @pytest.mark.parametrize(("status", "starts_again"), [(503, True), (401, False)])
 def test_only_a_retryable_failure_lets_the_key_start_again(status, starts_again, upstream):
     for service in ("x", "grok"):
-        upstream.script(service, (status, b""))
+        upstream.script(service, *[(status, b"")] * 2)
     with HttpServer() as server:
         job_id = server.call(START, idempotency_key="k", halls="island")["jobId"]
         assert server.finished(job_id)["error"]["retryable"] is starts_again

@@ -166,5 +166,5 @@ def test_links_that_fuzzing_found(text):
 @given(joined(*MARKDOWN, "#", "1. ", "    ", "===", "---", "$"))
 def test_a_post_stays_text_in_markdown(text):
     page = rendered(as_text(text))
-    assert set(page.tags) <= {"p", "br"}
+    assert set(page.tags) <= {"p", "br", "code"}
     assert page.text.split() == text.split()

@@ -1,31 +1,31 @@
+"""What the report gathers, what it costs, and what it says that it covered."""
+
 import asyncio
 import re
-from pathlib import Path
+from datetime import date
 
 import pytest
 import time_machine
 from langgraph.checkpoint.memory import InMemorySaver
 
-from hall_toolkit import create_report_graph, run_scope
+from hall_toolkit import HallToolkit, Settings, create_report_graph, run_scope
 from hall_toolkit.evidence.link_check import MARK
+from hall_toolkit.testing import SimulatedServices
 from tests.support.models import Scripted
-from tests.support.programs import browse
-from tests.support.tools import NOON, Tools, post_at
-from tests.support.viewer import Page, rendered
+from tests.support.reports import pages
+from tests.support.tools import NOON, Tools, grok_answer, post_at
 
-HOSTILE = (
-    '<script>document.title="pwned"</script><img src=x onerror=alert(1)>\n# 見出し [a](https://evil.example) **b**'
-)
+DAY = {"date": "2026-12-24"}
+NOTICE = post_at("2026-12-23 20:00", "明日のご案内", username="akiba_island")
+COUNT = post_at("2026-12-24 09:40", "アイランド秋葉原の抽選は386人でした")
+VISIT = post_at("2026-12-24 11:00", "エスパス秋葉原に架空の人が来店")
 POSTS = [
     post_at("2026-12-23 16:59", "アイランド秋葉原 早すぎる投稿"),
     post_at("2026-12-23 17:00", "アイランド秋葉原 前夜の投稿"),
-    post_at("2026-12-24 09:10", "アイランド秋葉原の並びは80人"),
-    post_at("2026-12-24 09:40", f"アイランド秋葉原 {HOSTILE} {'a' * 300}", display_name=HOSTILE, image_alt=HOSTILE),
-    post_at("2026-12-24 20:00", "架空の告知", username="akiba_island"),
-    post_at("2026-12-24 09:30", "秋葉原エスパスの抽選は200人"),
+    *(NOTICE, COUNT, VISIT),
     post_at("2026-12-25 00:00", "アイランド秋葉原 遅すぎる投稿"),
 ]
-DAY = {"date": "2026-12-24"}
+SAYS_NO_POSTS = "投稿は見つかりませんでした"
 
 
 @pytest.fixture(autouse=True)
@@ -35,98 +35,167 @@ def _the_day_after(upstream):
         yield
 
 
-def graph(summary="要約です。", **settings):
-    return create_report_graph(Scripted(summary), Tools(extended=True, **settings).kit)
+def graph(*summaries, **settings):
+    return create_report_graph(Scripted(*summaries or ["要約です。"]), HallToolkit(Settings(**settings)))
 
 
 def texts(state):
     return [[post["text"] for post in section["posts"]] for section in state["report"]["halls"]]
 
 
-def test_it_covers_the_day_and_the_evening_before_with_official_posts_first(upstream):
-    state = graph().invoke(DAY)
-    assert texts(state) == [[POSTS[i].text for i in (4, 1, 2, 3)], [POSTS[5].text], []]
+def each_hall(state, key):
+    return [section[key] for section in state["report"]["halls"]]
+
+
+def flood(text, count):
+    return [
+        post_at(f"2026-12-24 {21 + i // 60}:{i % 60:02}", f"{text} {i}", username=f"demo_{i}") for i in range(count)
+    ]
+
+
+@pytest.mark.parametrize("extended", [False, True])
+def test_a_quiet_day_has_every_post_with_official_ones_first(extended):
+    state = graph(extended=extended).invoke(DAY)
+    report = state["report"]
+    assert texts(state) == [[NOTICE.text, POSTS[1].text, COUNT.text], [VISIT.text], []]
+    assert [(row["status"], row["count"]) for row in report["draws"]] == [("single", 386), *[("not_found", None)] * 2]
     assert (state["x_calls"], state["grok_calls"], state["cost_usd"]) == (3, 1, Tools().spent())
-    for part in (
-        "12/23（水）17:00",
-        "| 12/24 9時台 | 2 | 1 | 0 |",
-        "二次情報",
-        "取得できた投稿だけ",
-        f"{state['cost_usd']:.3f}",
-    ):
-        assert part in state["markdown"]
+    assert (report["complete"], each_hall(state, "summary")) == (True, ["要約です。", "要約です。", None])
+    for page in pages(report):
+        assert (page.text.count(SAYS_NO_POSTS), "12/23（水）17:00〜12/24（木）23:59" in page.text) == (1, True)
+
+
+def test_a_busy_day_has_its_counts_notices_read_visits_and_new_machines():
+    services = SimulatedServices(every_day="busy")
+    report = create_report_graph(toolkit=HallToolkit.demo(services=services)).invoke(DAY)["report"]
+    for section, row in zip(report["halls"], report["draws"], strict=True):
+        truth, held = services.truth(section["slug"], date(2026, 12, 24)), str(section["posts"])
+        assert (truth.visitor in held, truth.new_machine in held, section["posts"][0]["official"]) == (True,) * 3
+        assert (row["count"], section["extent"], section["missing"]) == (truth.count, "key_posts", [])
+        assert all(image["text"] for image in section["images"] or [{"text": None}])
+        assert {claim["verdict"] for claim in section["claims"]} <= {"matched", "secondhand"}
+    assert (report["complete"], report["x_calls"] <= 3, services.x_bill_usd < 1.25) == (True, True, True)
+
+
+def test_a_flood_of_one_topic_buries_neither_the_notice_nor_another_topic(upstream):
+    upstream.has_posts(*POSTS, *flood("アイランド秋葉原 新台", 120))
+    state = graph().invoke(DAY)
+    assert (texts(state)[0][0], texts(state)[1], state["x_calls"]) == (NOTICE.text, [VISIT.text], 3)
+    assert (each_hall(state, "missing"), state["report"]["complete"]) == ([["来店・新台"]] * 3, False)
+    for page in pages(state["report"]):
+        assert all(part in page.text for part in ("12/24（木）22:10〜12/24（木）23:59", "ほかの店舗などの投稿で"))
+        assert SAYS_NO_POSTS not in page.text
+
+
+def test_the_rest_is_not_bought_on_a_day_known_to_be_busy(upstream):
+    upstream.has_posts(*POSTS, *flood("アイランド秋葉原 取材", 40), *flood("アイランド秋葉原 休憩中", 100))
+    state = graph().invoke(DAY)
+    island = state["report"]["halls"][0]
+    assert ("休憩中" in str(island), island["extent"], state["report"]["complete"]) == (False, "key_posts", True)
+    assert [post["username"] for post in island["posts"] if post["id"] == COUNT.id] == [COUNT.username]
+    assert SAYS_NO_POSTS not in state["markdown"]
+
+
+def test_other_branches_and_muted_posts_are_left_out(upstream, tmp_path):
+    (tmp_path / "halls.toml").write_text('extend = true\n[mute]\nwords = ["無料配布"]', "utf-8")
+    others = ("エスパス歌舞伎町に新台。秋葉原から移動します", "エスパス秋葉原 新台の狙い目を無料配布")
+    upstream.has_posts(VISIT, *(post_at("2026-12-24 12:00", text) for text in others))
+    state = graph(halls_file="halls.toml").invoke(DAY | {"halls": ["espasu"]})
+    assert (texts(state), state["report"]["other_posts"]) == ([[VISIT.text]], [])
+
+
+def test_a_long_hall_list_keeps_every_notice_within_the_runs_calls(upstream, tmp_path):
+    halls = (f'[halls.h{i}]\nname = "架空ホール{i}号店"\naccounts = ["demo_hall_{i}"]\n' for i in range(14))
+    (tmp_path / "halls.toml").write_text("".join(halls), "utf-8")
+    upstream.has_posts(*(post_at("2026-12-23 20:00", f"告知{i}", username=f"demo_hall_{i}") for i in range(14)))
+    state = graph(halls_file="halls.toml").invoke(DAY)
+    assert (texts(state), state["x_calls"]) == ([[f"告知{i}"] for i in range(14)], 3)
+
+
+def test_four_official_photos_are_read_with_no_further_call():
+    posts = [
+        post_at(f"2026-12-23 2{i // 2}:0{i}", "告知", username="demo_island", image_text=f"{i}枚目") for i in range(5)
+    ]
+    posts.append(post_at("2026-12-23 18:00", "アイランド秋葉原", image_text="客の写真"))
+    kit = HallToolkit.demo(services=SimulatedServices(posts))
+    state = create_report_graph(toolkit=kit).invoke(DAY | {"halls": ["island"]})
+    [images] = each_hall(state, "images")
+    assert ([image["text"] for image in images], state["x_calls"]) == ([f"{i}枚目" for i in range(4)], 3)
+    assert all("残りの1枚" in page.text and "AI による画像の読み取り" in page.text for page in pages(state["report"]))
+
+
+def test_before_the_draw_its_count_is_no_gap():
+    with time_machine.travel(NOON.replace(day=24, hour=8).timestamp(), tick=False):
+        state = graph().invoke({})
+    assert (state["report"]["complete"], texts(state)[0][0], state["x_calls"]) == (True, NOTICE.text, 2)
+    assert all("抽選前" in page.text and "〜12/24（木）08:00" in page.text for page in pages(state["report"]))
+
+
+def test_the_trend_comes_from_the_history():
+    graph().invoke(DAY)
+    trend = graph().invoke({"halls": ["island"]})["report"]["trend"]
+    assert (trend[0]["date"], [row["count"] for row in trend]) == ("2026-12-12", [*[None] * 12, 386, None])
 
 
 def test_sync_and_async_give_the_same_report():
-    assert asyncio.run(graph(grok_cache_seconds=0).ainvoke(DAY)) == graph(grok_cache_seconds=0).invoke(DAY)
+    def run(how):
+        return how(graph(state_url="sqlite://", grok_cache_seconds=0))
+
+    graph(state_url="sqlite://").invoke(DAY)  # both then find the counts in the history
+    assert run(lambda each: asyncio.run(each.ainvoke(DAY))) == run(lambda each: each.invoke(DAY))
 
 
-def test_the_model_can_neither_forge_a_post_nor_a_link():
-    forged = f"[根拠]({POSTS[2].url}) https://evil.example/m\n\n> 偽の引用\n\n## 偽の見出し\n\n```"
-    state = graph(forged).invoke(DAY | {"halls": ["island"]})
-    for page in (rendered(state["markdown"]), Page(state["html"])):
-        assert (MARK in page.text, "evil.example/m" in page.text) == (True, False)
-        assert "## 偽の見出し" in page.text
-    assert rendered(state["markdown"]).tags.count("blockquote") == 4
-    assert f"[根拠]({POSTS[2].url})" in state["markdown"]
-
-
-def test_posts_stay_text_in_both_forms():
-    state = graph().invoke(DAY)
-    for page in (rendered(state["markdown"]), Page(state["html"])):
-        assert HOSTILE in page.text
-        assert ("script" in page.tags, "onerror" in page.attributes, page.tags.count("h1")) == (False, False, 1)
-        assert not any("evil" in url for url in page.links)
-        assert len(page.images) == 1
-
-
-def test_with_more_halls_than_calls_searches_are_combined(upstream):
-    state = graph(x_call_limit=1).invoke(DAY)
-    assert (upstream.count("x"), list(map(len, texts(state)))) == (1, [4, 1, 0])
-    assert "まとめて検索" in state["markdown"]
+@pytest.mark.parametrize(("mode", "summary"), [("mark", "683人〔未確認〕"), (None, "386人で")])
+def test_a_summary_is_checked_and_by_default_repaired(mode, summary):
+    wrong, right = (f"抽選は{count}人でした（[出典]({COUNT.url})）。https://evil.example" for count in (683, 386))
+    model = Scripted(lambda messages: right if len(messages) > 2 else wrong)
+    state = create_report_graph(model, HallToolkit(Settings(claim_check=mode))).invoke(DAY | {"halls": ["island"]})
+    for page in pages(state["report"]):
+        assert all(part in page.text for part in (summary, MARK, f"1件中{int(not mode)}件が投稿と一致"))
 
 
 def test_a_scope_limits_its_halls_and_calls(upstream):
-    with run_scope(selected_halls=["espasu"], grok_limit=0) as run:
+    with run_scope(selected_halls=["espasu"], x_limit=2, grok_limit=0) as run:
         state = graph().invoke(DAY)
-    assert (texts(state), run.x_calls, upstream.count("grok")) == ([[POSTS[5].text]], 1, 0)
+    assert (texts(state), run.x_calls, upstream.count("grok")) == ([[VISIT.text]], 2, 0)
+    assert (each_hall(state, "missing"), state["report"]["complete"]) == ([["そのほかの投稿"]], False)
 
 
-@pytest.mark.parametrize(("service", "gap"), [("x", "X 検索"), ("grok", "Grok: "), ("gemini", "要約: ")])
-def test_a_failed_source_is_a_stated_gap(service, gap, upstream):
-    upstream.services.fail(service, "outage", times=9 if service == "gemini" else 3)
-    state = create_report_graph().invoke(DAY)
-    assert any(each.startswith(gap) for each in state["report"]["gaps"])
-    assert all(gap in state[form] and "並びは80人" in state[form] for form in ("markdown", "html"))
+def test_with_one_call_it_is_the_counts():
+    state = graph(x_call_limit=1).invoke(DAY)
+    assert (state["x_calls"], state["report"]["draws"][0]["count"], texts(state)[0]) == (1, 386, [COUNT.text])
+    assert (each_hall(state, "extent"), "HALL_X_CALL_LIMIT" in state["html"]) == (["failed"] * 3, True)
 
 
-def test_with_no_evidence_at_all_it_fails(no_keys):
-    state = graph().invoke(DAY)
+@pytest.mark.parametrize("failure", ["outage", "rate_limit", "bad_key"])
+@pytest.mark.parametrize(("service", "gap"), [("x", "X 検索"), ("grok", "Grok: "), ("gemini", "要約")])
+def test_a_failed_source_is_a_gap_in_a_writers_words(service, gap, failure, upstream):
+    upstream.services.fail(service, failure, times=100)
+    report = create_report_graph().invoke(DAY | {"halls": ["island"]})["report"]
+    assert (report["complete"], any(each.startswith(gap) for each in report["gaps"])) == (False, True)
+    assert all("ください" in each and not re.search("[a-z]_[a-z]|[{}]|回答して", each) for each in report["gaps"])
+    for page in pages(report):
+        assert (gap in page.text, "386人" in page.text, SAYS_NO_POSTS in page.text) == (True, True, False)
+
+
+def test_a_cut_off_answer_from_grok_leaves_the_report_incomplete(upstream):
+    upstream.script("grok", grok_answer("途中", COUNT.url, status="incomplete"))
+    assert graph().invoke(DAY)["report"]["complete"] is False
+
+
+def test_it_fails_only_when_every_source_did(upstream, request):
+    upstream.has_posts()
+    upstream.services.fail("grok", "outage")
+    assert graph().invoke(DAY)["markdown"].count(SAYS_NO_POSTS) == 3
+    request.getfixturevalue("no_keys")
+    state = graph().invoke({})
     assert (state["markdown"], state["error"]["code"]) == (None, "x_bearer_missing")
 
 
 def test_a_thread_used_again_starts_from_the_defaults():
-    reports, thread = (
-        create_report_graph(Scripted("要約"), checkpointer=InMemorySaver()),
-        {"configurable": {"thread_id": "1"}},
-    )
+    reports = create_report_graph(Scripted("要約"), checkpointer=InMemorySaver())
+    thread = {"configurable": {"thread_id": "1"}}
     reports.invoke(DAY | {"halls": ["espasu"]}, thread)
     report = reports.invoke({}, thread)["report"]
     assert (report["date"], len(report["halls"])) == ("2026-12-25", 3)
     assert reports.invoke({"date": "2026-12-26"}, thread)["error"]["code"] == "invalid_arguments"
-
-
-PROBE = """<iframe id="page" src="report.html" width="360" height="800" style="border:0"></iframe><pre id="out"></pre>
-<script>page.onload = () => {
-  const d = page.contentDocument, post = d.querySelector(".post");
-  out.textContent = ["probe", d.title.includes("pwned"), d.scripts.length, d.querySelectorAll(".post").length,
-    d.documentElement.scrollWidth <= 360, page.contentWindow.getComputedStyle(post).borderRadius,
-    d.querySelector("svg").getBoundingClientRect().height > 100].join(";");
-}</script>"""
-
-
-def test_the_page_is_styled_inert_and_fits_a_phone_in_chromium(chromium):
-    Path("report.html").write_text(graph().invoke(DAY)["html"], "utf-8")
-    Path("probe.html").write_text(PROBE)
-    dom = browse(chromium, Path("probe.html").absolute().as_uri(), "--allow-file-access-from-files", "--dump-dom")
-    assert re.search(">(probe;.*?)<", dom)[1] == "probe;false;0;5;true;8px;true"

@@ -7,6 +7,7 @@ import time_machine
 
 from hall_toolkit import Settings
 from hall_toolkit.catalog import build_pipeline, with_settings
+from hall_toolkit.report.document import read_report
 from hall_toolkit.report.markdown import to_markdown
 from hall_toolkit.report.page import to_html
 from hall_toolkit.runtime.store.jobs import JobStore
@@ -50,8 +51,8 @@ def test_a_finished_job_its_key_and_its_link(pipeline):
     store = JobStore(pipeline.database)
     job, kind = store.follow_link(LINK)
     assert (job.status, kind, store.start("finished", job.asked, job.brief)) == ("succeeded", "page", (job, True))
-    assert POST_TEXT in to_markdown(job.outcome)
-    assert POST_TEXT in to_html(job.outcome)
+    assert POST_TEXT in to_markdown(read_report(job.outcome))
+    assert POST_TEXT in to_html(read_report(job.outcome))
 
 
 def test_an_unfinished_job_is_finished_from_what_it_bought(pipeline):

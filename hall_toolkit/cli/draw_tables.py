@@ -15,7 +15,7 @@ def readable_draws(result: DrawResult) -> str:
     notes = list(dict.fromkeys(row["note"] for row in result["days"] if row["note"]))
     days = [["日付", "店舗", "人数", "状態", "出典"]]
     for row in result["days"]:
-        status = draw_labels.STATUSES[row["status"]] + (f" *{notes.index(row['note']) + 1}" if row["note"] else "")
+        status = draw_labels.status(row) + (f" *{notes.index(row['note']) + 1}" if row["note"] else "")
         first, *others = [url if row["count"] else f"{label} {url}" for label, url in draw_labels.links(row)] or [""]
         days.append([draw_labels.short_day(row["date"]), row["hall_name"], draw_labels.count(row), status, first])
         days += [["", "", "", "", other] for other in others]

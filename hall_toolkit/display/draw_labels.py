@@ -4,8 +4,9 @@ from datetime import date
 
 from hall_toolkit.core.dates import day_label
 from hall_toolkit.core.shapes import DrawRow, DrawSource, DrawStatus
+from hall_toolkit.draws.wording import NOT_YET_DRAWN
 
-STATUSES: dict[DrawStatus, str] = {
+_STATUSES: dict[DrawStatus, str] = {
     "agreed": "裏づけあり",
     "single": "1アカウントのみ",
     "disputed": "食い違いあり",
@@ -13,6 +14,10 @@ STATUSES: dict[DrawStatus, str] = {
     "not_searched": "未調査",
 }
 MEANING = "「裏づけあり」は、2つ以上のアカウントの人数が合うか、店が発表したものです。"
+
+
+def status(row: DrawRow) -> str:
+    return "抽選前" if (row["note"] or "").startswith(NOT_YET_DRAWN) else _STATUSES[row["status"]]
 
 
 def count(of: DrawRow | DrawSource) -> str:

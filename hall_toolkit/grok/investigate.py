@@ -19,6 +19,7 @@ from hall_toolkit.runtime.settings import Settings
 from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
 
 NAME = GROK
+CUT_OFF = "回答が途中で切れています。"
 FIXED_CAUTIONS = (
     "summary は Grok による要約で、一次情報ではありません。",
     "数値や日付は、citations の投稿で確認してください。",
@@ -92,7 +93,7 @@ def _cautions(answer: Answer, sources: list[GrokSource]) -> list[str]:
     conditions = {
         "Grok は X を検索せずに答えています。投稿にもとづく内容とは限りません。": not answer.did_search,
         "根拠の URL がありません。裏付けのない要約として扱ってください。": not sources,
-        "回答が途中で切れています。": answer.is_cut_off,
+        CUT_OFF: answer.is_cut_off,
         "要約の中に、根拠の一覧にないリンクがあります。実在しないおそれがあります。": answer.has_unbacked_link,
         f"根拠に期間外の投稿が{len(outside)}件あります（ID: {listed}）。別の日の話と混同しないでください。": outside,
     }

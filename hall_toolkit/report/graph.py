@@ -1,5 +1,6 @@
-"""The report graph: plan → gather (in parallel) → compile → write (in parallel) → render."""
+"""The report graph: plan → search_x, beside gather for Grok → compile → write (in parallel) → render."""
 
+from dataclasses import replace
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
@@ -9,31 +10,45 @@ from langgraph.types import Checkpointer
 
 from hall_toolkit.agent.graph import Graph
 from hall_toolkit.agent.model import Model
+from hall_toolkit.catalog import with_settings
+from hall_toolkit.core.tool_names import DRAWS
+from hall_toolkit.report.count_search import CountSearch
+from hall_toolkit.report.gathering import Gathering
+from hall_toolkit.report.journal import Journal
+from hall_toolkit.report.post_search import post_search_tool
 from hall_toolkit.report.state import ReportInput, ReportOutput, ReportState
-from hall_toolkit.report.steps import Journal, Steps
+from hall_toolkit.report.writing import Writing
 from hall_toolkit.runtime.pipeline import Pipeline
-from hall_toolkit.runtime.settings import Settings
 from hall_toolkit.toolkit.kit import HallToolkit, pipeline_of
 
 
 def create_report_graph(
     model: BaseChatModel | None = None, toolkit: HallToolkit | None = None, checkpointer: Checkpointer = None
 ) -> Graph:
-    """A graph from `date`, `halls` and `question` (all optional) to `markdown` and `html`, or to an `error`."""
-    pipeline = pipeline_of(toolkit or HallToolkit(Settings().with_defaults(extended=True)))
+    """A graph from `date`, `halls` and `question` (all optional) to the report in each form, or to an `error`."""
+    pipeline = pipeline_of(toolkit or HallToolkit())
     return report_builder(pipeline, Model(pipeline, model)).compile(checkpointer, name="daily_report")
 
 
-def report_builder(
-    pipeline: Pipeline, model: Model, journal: Journal = lambda _, work: work()
-) -> StateGraph[Any, Any, Any, Any]:
-    steps = Steps(pipeline, model, journal)
+def report_builder(pipeline: Pipeline, model: Model, journal: Journal | None = None) -> StateGraph[Any, Any, Any, Any]:
+    """The nodes keep their names, as a paused thread resumes by them."""
+    pipeline, journal = _for_reports(pipeline), journal or Journal()
+    gathering, writing = Gathering(pipeline, journal), Writing(pipeline, model, journal)
     builder = StateGraph(ReportState, input_schema=ReportInput, output_schema=ReportOutput)
-    builder.add_node("plan", steps.plan, destinations=("gather", END))
-    builder.add_node("gather", RunnableLambda(steps.gather, steps.agather, name="search"))
-    builder.add_node("compile", steps.compile, destinations=("write", "render", END))
-    builder.add_node("write", RunnableLambda(steps.write, steps.awrite, name="summarise"))
-    builder.add_node("render", steps.render)
-    for source, target in ((START, "plan"), ("gather", "compile"), ("write", "render"), ("render", END)):
-        builder.add_edge(source, target)
+    builder.add_node("plan", gathering.plan, destinations=("search_x", "gather", END))
+    builder.add_node("gather", RunnableLambda(gathering.gather, gathering.agather, name="search"))
+    builder.add_node("search_x", RunnableLambda(gathering.search_x, gathering.asearch_x, name="search"))
+    builder.add_node("compile", writing.compile, destinations=("write", "render", END))
+    builder.add_node("write", RunnableLambda(writing.write, writing.awrite, name="summarise"))
+    builder.add_node("render", writing.render)
+    builder.add_edge(START, "plan").add_edge("search_x", "compile").add_edge("gather", "compile")
+    builder.add_edge("write", "render").add_edge("render", END)
     return builder
+
+
+def _for_reports(pipeline: Pipeline) -> Pipeline:
+    """The report has the same content whatever the toolkit's mode."""
+    extended = with_settings(pipeline, pipeline.settings.model_copy(update={"extended": True}))
+    extended.tools[post_search_tool.name] = post_search_tool
+    extended.tools[DRAWS] = replace(extended.tools[DRAWS], prepare=CountSearch)
+    return extended

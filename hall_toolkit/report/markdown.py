@@ -1,62 +1,117 @@
-"""The report as Markdown, to paste into an article."""
+"""The report as Markdown."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
+from hall_toolkit.core.addresses import web_url
 from hall_toolkit.core.dates import jst_label
-from hall_toolkit.core.results import Json
+from hall_toolkit.core.shapes import Claim, DrawRow, GrokSource, ImageReading, Media, Post
+from hall_toolkit.display import claims, draw_labels, post_labels
 from hall_toolkit.report import wording
-from hall_toolkit.report.chart import hourly_counts
-from hall_toolkit.report.escaping import as_line, as_target, as_text
+from hall_toolkit.report.document import Report, Section
+from hall_toolkit.report.escaping import as_line, as_link, as_quote, as_table
+from hall_toolkit.report.prose_markdown import prose_markdown
+from hall_toolkit.report.view import HallView, grok_prose, hall_views
 
 
-def to_markdown(report: Json) -> str:
-    return "\n\n".join(filter(None, _blocks(report))) + "\n"
+def to_markdown(report: Report) -> str:
+    return join_blocks(_blocks(report))
 
 
-def _blocks(report: Json) -> Iterator[str | None]:
-    yield from (f"# {wording.title(report)}", wording.coverage(report), wording.notice(report))
+def join_blocks(blocks: Iterable[str | None]) -> str:
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def draw_cell(row: DrawRow) -> str:
+    status, links = draw_labels.status(row), [as_link(*each) for each in draw_labels.links(row)]
+    return " ".join([status if row["count"] is None else f"**{draw_labels.count(row)}**（{status}）", *links])
+
+
+def _blocks(report: Report) -> Iterator[str | None]:
+    halls = hall_views(report)
+    yield from (f"# {wording.title(report)}", wording.made(report), wording.notice(report))
+    rows = [[as_line(hall.section["name"]), draw_cell(hall.draw), _holdings(hall.section)] for hall in halls]
+    yield from (as_table(wording.TABLE_HEADER, rows), draw_labels.MEANING)
+    yield wording.shortfall(report) and f"{wording.shortfall(report)}。理由は「{wording.GAPS_HEADING}」にあります。"
     yield report["question"] and f"観点: {as_line(report['question'])}"
-    for section in report["halls"]:
-        yield f"## {as_line(section['name'])}（{wording.post_count(section)}）"
-        if section["summary"]:
-            yield from (f"**{wording.SUMMARY_LABEL}**", section["summary"])
-        yield from map(_post, section["posts"]) if section["posts"] else [wording.why_no_posts(section)]
-    if report["other_posts"]:
-        yield from (f"## {wording.OTHER_HEADING}", *map(_post, report["other_posts"]))
+    for hall in halls:
+        yield from _hall(hall)
+    yield from _posts(f"## {wording.OTHER_HEADING}", report["other_posts"])
     if grok := report["grok"]:
-        yield from (f"## {wording.GROK_HEADING}", wording.GROK_NOTE, grok["summary"])
+        yield from (f"## {wording.GROK_HEADING}", wording.GROK_NOTE, prose_markdown(grok_prose(report)))
+        yield "### Grok の出典" if grok["sources"] else None
         yield "\n".join(f"{number}. {_source(source)}" for number, source in enumerate(grok["sources"], 1))
-    yield from (f"## {wording.CHART_HEADING}", _hour_table(report), wording.CHART_NOTE)
-    yield f"## {wording.GAPS_HEADING}"
-    yield "\n".join(f"- {as_line(gap)}" for gap in [*report["gaps"], wording.STANDING_CAUTION])
+    yield from (f"## {wording.TREND_HEADING}", _trend(report), wording.TREND_NOTE)
+    yield from (f"## {wording.GAPS_HEADING}", _list([*report["gaps"], wording.STANDING_CAUTION]))
     yield from ("## 費用", wording.cost(report))
 
 
-def _link(label: str, url: str) -> str:
-    return f"[{as_line(label)}]({as_target(url)})"
+def _holdings(section: Section) -> str:
+    return wording.post_count(section) + (f"（不足: {'、'.join(section['missing'])}）" if section["missing"] else "")
 
 
-def _post(post: Json) -> str:
-    author = _link(f"@{post['username']}" if post["username"] else "投稿者不明", post["url"])
-    official = "【公式】" if post.get("official") else ""
-    heading = f"**{jst_label(post['created_at'])}** {official}{as_line(post['display_name'])} {author}"
-    quote = "  \n".join(f"> {line}".rstrip() for line in as_text(post["text"]).split("\n"))
-    images = [f"!{_link(media['alt_text'] or '投稿の画像', media['url'])}" for media in post.get("media", ())]
-    links = [f"投稿内のリンク: {_link(url, url)}" for url in post.get("links", ())]
-    return "\n\n".join([heading, quote, *images, *links])
+def _hall(hall: HallView) -> Iterator[str | None]:
+    section = hall.section
+    yield f"## {as_line(section['name'])}"
+    if section["coverage"]:
+        yield from (wording.coverage_heading(section), _list(wording.coverage_lines(section)))
+    if hall.summary:
+        yield from (f"### {wording.SUMMARY_LABEL}", prose_markdown(hall.summary))
+    if section["claims"]:
+        yield f"### {claims.tally(section['claims'])}"
+        yield from ("\n".join(map(_claim, claims.doubtful(section["claims"]))), claims.MEANING)
+    # The official mark is a heading, which no name or post can make.
+    yield from _posts(f"### {wording.OFFICIAL_HEADING}", hall.official, section["images"])
+    yield from _posts(f"### {wording.PUBLIC_HEADING}", hall.public)
+    yield None if section["posts"] else wording.why_no_posts(section)
 
 
-def _source(source: Json) -> str:
+def _claim(claim: Claim) -> str:
+    source = f" {as_link('投稿を開く', url)}" if (url := web_url(claim["source"])) else ""
+    return f"- {claims.VERDICTS[claim['verdict']]}: {as_line(claim['text'])} — {as_line(claim['reason'])}{source}"
+
+
+def _posts(heading: str, posts: list[Post], readings: Sequence[ImageReading] = ()) -> Iterator[str | None]:
+    yield heading if posts else None
+    for post in posts:
+        name = f"（表示名: {as_line(post['display_name'])}）" if post["display_name"] else ""
+        doubt = f" ※{post_labels.UNVERIFIED}" if post_labels.calls_itself_official(post) else ""
+        yield f"**{jst_label(post['created_at'])}** {as_link(post_labels.author(post), post['url'])}{doubt}{name}"
+        yield as_quote(post["text"])
+        for media in post.get("media", ()):
+            yield from _media(media, next((each for each in readings if each["url"] == media["url"]), None))
+        yield from (f"投稿内のリンク: {as_line(url)}" for url in post.get("links", ()))
+
+
+def _media(media: Media, reading: ImageReading | None) -> Iterator[str | None]:
+    description = media["alt_text"] or "投稿の画像"
+    is_real = not post_labels.is_invented(media["url"])
+    yield f"!{as_link(description, media['url'])}" if is_real else f"（デモ用の架空の画像: {as_line(description)}）"
+    yield post_labels.moving_picture(media)
+    if reading:
+        yield reading["text"] and f"{post_labels.READING}\n\n{as_quote(reading['text'])}"
+        yield reading["note"] and as_line(reading["note"])
+
+
+def _source(source: GrokSource) -> str:
     label = f"{jst_label(source['posted_at_jst'])} の投稿" if source.get("posted_at_jst") else source["url"]
     marks = {"（期間外）": source.get("in_period") is False, "（本文での引用なし）": source.get("cited") is False}
-    return _link(label, source["url"]) + "".join(mark for mark, applies in marks.items() if applies)
+    return as_link(label, source["url"]) + "".join(mark for mark, applies in marks.items() if applies)
 
 
-def _hour_table(report: Json) -> str:
-    hours, counts = hourly_counts(report)
-    rows = [["日本時間", *(as_line(section["name"]) for section in report["halls"])], ["---", *["---:"] * len(counts)]]
-    for hour, *in_hour in zip(hours, *counts, strict=True):
-        if any(in_hour):
-            cells = (str(n) if each["was_searched"] else "—" for n, each in zip(in_hour, report["halls"], strict=True))
-            rows.append([f"{hour.month}/{hour.day} {hour.hour}時台", *cells])
-    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+def _trend(report: Report) -> str | None:
+    days = [list(rows) for _, rows in groupby(report["trend"], lambda row: row["date"])]
+    table = [
+        [draw_labels.short_day(rows[0]["date"]), *map(_trend_cell, rows)]
+        for rows in days
+        if any(row["status"] != "not_searched" for row in rows)
+    ]
+    return as_table(["日付", *(as_line(section["name"]) for section in report["halls"])], table) if table else None
+
+
+def _trend_cell(row: DrawRow) -> str:
+    return draw_labels.status(row) if row["count"] is None else draw_labels.count(row)
+
+
+def _list(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {as_line(line)}" for line in lines)

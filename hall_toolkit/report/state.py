@@ -5,8 +5,12 @@ from typing import Annotated
 from pydantic import Field
 from typing_extensions import TypedDict  # on Python 3.11, Studio can draw no form from `typing`'s
 
-from hall_toolkit.core.results import Json
-from hall_toolkit.report.plan import Brief, Search
+from hall_toolkit.core.shapes import ErrorFields
+from hall_toolkit.report.brief import Brief
+from hall_toolkit.report.calls import Outcome, Search
+from hall_toolkit.report.document import Report, Section
+from hall_toolkit.report.photos import Readings
+from hall_toolkit.report.summary import Summary
 
 
 class ReportInput(TypedDict, total=False):
@@ -16,22 +20,25 @@ class ReportInput(TypedDict, total=False):
 
 
 class ReportOutput(TypedDict, total=False):
-    report: Json | None
+    report: Report | None
     markdown: str | None
     html: str | None
-    error: Json | None
+    draft: str | None
+    error: ErrorFields | None
     x_calls: int
     grok_calls: int
     cost_usd: float
+    model_cost_usd: float
 
 
 class ReportState(ReportInput, ReportOutput, total=False):
     brief: Brief
     searches: list[Search]
-    outcomes: Annotated[dict[str, Json], lambda old, new: old | new]
-    summaries: Annotated[dict[str, Json], lambda old, new: old | new]
+    outcomes: Annotated[dict[str, Outcome], lambda old, new: old | new]
+    readings: Annotated[dict[str, Readings], lambda old, new: old | new]
+    summaries: Annotated[dict[str, Summary], lambda old, new: old | new]
 
 
 class SectionTask(TypedDict):
-    report: Json
-    section: Json
+    report: Report
+    section: Section

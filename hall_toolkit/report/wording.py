@@ -1,47 +1,103 @@
 """The sentences that the Markdown and the page have in common."""
 
-from datetime import date, datetime, timedelta
+from datetime import date
 
-from hall_toolkit.core.dates import day_label, time_label
-from hall_toolkit.core.results import DEMO_NOTICE, Json
+from hall_toolkit.core.dates import day_label, jst_label
+from hall_toolkit.core.results import DEMO_NOTICE
+from hall_toolkit.report.document import Coverage, Report, Section
 
+TABLE_HEADER = ["店舗", "抽選人数", "投稿と不足"]
 SUMMARY_LABEL = "AI による要約"
+OFFICIAL_HEADING = "店の公式アカウントの投稿"
+PUBLIC_HEADING = "そのほかのアカウントの投稿"
 GROK_HEADING = "Grok の要約（二次情報）"
 GROK_NOTE = "Grok が X を検索してまとめたもので、原文ではありません。数字や日付は、リンク先の投稿で確かめてください。"
 OTHER_HEADING = "店舗を特定できなかった投稿"
-CHART_HEADING = "投稿のあった時間帯"
-CHART_NOTE = "今回取得できた投稿だけの件数です。X 全体の投稿数ではありません。"
+TREND_HEADING = "直近14日の抽選人数"
+TREND_NOTE = "これまでに調べて保存してある日の人数です。人数のない日は、0人という意味ではありません。"
 GAPS_HEADING = "調べられなかったこと・注意"
 STANDING_CAUTION = "投稿は第三者によるもので、内容は未確認です。設定や出玉についての記述は、すべて伝聞です。"
 
+_NO_POSTS = {
+    "whole": "上の範囲を最後まで検索しましたが、投稿は見つかりませんでした。",
+    "key_posts": "来店・新台などの検索には該当がありませんでした。それ以外の投稿があったかは分かりません。",
+    "partial": "検索が途中までのため、この店舗の投稿があったかは分かりません。",
+    "failed": f"X を検索できなかったため、投稿があったかは分かりません。理由は「{GAPS_HEADING}」にあります。",
+    "unknown": "検索した範囲の記録がないため、投稿があったかは分かりません。",
+}
+_CROWDED_OUT = "ほかの店舗などの投稿で件数の上限に達したため、この店舗の投稿があったかは分かりません。"
 
-def title(report: Json) -> str:
+
+def title(report: Report) -> str:
     return f"ホール日報 {day_label(date.fromisoformat(report['date']))}"
 
 
-def coverage(report: Json) -> str:
-    start, end, made = (datetime.fromisoformat(report[name]) for name in ("starts_at", "ends_at", "made_at"))
-    last = time_label(min(made, end - timedelta(minutes=1)))
-    return f"{time_label(start)} から {last} までの X の投稿（日本時間）"
+def made(report: Report) -> str:
+    return f"{jst_label(report['made_at'])} 作成。時刻は日本時間です。"
 
 
-def notice(report: Json) -> str | None:
+def notice(report: Report) -> str | None:
     return DEMO_NOTICE if report["is_demo"] else None
 
 
-def post_count(section: Json) -> str:
-    return f"取得 {len(section['posts'])}件" if section["was_searched"] else "検索できず"
+def shortfall(report: Report) -> str | None:
+    if report["complete"]:
+        return None
+    return "この日報には不足があります" + ("" if report["grok"] else "（Grok の要約もありません）")
 
 
-def why_no_posts(section: Json) -> str:
-    if section["was_searched"]:
-        return "この時間帯の投稿は見つかりませんでした。"
-    return f"X を検索できませんでした。理由は「{GAPS_HEADING}」にあります。"
+def post_count(section: Section) -> str:
+    count, extent = len(section["posts"]), section["extent"]
+    if extent == "whole":
+        return f"全{count}件" if count else "該当なし"
+    if count:
+        return f"主な{count}件" if extent == "key_posts" else f"一部の{count}件"
+    return {"key_posts": "来店・新台などは該当なし", "failed": "検索できず"}.get(extent, "調べきれず")
 
 
-def cost(report: Json) -> str:
+def why_no_posts(section: Section) -> str:
+    is_crowded_out = section["extent"] == "partial" and any(each["has_more"] for each in section["coverage"])
+    return _CROWDED_OUT if is_crowded_out else _NO_POSTS[section["extent"]]
+
+
+def coverage_heading(section: Section) -> str:
+    """The hours of the search that reached furthest back, and what it was for."""
+    first = section["coverage"][0]
+    what = {"whole": "店名を含む投稿すべて", "key_posts": "来店・新台などの投稿"}.get(section["extent"], "途中まで")
+    return f"検索した範囲: {_hours(first)}、{what}"
+
+
+def coverage_lines(section: Section) -> list[str]:
+    searches = section["coverage"]
+    lines = [f"{_subject(each)}: {_hours(each)}（{_ending(each)}）" for each in searches]
+    if all(each["reach"] == "with_words" for each in searches):
+        lines.append("それ以外の投稿は検索していません。")
+    if not any(each["accounts"] for each in searches):
+        lines.append("公式アカウントが未登録のため、店の告知は見分けられません。")
+    lists = [each["names"] for each in searches if each["names"]]
+    if names := [name for name in searches[0]["names"] if all(name in each for each in lists)]:
+        lines.append(f"店名の表記: {'、'.join(names)}")
+    return lines
+
+
+def _subject(search: Coverage) -> str:
+    words, own = "・".join(search["words"]), [f"@{account} の投稿" for account in search["accounts"]]
+    if search["reach"] == "with_words":
+        return "と、".join([*own, *([f"店名と「{words}」のどれかを含む投稿"] if words else [])])
+    return "と、".join([*own, "店名を含む投稿" if search["reach"] == "all" else "店名を含む、それ以外の投稿"])
+
+
+def _hours(search: Coverage) -> str:
+    return f"{jst_label(search['searched_from'])}〜{jst_label(search['searched_to'])}"
+
+
+def _ending(search: Coverage) -> str:
+    return "件数の上限に達し、これより前には届いていません" if search["has_more"] else "最後まで検索"
+
+
+def cost(report: Report) -> str:
+    model = f"Gemini は約 {report['model_cost_usd']:.3f} 米ドル" if report["model_cost_usd"] else "Gemini の料金は別"
     return (
         f"X {report['x_calls']}回、Grok {report['grok_calls']}回で約 {report['cost_usd']:.3f} 米ドル"
-        "（X は定価での見積もり。Gemini の料金は含みません）。"
-        f"作成は {time_label(datetime.fromisoformat(report['made_at']))}。"
+        f"（X は定価での見積もり）。{model}です。"
     )

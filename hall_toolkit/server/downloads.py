@@ -5,8 +5,8 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
 from hall_toolkit.display.page import CONTENT_POLICY
-from hall_toolkit.report.chart import to_svg
-from hall_toolkit.report.page import to_html
+from hall_toolkit.report.document import read_report
+from hall_toolkit.report.page import to_html, to_svg
 from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.store.jobs import LINK_LENGTH, JobStore
 from hall_toolkit.server.job_tools import LINK_PATH
@@ -33,7 +33,7 @@ def download_route(store: JobStore) -> Route:
             )
         job, kind = found
         if kind == "chart":
-            return Response(to_svg(job.outcome), 200, _HEADERS, "image/svg+xml")
-        return Response(to_html(job.outcome), 200, _HEADERS, "text/html")
+            return Response(to_svg(read_report(job.outcome)), 200, _HEADERS, "image/svg+xml")
+        return Response(to_html(read_report(job.outcome)), 200, _HEADERS, "text/html")
 
     return Route(LINK_PATH + "{token:path}", download)

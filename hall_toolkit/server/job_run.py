@@ -1,14 +1,15 @@
 """Runs one job's report, buying nothing that an earlier attempt already bought."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, cast
 
 from hall_toolkit.core import errors
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.prices import GROK_RESERVATION_USD
 from hall_toolkit.core.results import Json, error_fields
-from hall_toolkit.grok import investigate
+from hall_toolkit.core.tool_names import GROK
+from hall_toolkit.report.journal import Journal, T
 from hall_toolkit.runtime.call import failure
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.store.drivers import StoreError
@@ -52,7 +53,7 @@ class JobRunner:
         try:
             if not (self._store.mark_running(job_id) and (job := self._store.get(job_id))):
                 return
-            graph = report_builder(self._pipeline, self._model, partial(self._once, job)).compile()
+            graph = report_builder(self._pipeline, self._model, _JobJournal(self._store, job)).compile()
             state = graph.invoke(job.brief)
             error = state["error"]
         except _JobIsOver:
@@ -64,12 +65,21 @@ class JobRunner:
             error = failure(fault, self._pipeline.keys, log=True).error
         self._store.finish(job_id, "failed" if error else "succeeded", error or state["report"])
 
-    def _once(self, job: Job, name: str, work: Callable[[], Json]) -> Json:
-        if not self._store.mark_running(job.id):
+
+class _JobJournal(Journal):
+    def __init__(self, store: JobStore, job: Job) -> None:
+        self._store = store
+        self._job = job
+
+    def finished(self) -> list[str]:
+        return self._store.finished_calls(self._job)
+
+    def once(self, name: str, work: Callable[[], T]) -> T:
+        if not self._store.mark_running(self._job.id):
             raise _JobIsOver
-        was_begun, outcome = self._store.begin_call(job, name)
+        was_begun, outcome = self._store.begin_call(self._job, name)
         if outcome is None:
             # X bills a post once a day however often it is read, so only Grok is too dear to ask again.
-            outcome = _GROK_WAS_CUT_OFF if was_begun and name.startswith(investigate.NAME) else work()
-            self._store.end_call(job, name, outcome)
-        return outcome
+            outcome = _GROK_WAS_CUT_OFF if was_begun and name.startswith(GROK) else cast(Json, work())
+            self._store.end_call(self._job, name, outcome)
+        return cast(T, outcome)

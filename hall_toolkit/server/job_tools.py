@@ -12,7 +12,8 @@ from hall_toolkit.core.arguments import Arguments, for_halls, read_text
 from hall_toolkit.core.dates import jst_iso
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.results import Json, Result, to_json
-from hall_toolkit.report.plan import ReportArguments, read_brief
+from hall_toolkit.report.brief import ReportArguments, read_brief
+from hall_toolkit.report.document import read_report
 from hall_toolkit.runtime.call import failure
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.store.drivers import StoreError
@@ -62,7 +63,7 @@ class JobTools:
         self._public_url = public_url
         self.tools = {
             "start_hall_report": JobTool(
-                "店舗ごとの日報（要約、投稿の原文、出典）を作るジョブを登録し、すぐに jobId を返す。"
+                "店舗ごとの日報（抽選人数、要約、投稿の原文、記事の下書き）を作るジョブを登録し、すぐに jobId を返す。"
                 "X と Grok の料金がかかる。"
                 f"同じキーと同じ引数なら元のジョブを返し、二重には課金しない。{_POLLING}完成した{_LINKS}",
                 for_halls(StartArguments, pipeline.halls),
@@ -87,7 +88,7 @@ class JobTools:
             data = tool.run(tool.schema.read(raw))
         except (ToolError, StoreError) as error:
             return failure(error, self._pipeline.keys)
-        return Result(to_json(data), ("result.markdown",) if "result" in data else ())
+        return Result(to_json(data), ("result.markdown", "result.draft") if "result" in data else ())
 
     def _start(self, arguments: StartArguments) -> Json:
         brief = read_brief(self._pipeline, {name: getattr(arguments, name) for name in ReportArguments.model_fields})
@@ -113,9 +114,11 @@ class JobTools:
         return {"jobs": [_heading(job) | {"date": job.brief["date"], "halls": job.brief["halls"]} for job in jobs]}
 
     def _result(self, job: Job) -> Json:
+        from hall_toolkit.report.draft import draft_markdown
         from hall_toolkit.report.markdown import to_markdown
 
-        result = {"markdown": to_markdown(job.outcome), "costUsd": job.outcome["cost_usd"]}
+        report = read_report(job.outcome)
+        result = {"markdown": to_markdown(report), "draft": draft_markdown(report), "costUsd": report["cost_usd"]}
         if self._public_url:
             expires_at = min(time.time() + LINK_SECONDS, job.created_at + KEEP_SECONDS)
             for name, kind in (("url", "page"), ("imageUrl", "chart")):

@@ -104,6 +104,10 @@ class JobStore:
         self._database.defer(sql, id=job.id, name=name, outcome=to_json(outcome))
         self._database.flush()
 
+    def finished_calls(self, job: Job) -> list[str]:
+        sql = "SELECT name FROM hall_job_calls WHERE job_id = :id AND outcome IS NOT NULL ORDER BY name"
+        return [row[0] for row in self._database.query(sql, id=job.id)]
+
     def new_link(self, job_id: str, kind: str, expires_at: float) -> str:
         """Only a hash of the token is stored."""
         token = secrets.token_urlsafe(LINK_LENGTH)[:LINK_LENGTH]

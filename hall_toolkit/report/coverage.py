@@ -1,0 +1,79 @@
+"""What the searches really covered for a hall, and what they left out."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from hall_toolkit.core.dates import jst_iso, read_instant
+from hall_toolkit.core.halls import Hall
+from hall_toolkit.core.results import dig, list_at, text_at
+from hall_toolkit.core.tool_names import FETCH
+from hall_toolkit.report.calls import Found, Outcome, Search, posts_in
+from hall_toolkit.report.document import Coverage, Extent
+from hall_toolkit.report.gaps import FULL_PAGE, NOT_SEARCHED, TOO_OLD, explain
+from hall_toolkit.report.post_search import POST_SEARCH
+from hall_toolkit.report.topics import TOPIC_WORDS
+from hall_toolkit.x.older_posts import MORE_POSTS
+
+
+@dataclass(frozen=True)
+class HallCoverage:
+    searches: list[Coverage]
+    extent: Extent
+    missing: list[str]
+    why: str  # for what is missing
+
+
+def has_more(outcome: Outcome) -> bool:
+    return bool(dig(outcome, "data", "has_more")) or MORE_POSTS in list_at(outcome, "data", "cautions")
+
+
+def oldest_of(outcome: Outcome) -> datetime | None:
+    return min(_times(outcome), default=None)
+
+
+def coverage_of(hall: Hall, found: Found, start: datetime) -> HallCoverage:
+    ours = [
+        (search, outcome)
+        for search, outcome in found
+        if search["tool"] in (POST_SEARCH, FETCH) and hall.slug in search["arguments"]["halls"]
+    ]
+    searches = [_coverage(hall, search, outcome) for search, outcome in ours if outcome["data"]]
+    ended = [each for each in searches if not each["has_more"]]
+    from_start = [each for each in ended if (read_instant(each["searched_from"]) or start) <= start]
+    reaches = {each["reach"] for each in from_start}
+    has_topics = "all" in reaches or any(
+        each["reach"] == "with_words" and set(each["words"]) >= set(TOPIC_WORDS) for each in from_start
+    )
+    is_whole = has_topics and bool(reaches - {"with_words"})
+    errors = [error for _, outcome in ours if (error := outcome["error"])]
+    lacking = {
+        "告知": hall.accounts and not any(each["accounts"] for each in from_start),
+        "来店・新台": not has_topics,
+        "そのほかの投稿": has_topics and not is_whole and errors,
+    }
+    missing = [label for label, is_lacking in lacking.items() if is_lacking]
+    why = explain(errors[-1]) if errors else TOO_OLD if ended != from_start else FULL_PAGE if searches else NOT_SEARCHED
+    extent: Extent = "whole" if is_whole else "key_posts" if has_topics else "partial" if searches else "failed"
+    return HallCoverage(searches, extent, missing, why)
+
+
+def _coverage(hall: Hall, search: Search, outcome: Outcome) -> Coverage:
+    query, reach = text_at(outcome, "data", "query"), search["arguments"].get("reach", "all")
+    start = text_at(outcome, "data", "searched_from") or search["not_before"]
+    # The first release did not note when it searched, so only its newest post shows how far it got.
+    end = text_at(outcome, "data", "searched_to") or jst_iso(max(_times(outcome), default=None)) or start
+    names = [name for name in (hall.name, *hall.aliases) if f'"{name}"' in query]
+    paired = [f"{name}＋{'か'.join(hall.area)}" for name in hall.short_names if f"({name} (" in query]
+    return Coverage(
+        reach=reach,
+        names=names + paired,
+        words=search["arguments"].get("words", []),
+        accounts=[each for each in hall.accounts if f"from:{each}" in query and reach != "without_words"],
+        searched_from=(jst_iso(oldest_of(outcome)) or end) if has_more(outcome) else start,
+        searched_to=end,
+        has_more=has_more(outcome),
+    )
+
+
+def _times(outcome: Outcome) -> list[datetime]:
+    return [at for post in posts_in(outcome) if (at := read_instant(post["created_at"]))]

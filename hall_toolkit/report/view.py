@@ -1,0 +1,59 @@
+"""The document as every form of it is laid out: its prose read, and each hall's posts in order of use."""
+
+from dataclasses import dataclass
+
+from markdown_it.token import Token
+
+from hall_toolkit.core.addresses import post_id_in
+from hall_toolkit.core.shapes import DrawRow, Post
+from hall_toolkit.display import draw_labels
+from hall_toolkit.display.claims import words_by_post
+from hall_toolkit.display.prose import linked_in, read_prose
+from hall_toolkit.evidence.supplied_links import SuppliedLinks
+from hall_toolkit.report.document import Report, Section
+from hall_toolkit.report.topics import is_on_topic
+
+
+@dataclass(frozen=True)
+class HallView:
+    section: Section
+    draw: DrawRow
+    summary: list[Token]
+    cited: list[str]  # the ids of the posts that the table and the summary link to
+    official: list[Post]
+    public: list[Post]  # the cited first, then visits and new machines, then the rest
+    words: dict[str | None, str]
+
+
+def hall_views(report: Report) -> list[HallView]:
+    links, draws = _links(report), {row["hall"]: row for row in report["draws"]}
+    return [_hall_view(section, draws[section["slug"]], links) for section in report["halls"]]
+
+
+def grok_prose(report: Report) -> list[Token]:
+    return read_prose(report["grok"]["summary"], _links(report)) if report["grok"] else []
+
+
+def _hall_view(section: Section, draw: DrawRow, links: SuppliedLinks) -> HallView:
+    summary = read_prose(section["summary"] or "", links)
+    urls = [*(url for _, url in draw_labels.links(draw)), *linked_in(summary)]
+    cited = list(dict.fromkeys(filter(None, map(post_id_in, urls))))
+    official = [post for post in section["posts"] if post.get("official")]
+    public = [post for post in section["posts"] if not post.get("official")]
+    public.sort(key=lambda post: (post["id"] not in cited, not is_on_topic(post["text"])))
+    words = words_by_post([*draw["sources"], *section["posts"]])
+    return HallView(section, draw, summary, cited, official, public, words)
+
+
+def _links(report: Report) -> SuppliedLinks:
+    """The sources themselves, and never a link that their authors wrote."""
+    links = SuppliedLinks(strangers_as_text=True)
+    links.add_result(
+        {
+            "posts": [post for section in report["halls"] for post in section["posts"]],
+            "days": report["draws"],
+            "citations": [source["url"] for source in report["grok"]["sources"]] if report["grok"] else [],
+        }
+    )
+    links.add_text(report["question"])
+    return links

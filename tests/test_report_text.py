@@ -1,0 +1,135 @@
+"""Whatever a model or a stranger wrote stays text in the final page, Markdown, draft and cards."""
+
+import re
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from hall_toolkit import show
+from hall_toolkit.report.draft import draft_html, draft_markdown
+from hall_toolkit.report.markdown import to_markdown
+from hall_toolkit.report.page import to_html
+from tests.support.reports import PHOTO, POST, STRANGERS_LINK, document, drafts, pages
+from tests.support.viewer import Page, rendered
+
+EMBED, X_SCRIPT = "https://twitter.com/demo_user/status/101", "https://platform.twitter.com/widgets.js"
+PIECES = [
+    *(POST, PHOTO, STRANGERS_LINK, "https://bad.example/a", "//bad.example", "www.bad.example", "bad.com", "a@bad.com"),
+    *("https&#58;&#47;&#47;bad&#46;example", "javascript:a", "bad", ".com", "\\.com", "&#46;com", "https:", "//"),
+    *(
+        "\n```\n",
+        "\n\n",
+        "\n",
+        "\n    ",
+        "\n> ",
+        "\n- ",
+        "\n2. ",
+        "\n# ",
+        "\n---\n",
+        "|a|b|\n|-|-|\n|",
+        "\n[r]: ",
+        "[r]",
+    ),
+    *("![a](", "[a](", "](", "<img src=", "<a href=", "<script>", "<br>", "**", "~~", "「語」", "\u202e", "&#x202e;"),
+    *"[]()<>!`*_\\|~&#@ ",
+]
+TEXT = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
+FENCED = "```\n![a][r]\n\n[r]: https&#58;&#47;&#47;bad&#46;example&#47;p&#46;png\n```"
+
+
+def assert_inert(page, links=(POST, PHOTO, EMBED), images=(PHOTO,)):
+    assert {url for url in page.links if not url.startswith("#")} <= set(links)
+    assert set(page.images) <= set(images)
+    assert "\u202e" not in page.text
+
+
+@settings(max_examples=400)
+@given(TEXT)
+@example(FENCED)
+@example(f"[出典]({POST}) [押す]({STRANGERS_LINK}) <{STRANGERS_LINK}>")
+def test_no_text_makes_a_link_in_any_form_of_the_report_even_if_it_was_never_checked(text):
+    claim = {"text": text, "kind": "quote", "verdict": "unsupported", "source": POST, "reason": text}
+    reading = {"post_url": POST, "url": PHOTO, "text": text, "note": text}
+    report = document(text, text, text, text, claims=[claim], images=[reading]) | {"gaps": [text]}
+    for page in pages(report):
+        assert_inert(page)
+        assert ("script" in page.tags, page.tags.count("h1")) == (False, 1)
+    for page in drafts(report):
+        assert_inert(page, images=(PHOTO, X_SCRIPT))
+
+
+@settings(max_examples=200)
+@given(TEXT)
+@example(FENCED)
+def test_no_text_makes_a_link_in_the_cards(text):
+    posts = {"source": "x_api", "posts": document(text=text, name=text)["halls"][0]["posts"]}
+    for result in (posts, {"summary": text, "citations": [POST]}, {"messages": [("ai", text)]}):
+        assert_inert(Page(show(result).html))
+
+
+def test_a_strangers_link_is_shown_but_cannot_be_followed():
+    for page in pages(document(f"[特典]({STRANGERS_LINK})があります（[出典]({POST})）。")):
+        assert (page.text.count(STRANGERS_LINK), STRANGERS_LINK in page.links, page.links.count(POST)) == (2, False, 2)
+
+
+def views(summary):
+    viewer, report = MarkdownIt("gfm-like"), document(summary)
+    cards = show({"summary": summary, "citations": [POST]}).html
+    markdown = (viewer.render(form(report)) for form in (to_markdown, draft_markdown))
+    return [re.sub(r">\s+<", "><", html) for html in (to_html(report), draft_html(report), cards, *markdown)]
+
+
+@pytest.mark.parametrize(
+    ("summary", "html"),
+    [
+        ("## 朝の様子\n本文", "<h4>朝の様子</h4><p>本文</p>"),
+        ("上\n\n---\n\n下", "<p>上</p><hr /><p>下</p>"),
+        (
+            "入場は**「先着順」**ではなく**抽選。**です",
+            "入場は<strong>「先着順」</strong>ではなく<strong>抽選。</strong>です",
+        ),
+        ("**抽選**は*朝*、2 ** 3", "<strong>抽選</strong>は<em>朝</em>、2 ** 3"),
+        ("9:00~10:00と10:30~11:00", "<p>9:00~10:00と10:30~11:00</p>"),
+        ("| 項目 | 値 |\n|---|---|\n| 新台 | a\\|b |", "<tbody><tr><td>新台</td><td>a|b</td></tr></tbody>"),
+        ("- 甲\n- 乙\n\n3. 丙\n4. 丁", '<ul><li>甲</li><li>乙</li></ul><ol start="3"><li>丙</li><li>丁</li></ol>'),
+        ("- 甲\n  - 乙\n- 丙", "<ul><li>乙</li></ul></li><li>丙</li></ul>"),
+        ("> 引用", "<blockquote><p>引用</p></blockquote>"),
+        ("目視です[注]\n\n[注]: 説明", "<p>[注]: 説明</p>"),
+    ],
+)
+def test_a_models_ordinary_markdown_renders_alike_everywhere(summary, html):
+    assert [html in view for view in views(summary)] == [True] * 5
+
+
+def test_no_tilde_is_left_for_a_viewer_to_strike_through():
+    assert "9:00\\~10:00と10:30\\~11:00" in to_markdown(document("9:00~10:00と10:30~11:00"))
+
+
+def test_neither_a_name_nor_a_summary_can_make_the_official_mark():
+    mark = "### 店の公式アカウントの投稿"
+    official, forged = document(images=[]), document(mark, mark, f"【公式】\n{mark}")
+    assert [to_markdown(each).splitlines().count(mark) for each in (official, forged)] == [1, 0]
+    assert ['class="badge">公式<' in to_html(each) for each in (official, forged)] == [True, False]
+    assert all("公式かどうかは未確認" in page.text for page in pages(forged))
+
+
+def test_the_draft_embeds_each_cited_post_once_and_no_other():
+    report = document(f"甲（[出典]({POST})）。乙 {POST} です。", "<script>a</script>")
+    source = {"url": "https://x.com/i/status/7", "posted_at_jst": "", "count": 386, "qualifier": "exact"}
+    report["draws"][0] |= {"status": "single", "count": 386, "qualifier": "exact", "sources": [source]}
+    report["halls"][0]["posts"].append(report["halls"][0]["posts"][0] | {"id": "102", "text": "引かれない投稿"})
+    embeds = ["https://twitter.com/i/status/7", EMBED]
+    assert [line for line in draft_markdown(report).splitlines() if line.startswith("https:")] == embeds
+    quoted = re.findall('<blockquote class="twitter-tweet".*?</blockquote>', draft_html(report))
+    assert [Page(each).links for each in quoted] == [[url] for url in embeds]
+    for page in drafts(report):
+        assert ("386人" in page.text, "引かれない投稿" in page.text, "table" in page.tags) == (True, False, True)
+    assert Page(draft_html(report)).tags.count("script") == 1
+
+
+def test_the_demos_markdown_has_no_image_to_break():
+    report = document()
+    report["halls"][0]["posts"][0]["media"][0]["url"] = "https://media.demo.invalid/media/1.png"
+    assert rendered(to_markdown(report)).images == []
