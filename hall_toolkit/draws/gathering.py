@@ -38,15 +38,16 @@ class Gathering:
 
     async def run(self) -> None:
         """Raises OutOfSearches, OverCap, ToolError or StoreError. What was found by then is in the inquiries."""
-        deadline = time.monotonic() + MAX_SECONDS
+        deadline, slowest = time.monotonic() + MAX_SECONDS, 0.0
         steps = {inquiry: inquiry.next_step() for inquiry in self.inquiries}
         while waiting := [(inquiry, step) for inquiry, step in steps.items() if step]:
-            if self.pages >= MAX_SEARCHES or time.monotonic() >= deadline:
+            if self.pages >= MAX_SEARCHES or (started := time.monotonic()) + slowest >= deadline:
                 raise OutOfSearches
             inquiry, step = min(waiting, key=lambda each: (each[1].is_dear, -each[0].day.toordinal(), each[0].pages))
             for changed in await self._take(inquiry, step):
                 steps[changed] = changed.next_step()
                 self.keep(changed)
+            slowest = max(slowest, time.monotonic() - started)
 
     async def _take(self, inquiry: Inquiry, step: Step) -> set[Inquiry]:
         order, author = Order(Wanted(ids=True), _PAGE, self.halls), step.search.author
