@@ -26,9 +26,9 @@ _OTHERS = (
 )
 _NOTICE = "(?:投稿|ポスト|報告|告知|発表|案内|お知らせ|情報|話|まとめ|集計|感想|訂正|速報|画像)"
 _AS_SOURCE = re.compile(
-    rf"{_OTHERS}(?:に(?:よ[るれり])|いわく|曰く|より|:|「|(?:からの|の)?[^、。はが]{{0,12}}?{_NOTICE}|$|。)"
+    rf"{_OTHERS}(?:に(?:よ[るれり])|いわく|曰く|より|:|(?:からの|の)?[^、。はが]{{0,12}}?{_NOTICE}|$|[^ぁ-ん氏様])"
 )
-_AS_SUBJECT = re.compile(rf"{_OTHERS}(?:[はがも]|から|では)")
+_AS_SUBJECT = re.compile(rf"{_OTHERS}(?:[はがも]|から|では|(?<=[ん氏])の)")
 _OFFICIAL_SOURCE = re.compile(
     rf"によ[るれり]|:|「|(?:からの|の)?[^、。はがで]{{0,10}}?{_NOTICE}(?:によ|で(?![はも]?(?:な|あり))|には|に「|[はがも:]|$|。)"
 )
@@ -99,7 +99,10 @@ def judge_author(claim: Attribution, scope: Scope, credited: Sequence[Callable[[
 
 def _is_a_source(stance: Stance, author: str | None, sentence: Sentence, *, is_link: bool) -> bool:
     after = stance.after.replace(BLANK, "")
-    is_absent = re.match(r"[^、。「]{0,24}?[はもが]、?[^、。「と]{0,14}?(?:ません|な[いかくし]|不明|未確認|0件)", after)
+    is_absent = re.match(
+        r"[^、。「]{0,24}?[はもが]、?[^、。「と]{0,14}?(?:ません|な[いかくし]|不明|未確認|0件)(?!(?:った)?(?:と|って|そう))",
+        after,
+    )
     if is_absent or not stance.is_asserted or _NOT_A_SOURCE.match(after):
         return False
     if author:

@@ -114,7 +114,7 @@ class Judge:
     def _is_reported(self, claim: Statement) -> bool:
         """A column or a lead-in such as `投稿の内容` says it for all that stands under it."""
         sentence, text = claim.sentence, self._answer.text
-        heads = (text[start:end][-60:] for start, end in (*sentence.labels[:1], *sentence.above[:1]))
+        heads = (text[max(start, end - 60) : end] for start, end in (*sentence.labels[:1], *sentence.above[:1]))
         is_under_a_report = any(
             word in head for head in heads for word in ("噂", "伝聞", "の声", "投稿内容", "投稿の内容")
         )

@@ -34,6 +34,9 @@ _NOT_THE_COUNT = (
         re.compile("時点|現在|段階|すでに|既に|前(?!日)|途中|並|列|待|[0-9]時|[0-9]:"),
     ),
 )
+_WHEN_IT_IS = re.compile("と|から|で|に?(?:開始|始ま|抽選[がを。]|開店|締)")
+_OF_A_POST = re.compile("投稿|ポスト|報告|時点|現在|[@「]|[0-9][人名台枚番]")
+_NEVER_IMPLIED = {"一般入場": "一般", "再整列": "再整列"}
 _KNOWS_OF_DOUBT = re.compile(
     "訂正|誤|間違|当初|最初|否定|噂|うわさ|質問|尋ね|疑問|問い|では?な|かどうか|予想|見方|推測|かも|仮定"
 )
@@ -90,11 +93,7 @@ def _as_posting_time(claim: Statement, around: str, fact: Fact, halls: HallList)
         spoken_of = (each.days for each in islice(fact.source.facts.values(), _NEIGHBOURS))
         is_spoken_of = any(each and claim.meaning.days and each & claim.meaning.days for each in spoken_of)
         return other_day(claim.meaning, fact) if is_dated and not is_spoken_of else None
-    if claim.subject.topics and not re.match(
-        r"[^、。]{0,20}(?:投稿|ポスト|報告)|時点|現在", claim.stance.after.removeprefix("と")
-    ):
-        return "投稿された時刻です。"
-    if claim.subject.topics and claim.stance.after.startswith(("と", "から", "で", "開始")):
+    if claim.subject.topics and (_WHEN_IT_IS.match(claim.stance.after) or not _OF_A_POST.search(around)):
         return "投稿された時刻です。"
     return other_hall(claim.meaning, fact.source.all_halls, halls) or other_day(claim.meaning, fact)
 
@@ -118,6 +117,10 @@ def _other_subject(claim: Statement, around: str, fact: Fact) -> str | None:
     meant, given = claim.subject, fact.subject
     if meant.topics and given.topics and meant.topics.isdisjoint(given.topics):
         return f"{'・'.join(sorted(meant.topics))}ではなく、{'・'.join(sorted(given.topics))}についてのものです。"
+    if not given.topics and len(meant.topics) == 1 and fact.source.kind != "own":
+        topic = min(meant.topics)
+        if _NEVER_IMPLIED.get(topic, "") not in fact.source.words:
+            return f"{topic}の人数とは書かれていません。"
     machines = given.machines or (frozenset() if given.unlisted_machine or given.is_total else fact.source.machines)
     if meant.machines and machines and meant.machines.isdisjoint(machines) and fact.figure.unit != "people":
         return "別の機種についてのものです。"
@@ -154,7 +157,7 @@ def _not_asserted(claim: Statement, around: str, fact: Fact) -> str | None:
         return None
     stance = fact.statement.stance
     if (stance.is_denied or stance.is_asked) and not _KNOWS_OF_DOUBT.search(around):
-        is_a_guess = claim.figure.unit == "setting" and not stance.is_denied  # 全6かな
+        is_a_guess = not stance.is_denied and (claim.figure.unit == "setting" or "かな" in stance.after[:6])
         return None if is_a_guess else "否定や質問、仮定の中に出てくるものです。"
     if claim.figure.unit == "people" and claim.subject.topics:
         phrase = f"{stance.before[-30:]}◎{stance.after[:20]}"

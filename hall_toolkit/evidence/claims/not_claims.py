@@ -9,7 +9,7 @@ _RATE = re.compile(
 )
 _RATE_BEFORE = re.compile(r"(?:レート|貸し?|換金率|交換率|費用|料金|コスト|予算|画像|写真)[はがをも:]? ?\Z")
 _POSTERS = re.compile(
-    r"の?(?:投稿者|報告者|アカウント|ユーザー)|(?:分の|による|からの?|が|とも|が別々に|がそれぞれ|が同じ[^、。]{0,6})(?:投稿|報告|ポスト|証言|言及)(?!によ|で[はも])"
+    r"の?(?:投稿者|報告者|アカウント|ユーザー)|(?:分の|による|からの?|が|とも|が別々に|がそれぞれ|が同じ[^、。]{0,6})(?:投稿|報告|ポスト|証言|言及)(?!によ|で[はも]|され)"
 )
 _POSTERS_BEFORE = re.compile(
     r"(?:(?:投稿|報告|証言)(?:者|し(?:た|ている|ていた)(?:の|人|方))"
@@ -42,6 +42,8 @@ def is_a_claim(statement: Statement, around: str) -> bool:
         return bool(re.search("抽選|番|整理券", around)) and not re.search("確率|合算|初当", stance.before[-12:])
     if figure.unit == "people":
         return not _counts_posters(statement)
+    if figure.unit == "coins" and figure.value <= _A_FEW and re.search("画像|写真", around):
+        return False
     return not (_RATE.match(stance.after) or _RATE_BEFORE.search(stance.before[-10:]))
 
 

@@ -30,7 +30,7 @@ _AS_SAID = re.compile(
 )
 _AS_A_TERM = re.compile(
     r"と(?:いう|いった|の)?(?:意味|わけ|機種|名|言葉|語|キーワード|表記|呼|題|検索|イベント|企画|取材|ハッシュ|タグ)"
-    r"|と(?:して(?:扱|い?ます?。?$(?<!います。))|表示|判定|記録|なって|は(?:限|言え|別|違|異))|とは、?[^書述投言]"
+    r"|と(?:して扱|表示|判定|記録|なって|は(?:限|言え|別|違|異))|とは、?[^書述投言]"
 )
 _SPEAKER_BEFORE = re.compile(
     rf"(?:(?:@\w+|公式|{_SAID}|原文|本文|引用)[\]{URL} ]*(?:さん|氏)?(?:\([^()]*\))?(?::|には|では|は|によると|いわく)"
@@ -38,7 +38,9 @@ _SPEAKER_BEFORE = re.compile(
 )
 _READS_AS_A_SENTENCE = re.compile(r"[ぁ-ねは-ん].*[ぁ-ん]|[0-9][人名台枚円番時]|[ぁ-ねは-ん]$")
 _GAP = re.compile(r"[…‥⋯]+|\.{3,}|・{3,}|[(\[〔](?:中略|略|前略|後略)[)\]〕]")
-_NEGATION = re.compile(r"(?:[でじ][はゃ]|く|[はも])?(?:な[いくかさ]|ありません|ません|無[いくし])")
+_NEGATION = re.compile(
+    r"(?:[でじ][はゃ]|く|[はも])?(?:な(?:い(?!か[^っら]|か$)|く|かっ|さそ)|ありません|ません|無[いくし])"
+)
 _BYLINE = re.compile(
     rf"[-—–―]+ ?(?=.{{0,40}}$)|\((?=[^()]*[{URL}@])|(?:出典|引用元|ソース|投稿者) ?:|\[[^\[\]]*\]{URL}|{URL}"
 )
@@ -95,11 +97,14 @@ def _is_given_as_said(text: str, start: int, end: int, sentence: Sentence) -> bo
     stance = Stance(text, start, more.end() if more else end, sentence)
     if stance.before.endswith("いわゆる") or _AS_A_TERM.match(stance.after) or not stance.is_asserted:
         return False
-    if _AS_SAID.match(stance.after):
-        return True
-    is_a_sentence = bool(_READS_AS_A_SENTENCE.search(text[start + 1 : end - 1][:200]))
-    stands_alone = stance.after.strip(f"。—–―-{BLANK}") in ("", "です", "でした", "など") or stance.after[0] in "@—―"
+    is_a_sentence = bool(_READS_AS_A_SENTENCE.search(text[start + 1 : min(end - 1, start + 200)]))
     has_a_speaker = bool(sentence.urls or _SPEAKER_BEFORE.search(stance.before[-50:]))
+    if _AS_SAID.match(stance.after):  # a single word may be a label: 「新台入替」の告知, 「不一致」とされています
+        is_a_label = re.match("の(?!声|一言|記載|文言)", stance.after) or (
+            not has_a_speaker and re.match("と(?:して|され)", stance.after)
+        )
+        return is_a_sentence or not is_a_label
+    stands_alone = stance.after.strip(f"。—–―-{BLANK}") in ("", "です", "でした", "など") or stance.after[0] in "@—―"
     if stands_alone:
         return is_a_sentence and (has_a_speaker or sentence.block.kind in ("item", "row", "quote"))
     is_attributed = has_a_speaker or bool(re.search(f"@|{_SAID}", stance.before + stance.after))

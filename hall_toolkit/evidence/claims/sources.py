@@ -53,6 +53,13 @@ class SourceReader:
                     self._post("post", post, text_at(post, "text"), covered), post, text_at(image, "text")
                 )
             yield from self._draws(result)
+            if searched := [
+                moment for key in ("searched_from", "searched_to") if (moment := read_instant(result.get(key)))
+            ]:
+                hours = "、".join(f"{moment:%H:%M}" for moment in searched)
+                yield Source(
+                    "own", document=Document(f"検索の範囲 {hours}", self._halls, self.last_day, is_markdown=False)
+                )
             if summary := text_at(result, "summary"):
                 yield self._grok(result, summary)
         for output in reversed(self._shown.foreign):
@@ -112,6 +119,8 @@ class SourceReader:
             hall, days = frozenset([text_at(row, "hall")]), frozenset([day])
             for key in ("月火水木金土日"[day.weekday()], str(day.day % 10), str(day - timedelta(day.weekday()))):
                 days_of.setdefault((text_at(row, "hall"), key), set()).add(day)
+            if note := text_at(row, "note"):
+                yield Source("draws", None, Document(note, self._halls, day, is_markdown=False), hall, days)
             posts = [each for each in list_at(row, "sources") if isinstance(each, dict)]
             for post in sorted(posts, key=lambda each: each.get("count") != row.get("count")) or [{}]:
                 source = self._post("draws", post, text_at(post, "text"), hall)

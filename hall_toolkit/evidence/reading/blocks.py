@@ -51,7 +51,7 @@ class _Splitter:
     def add(self, line: re.Match[str], original: str) -> None:
         rest, (start, end), indent = line["rest"].rstrip(), line.span("rest"), len(line["indent"])
         last = self._open
-        if last and "|" in self._text[last.start : last.end][-200:] and last.kind != "row" and _TABLE_RULE.match(rest):
+        if last and last.kind not in ("header", "row") and _TABLE_RULE.match(rest):
             self._start_table(last)
         elif not rest or _RULE.match(rest):
             self._open = None

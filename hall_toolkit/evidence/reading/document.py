@@ -82,7 +82,7 @@ class Document:
     def surroundings(self, sentence: Sentence, position: int) -> str:
         """The sentence, or a cell's row and column header, as far as it can bear on this position."""
         start, end = sentence.whole
-        header = [self.text[first:last][:80] for first, last in sentence.labels[:1]]
+        header = [self.text[first : min(last, first + 80)] for first, last in sentence.labels[:1]]
         return " ".join([*header, self.text[max(start, position - 200) : min(end, position + 200)]])
 
     def _placed(self) -> Iterator[tuple[Figure, Sentence]]:
@@ -94,8 +94,8 @@ class Document:
     def _unit_by_label(self, figure: Figure, sentence: Sentence) -> Unit | None:
         """`抽選は1,480でした`, or a cell under 人数."""
         labels = []
-        if sentence.labels and not self.text[sentence.start : figure.start][-9:].strip(" +-±"):
-            labels = [self.text[start:end][:40] for start, end in sentence.labels[:2]]
+        if sentence.labels and not self.text[max(sentence.start, figure.start - 9) : figure.start].strip(" +-±"):
+            labels = [self.text[start : min(end, start + 40)] for start, end in sentence.labels[:2]]
         elif label := _LABEL_BEFORE.search(self.text, max(0, figure.start - 10), figure.start):
             labels = [label[0]] if figure.value >= 10 else []
         if not _STANDS_ALONE.match(self.text, figure.end, sentence.end):

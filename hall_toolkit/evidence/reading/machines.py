@@ -18,10 +18,12 @@ _SERIES_OF = {name: each.partition("|")[0] for each in _SERIES for name in each.
 _KNOWN = re.compile("|".join(sorted(_SERIES_OF, key=len, reverse=True)))
 _SHAPED_LIKE_ONE = re.compile(
     r"(?:(?:スマスロ|パチスロ|(?<![a-z])l) ?(?P<titled>[一-龥ァ-ヺー]{2,12})"
-    r"|(?<![ァ-ヺー])(?P<katakana>[ァ-ヺー]{3,16}+))"
+    r"|(?<![ァ-ヺー])(?P<katakana>[ァ-ヺー]{3,16}+)|(?<![一-龥])(?P<kanji>[一-龥]{3,8}+))"
     r"[a-z0-9!]{0,4}[」』]?(?:[はがでをも:]|で[はも]|から| )?[ 、]?\Z"
 )
+_OTHER_FIGURES = re.compile(r"(?:(?:[0-9][0-9,.万千]*+(?:[g枚円台k]|ゲーム)|投資|回収|差枚)[はでの、 +-]*+)++\Z")
 _ORDINARY = re.compile(
+    "[枚数率額計得資収果台均最総差玉転店日時者報告稿朝昼夜夕午前後中間系設定実投稼合全部分目的量金費勝負追加入替撃客席島位同他本]|"
     "スマスロ|パチ|スロット|コーナー|フロア|シリーズ|タイプ|メイン|ノーマル|バラエティ|トータル|プラス"
     "|マイナス|メダル|コイン|ゲーム|ボーナス|ホール|イベント|オープン|リニューアル|トップ|データ|グラフ"
     "|ユーザー|アカウント|ポスト|ライター|ゲスト|スタッフ|ピーク|ラッシュ|フリーズ|コンプリート|ハマ"
@@ -37,6 +39,6 @@ def known_machines(text: str) -> frozenset[str]:
 
 def unlisted_machine(lead: str) -> str:
     """The word just before a figure, if it looks like a machine's name."""
-    shaped = _SHAPED_LIKE_ONE.search(lead[-30:])
-    name = (shaped["titled"] or shaped["katakana"]) if shaped else ""
+    shaped = _SHAPED_LIKE_ONE.search(_OTHER_FIGURES.sub("", lead[-50:]))
+    name = (shaped["titled"] or shaped["katakana"] or shaped["kanji"]) if shaped else ""
     return "" if _ORDINARY.search(name) else name

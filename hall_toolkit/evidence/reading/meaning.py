@@ -20,11 +20,19 @@ Halls = frozenset[str]
 
 ELSEWHERE = "(elsewhere)"  # in place of a slug: another branch or chain
 _ANY_HALL = "(any)"
-_NO_HALL_IN_PARTICULAR = re.compile(r"(?<![0-9])[2-9二三両各全]店舗?|[他別]の?(?:店|ホール)|もう[1一]店")
+_NO_HALL_IN_PARTICULAR = re.compile(
+    r"(?<![0-9])[2-9二三両各全]店舗?+(?!(?:の?中|のうち)?で?は?(?:最|一番|唯一|トップ))|[他別]の?(?:店|ホール)|もう[1一]店"
+    r"|(?:いずれ|どちら|ど[れこ]|どの店)も"
+)
 _WHEN = r"[) の、]{0,2}(?:夜|朝|夕方|昼|深夜|午[前後]|[0-9:時分半]|[ごこ]ろ|頃|付け?| ){0,12}"
 _POSTED = "(?:投稿|告知|ポスト|発表|案内|予告|報告|お知らせ)"
-_POSTING_DAY = re.compile(rf"{_WHEN}(?:の?(?:公式の?)?{_POSTED}|(?:に|のうちに|の?時点で)[^。]{{0,60}}?{_POSTED})")
+_POSTING_DAY = re.compile(
+    rf"{_WHEN}(?:の?(?:公式の?)?{_POSTED}|(?:に|のうちに|の?時点で|(?<=[夜朝方時分0-9])[、 ])[^。]{{0,60}}?{_POSTED})"
+)
+_MOVES_ON = re.compile("けど|ので|から|のに|[すた]が|[ぁ-ねば-ん][。!\n]")
+_PICKS_A_DAY = re.compile("[^、。]{0,8}[たるの]日[はがも]")  # 1,000人を超えた日は…
 _EVENT_DAY = re.compile(r"[のは]")
+_OPENS_A_CLAUSE = re.compile("[がで]?[はも]|につい")
 _IN_TURN = re.compile("それぞれ|順に")
 
 
@@ -51,8 +59,8 @@ class Meanings:
         author: str | None,
     ) -> None:
         self._text, self._today, self._is_post = text, today, author is not None
-        self._figures = [each for each in figures if each.unit not in ("bare", "time") or each.value >= 24 * 60]
-        self._figure_starts = [each.start for each in self._figures]
+        counts = (each for each in figures if each.unit != "time" and (each.unit != "bare" or each.value >= 100))
+        self._figure_starts = [each.start for each in counts]
         named = {
             each.start: (each.start, each.end, each.hall.slug if each.hall else ELSEWHERE)
             for each in find_mentions(text, halls, author or "")
@@ -72,9 +80,13 @@ class Meanings:
         days, anchor = self._days_at(span, sentence)
         is_own = anchor is not None and sentence.whole[0] <= anchor.start < sentence.whole[1]
         is_posting_day = anchor is not None and bool(_POSTING_DAY.match(self._text, anchor.end))
-        is_posting_day |= any("投稿" in self._text[start:end][:40] for start, end in self._headers(anchor, sentence))
+        is_posting_day |= any(
+            "投稿" in self._text[start : min(end, start + 40)] for start, end in self._headers(anchor, sentence)
+        )
         if is_posting_day and not is_own and not self._is_post and anchor and anchor.start >= sentence.paragraph_start:
             days = None  # an earlier sentence's source dates nothing here
+        if _PICKS_A_DAY.match(self._text, span[1]) and not (anchor and anchor.start >= span[1]):
+            days = None
         is_event_day = anchor is not None and is_own and bool(_EVENT_DAY.match(self._text, anchor.end))
         return Meaning(halls, days, is_posting_day, is_event_day and not is_posting_day, names_hall, is_own)
 
@@ -103,9 +115,15 @@ class Meanings:
                 return None, None
             days |= named
         if self._is_post and days:  # a post soon returns to its own day, and its last words may look ahead
-            is_over = nearest and not is_own and max(days) < self._today and self._had_its_figure(nearest[0], sentence)
-            days |= {self._today} if is_over or not nearest else set()
+            days |= {self._today} if not nearest or self._is_over(nearest[0], max(days), span, sentence) else set()
         return frozenset(days) or None, nearest[0] if nearest else later
+
+    def _is_over(self, anchor: Anchor[DayWord], day: date, span: Span, sentence: Sentence) -> bool:
+        """`昨日は負けたけど、抽選386人`. A notice, by contrast, keeps to its day."""
+        moves_on = bool(_MOVES_ON.search(self._text, anchor.end, min(span[0], anchor.end + 80)))
+        if day > self._today:
+            return moves_on and anchor.start >= sentence.start
+        return moves_on or self._had_its_figure(anchor, sentence)
 
     def _counted_from(self, candidates: Iterator[list[Anchor[DayWord]]]) -> Days:
         """前日 is the day before the one last named, or before the one that the whole text is about."""
@@ -115,7 +133,7 @@ class Meanings:
 
     def _members(self, anchors: list[Anchor[T]], span: Span) -> Sequence[T]:
         members = [member for anchor in anchors for member in anchor.members]
-        if len(anchors) == 1 < len(members) and _IN_TURN.search(self._text[anchors[0].end : span[0]][:40]):
+        if len(anchors) == 1 < len(members) and _IN_TURN.search(self._text, max(anchors[0].end, span[0] - 40), span[0]):
             turn = bisect_left(self._figure_starts, span[0]) - bisect_left(self._figure_starts, anchors[0].end)
             if self._count_figures(anchors[0].end, self._text.find("。", span[0], span[0] + 80)) == len(members):
                 return members[turn : turn + 1]
@@ -124,12 +142,9 @@ class Meanings:
     def _named_later(self, anchors: Anchors[T], span: Span, sentence: Sentence) -> Anchor[T] | None:
         """`最多は1,480人で、アイランドでした`: a name after the figure, with no figure of its own."""
         later = anchors.next_in(sentence, span[1])
-        is_free = later and later.until is None and not self._count_figures(later.end, sentence.end)
-        return (
-            later
-            if is_free and later and not re.match("[はもがで]?[はも]|につい", self._text[later.end : later.end + 3])
-            else None
-        )
+        if not later or later.until is not None or _OPENS_A_CLAUSE.match(self._text, later.end):
+            return None
+        return None if self._count_figures(later.end, sentence.end) else later
 
     def _had_its_figure(self, anchor: Anchor[T], sentence: Sentence) -> bool:
         return self._count_figures(anchor.end, sentence.start) > 0

@@ -53,13 +53,13 @@ def find_subjects(text: str, placed: Sequence[tuple[Figure, Sentence]]) -> Itera
     """In a text whose halls, days and usernames are blanked."""
     earlier: dict[tuple[int, Unit], set[str]] = {}
     for (figure, sentence), (lead, trail) in zip(placed, _phrases(text, placed), strict=True):
-        labels = [text[start:end][:_REACH].strip() for start, end in sentence.labels]
+        labels = [text[start : min(end, start + _REACH)].strip() for start, end in sentence.labels]
         labels = [label for i, label in enumerate(labels) if i == 0 or not re.search("[0-9][人名台枚円g%番時:]", label)]
         subject = _own_subject(figure.unit, lead, trail, labels[:2])
         seen = earlier.setdefault((sentence.paragraph_start, figure.unit), set())
         if not (subject.topics or subject.words or subject.is_total or figure.unit == "time"):
             around = [text[max(sentence.paragraph_start, figure.start - _REACH) : figure.start], *labels]
-            around += [text[start:end][:_REACH] for start, end in sentence.above]
+            around += [text[start : min(end, start + _REACH)] for start, end in sentence.above]
             named = (_topics(figure.unit, each) for each in around)
             topics = frozenset(seen) or next(filter(None, named), frozenset())
             subject = replace(subject, topics=frozenset(() if "" in topics else topics))
@@ -74,13 +74,16 @@ def _phrases(text: str, placed: Sequence[tuple[Figure, Sentence]]) -> Iterator[t
     taken: dict[tuple[int, Unit], int] = {}
     for i, (figure, sentence) in enumerate(placed):
         key = (sentence.start, figure.unit)
-        lead = text[max(taken.get(key, sentence.start), figure.start - _REACH) : figure.start]
+        start = max(taken.get(key, sentence.start), figure.start - _REACH)
+        if figure.unit == "time" and i and placed[i - 1][0].unit not in ("time", "bare"):
+            start = max(start, placed[i - 1][0].end)  # in 抽選は386人（9:42）, the time is not the draw's
+        lead = text[start : figure.start]
         following = next((each for each, at in placed[i + 1 : i + 4] if at is sentence and each.unit != "bare"), None)
         rest = text[figure.end : min(following.start if following else sentence.end, figure.end + _REACH)]
         is_unnamed = not _topics("time", _last_clause(lead)) if figure.unit == "time" else not _words(lead)
         skipped = len(rest) - len(rest.lstrip(" ~")) if is_unnamed and (figure.unit == "time" or not following) else 0
         stop = _SEPARATOR.search(rest, skipped)
-        trail = rest[: stop.start()] if stop else rest if is_unnamed or not following else ""
+        trail = rest[: stop.start()] if stop else rest if is_unnamed or not following or rest[:1] == "の" else ""
         taken[key] = figure.end + len(trail)
         yield lead, trail
 
@@ -96,8 +99,10 @@ def _own_subject(unit: Unit, lead: str, trail: str, labels: list[str]) -> Subjec
     is_total = bool(_TOTAL.search(f"{clause} {heads}"))
     if is_total and len(_topics(unit, lead)) > 1:
         topics = frozenset()
+    if unit == "time" and labels and "投稿" in labels[0]:
+        labels = []
     topics = topics or next(filter(None, (_topics(unit, label) for label in labels)), frozenset())
-    words = _words(f"{heads} {clause}") or _words(named_after)
+    words = _words(f"{heads} {clause} {named_after if named_after[:1] == 'の' else ''}") or _words(named_after)
     return Subject(topics, words=words, lead=f"{heads} {lead}" if heads else lead, trail=trail, is_total=is_total)
 
 
