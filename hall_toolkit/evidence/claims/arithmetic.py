@@ -22,6 +22,7 @@ _SUM = re.compile(
 _DIFFERENCE = re.compile(
     r"差|増|減|多[いくか]|少な|[上下]回|プラス|マイナス|比|開き|伸び|上[乗積]|収支|勝ち|負け|浮き|残り|より|離|落ち|上が|下が|変化|ほか|以外"
 )
+_CHANGE = re.compile("の?(?:増|減|伸び|落ち|アップ|ダウン|多|少な|[上下]回)")
 _UP, _DOWN = re.compile("の?(?:増|伸び|アップ)"), re.compile("の?(?:減|落ち|ダウン)")
 
 
@@ -82,11 +83,11 @@ def _results(claim: Statement, nearby: Sequence[Operand]) -> Iterator[tuple[str,
         for old, new in _pairs(claim, alike):
             yield from (("差", (old, new), abs(a - b)) for a, b in _values(old, new))
     if unit == "percent":
+        may_be_a_share = not (_CHANGE.match(claim.stance.after) or claim.figure.sign)
         for old, new in _pairs(claim, [each for each in distinct if each.statement.figure.unit != "percent"]):
-            for a, b in _values(old, new):
-                yield from (
-                    [("増減率", (old, new), abs(b - a) / a * 100), ("比率", (old, new), b / a * 100)] if a else []
-                )
+            for a, b in (values for values in _values(old, new) if values[0]):
+                yield "増減率", (old, new), abs(b - a) / a * 100
+                yield from [("比率", (old, new), b / a * 100)] if may_be_a_share else []
 
 
 def _sets(claim: Statement, operands: list[Operand]) -> Iterator[Sequence[Operand]]:
@@ -110,11 +111,17 @@ def _pairs(claim: Statement, operands: list[Operand]) -> Iterator[tuple[Operand,
     """Each as (old, new). Between two days, 増 and 減 must point the right way."""
     up, down = (bool(each.match(claim.stance.after)) for each in (_UP, _DOWN))
     direction = claim.figure.sign or up - down
+    halls = claim.meaning.halls if claim.meaning.names_hall else None
     for old, new in permutations(_nearest(claim, operands), 2):
         if old.statement.figure.unit != new.statement.figure.unit:
             continue
         is_other_day = old.days and new.days and old.days.isdisjoint(new.days)
         if is_other_day and old.halls and new.halls and old.halls.isdisjoint(new.halls):
+            continue
+        if halls and not any(each.halls is None or each.halls & halls for each in (old, new)):
+            continue
+        is_other_hall = old.halls and new.halls and old.halls.isdisjoint(new.halls)
+        if is_other_hall and (up or down):  # one hall does not rise from another's count
             continue
         is_backwards = is_other_day and min(old.days or ()) > min(new.days or ())
         if not (direction and is_other_day) or (not is_backwards and (new.value - old.value) * direction > 0):

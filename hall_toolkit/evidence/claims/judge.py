@@ -1,17 +1,19 @@
 """Judges every claim of one reading of an answer."""
 
 from bisect import bisect_left
-from collections.abc import Callable
 from dataclasses import replace
 
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.evidence.claims.arithmetic import Operand, calculated, is_calculation
-from hall_toolkit.evidence.claims.authors import Attribution, find_attributions, judge_author
+from hall_toolkit.evidence.claims.attributions import Attribution, find_attributions
+from hall_toolkit.evidence.claims.authors import Retry, judge_author
+from hall_toolkit.evidence.claims.explanation import explain
 from hall_toolkit.evidence.claims.figures import FigureJudge
 from hall_toolkit.evidence.claims.finding import Finding, Outcome, unsupported
 from hall_toolkit.evidence.claims.misfit import other_day, other_hall
 from hall_toolkit.evidence.claims.not_claims import is_a_claim
-from hall_toolkit.evidence.claims.quotes import Quote, find_quotes, judge_quote
+from hall_toolkit.evidence.claims.quotations import Quote, find_quotes
+from hall_toolkit.evidence.claims.quotes import judge_quote
 from hall_toolkit.evidence.claims.scope import Scope, Scopes
 from hall_toolkit.evidence.reading.document import Document, Statement
 from hall_toolkit.evidence.reading.plain import span_at
@@ -31,8 +33,7 @@ class Judge:
         self._quotes = list(find_quotes(answer))
         self._quoted = [(quote.start, quote.end) for quote in self._quotes]
         self._operands: list[Operand] = []
-        # For each claim that has support, by its place: what another scope would have for it.
-        self._retries: dict[int, Callable[[Scope], Outcome | None]] = {}
+        self._retries: dict[int, Retry] = {}  # for each claim that has support, by its place
 
     def findings(self) -> list[Finding]:
         inside: dict[int, list[Statement]] = {quote.start: [] for quote in self._quotes}
@@ -48,7 +49,7 @@ class Judge:
         for claim, outcome in zip(claims, outcomes, strict=True):
             found.append(_finding(claim, outcome or self._calculated(claim) or self._explained(claim)))
         places = sorted(self._retries)
-        attributions = find_attributions(self._answer, lambda at: span_at(self._quoted, at))
+        attributions = find_attributions(self._answer, self._quoted)
         found += [Finding(each.start, each.end, "author", self._author(each, places)) for each in attributions]
         return sorted(found, key=lambda each: each.start)
 
@@ -97,19 +98,15 @@ class Judge:
     def _explained(self, claim: Statement) -> Outcome:
         if is_calculation(claim) and self._operands:
             return unsupported(_MISCALCULATED, next(iter(claim.sentence.urls), None))
-        return self._judge(claim).explain(self._scope(claim.sentence, claim.figure.start), self._scopes.everything)
+        return explain(self._judge(claim), self._scope(claim.sentence, claim.figure.start), self._scopes.everything)
 
     def _author(self, claim: Attribution, places: list[int]) -> Outcome:
-        start, end = claim.credited
-        credited = places[bisect_left(places, start) : bisect_left(places, end)][:_MOST_CREDITED]
-        if not credited and not claim.urls:  # the name may lead into a block quotation, or sign one
-            at = bisect_left(self._quoted, (claim.start,))
-            is_byline = claim.sentence.block.kind == "quote"
-            for quote in self._quotes[max(0, at - is_byline) : at + 1 - is_byline]:
-                gap = claim.sentence.start - quote.end if is_byline else quote.start - claim.sentence.end
-                credited = [quote.start] if quote.sentence.block.kind == "quote" and gap < 8 else []
-        retries = [self._retries[each] for each in credited if each in self._retries]
-        return judge_author(claim, self._scopes.of(claim.urls), retries)
+        own, beside = (
+            places[(first := bisect_left(places, start)) : min(bisect_left(places, end), first + _MOST_CREDITED)]
+            for start, end in (claim.credited, claim.neighbour)
+        )
+        credited = own or ([] if claim.urls else beside[:1])
+        return judge_author(claim, self._scopes.of(claim.urls), [self._retries[each] for each in credited])
 
     def _is_reported(self, claim: Statement) -> bool:
         """A column or a lead-in such as `投稿の内容` says it for all that stands under it."""

@@ -1,82 +1,17 @@
-"""Finds the words that a text gives as someone's, and holds them against the posts, character by character."""
+"""Holds a quotation against the posts, character by character: one changed word is the fault that matters."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
 
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.evidence.claims.finding import Outcome, supported, unsupported
 from hall_toolkit.evidence.claims.misfit import other_hall
+from hall_toolkit.evidence.claims.quotations import Quote
 from hall_toolkit.evidence.claims.scope import Scope
-from hall_toolkit.evidence.claims.source import Source, comparable
-from hall_toolkit.evidence.reading.document import Document
-from hall_toolkit.evidence.reading.meaning import Meaning
-from hall_toolkit.evidence.reading.plain import BLANK, LINK, URL, outer_brackets
-from hall_toolkit.evidence.reading.sentences import Sentence
-from hall_toolkit.evidence.reading.stance import Stance
+from hall_toolkit.evidence.claims.source import Source
 
-_SAID = (
-    "投稿|ポスト|声|報告|告知|コメント|感想|発言|書き込み|口コミ|意見|記載|記述|案内|一言|ひと言|つぶやき|お知らせ"
-    "|指摘|評価|訂正|不満|発表|反応|予告|文面|文言|証言|内容|話|情報|補足|速報|人"
-)
-_SAYS = (
-    "書|述べ|あり|ある|あっ|して|され|話|語|言[っわい]|伝え|記|つぶや|呟|続け|添え|呼びかけ|紹介|説明|評|明記"
-    "|振り返|綴|つづ|漏ら|こぼ"
-)
-_MORE_QUOTES = re.compile(rf"(?:(?:[、・や ]|とか|と(?=「)|\([^()]{{0,60}}\)|{LINK})*+「[^「」]{{0,200}}」){{0,8}}")
-_AS_SAID = re.compile(
-    rf"(?:など|等)?(?:(?:と(?:いう|いった|の|する)|っていう|って|の)[^、。「はがをでに]{{0,10}}?(?:{_SAID})|(?:と|って)(?:[もは]|まで)?、?(?:{_SAID}|{_SAYS})"
-    r"|とのこと|だ?そうで|というもの|とだけ|とのみ)"
-)
-_AS_A_TERM = re.compile(
-    r"と(?:いう|いった|の)?(?:意味|わけ|機種|名|言葉|語|キーワード|表記|呼|題|検索|イベント|企画|取材|ハッシュ|タグ)"
-    r"|と(?:して扱|表示|判定|記録|なって|は(?:限|言え|別|違|異))|とは、?[^書述投言]"
-)
-_SPEAKER_BEFORE = re.compile(
-    rf"(?:(?:@\w+|公式|{_SAID}|原文|本文|引用)[\]{URL} ]*(?:さん|氏)?(?:\([^()]*\))?(?::|には|では|は|によると|いわく)"
-    rf"|{URL} ?:)[ 、]?\Z"
-)
-_READS_AS_A_SENTENCE = re.compile(r"[ぁ-ねは-ん].*[ぁ-ん]|[0-9][人名台枚円番時]|[ぁ-ねは-ん]$")
-_GAP = re.compile(r"[…‥⋯]+|\.{3,}|・{3,}|[(\[〔](?:中略|略|前略|後略)[)\]〕]")
 _NEGATION = re.compile(
     r"(?:[でじ][はゃ]|く|[はも])?(?:な(?:い(?!か[^っら]|か$)|く|かっ|さそ)|ありません|ません|無[いくし])"
 )
-_BYLINE = re.compile(
-    rf"[-—–―]+ ?(?=.{{0,40}}$)|\((?=[^()]*[{URL}@])|(?:出典|引用元|ソース|投稿者) ?:|\[[^\[\]]*\]{URL}|{URL}"
-)
-_SPEAKER = re.compile(rf"\[?@\w+\]?{URL}?(?:さん)?(?: ?\([^()]*\))? ?: ?")
-_A_NOTE = re.compile(
-    r"※|\[!|⚠|(?:注意?|注記|補足|メモ|備考|結論|要点|まとめ|ポイント|参考|注意点|note)[: )】]|これはデモ"
-)
-
-
-@dataclass(frozen=True)
-class Quote:
-    start: int
-    end: int
-    pieces: tuple[str, ...]  # between its ellipses
-    sentence: Sentence
-    meaning: Meaning
-
-
-def find_quotes(answer: Document) -> Iterator[Quote]:
-    text = answer.text
-    for sentence in answer.sentences:
-        start, end = sentence.start, sentence.end
-        brackets = outer_brackets(text, start, end, "「")
-        spans = [each for each in brackets if _is_given_as_said(text, *each, sentence)]
-        if sentence.block.kind == "quote" and not _A_NOTE.match(text, start, end):
-            start = speaker.end() if (speaker := _SPEAKER.match(text, start, end)) else start
-            is_bracketed = bool(brackets) and brackets[0][0] == start
-            byline = _BYLINE.search(text, brackets[0][1] if is_bracketed else start, end)
-            end = start + len(text[start : byline.start() if byline else end].rstrip())
-            spans = spans or ([] if start == end else [(start, end)])
-        for start, end in spans:
-            words = text[start:end]
-            words = words[1:-1] if words[0] + words[-1] in ("「」", "『』", '""', "“”") else words
-            pieces = (comparable(each).strip("。、") for each in _GAP.split(words))
-            if kept := tuple(filter(None, pieces)):
-                yield Quote(start, end, kept, sentence, answer.meanings.at((start, end), sentence))
 
 
 def judge_quote(quote: Quote, scope: Scope, halls: HallList) -> Outcome:
@@ -90,29 +25,6 @@ def judge_quote(quote: Quote, scope: Scope, halls: HallList) -> Outcome:
         elif ends:
             return supported(source, f"{source.name}に、このとおりの言葉があります。")
     return outcome or _not_found(quote, scope)
-
-
-def _is_given_as_said(text: str, start: int, end: int, sentence: Sentence) -> bool:
-    more = _MORE_QUOTES.match(text, end, sentence.end)
-    stance = Stance(text, start, more.end() if more else end, sentence)
-    if stance.before.endswith("いわゆる") or _AS_A_TERM.match(stance.after) or not stance.is_asserted:
-        return False
-    is_a_sentence = bool(_READS_AS_A_SENTENCE.search(text[start + 1 : min(end - 1, start + 200)]))
-    has_a_speaker = bool(sentence.urls or _SPEAKER_BEFORE.search(stance.before[-50:]))
-    if _AS_SAID.match(stance.after):  # a single word may be a label: 「新台入替」の告知, 「不一致」とされています
-        is_a_label = re.match("の(?!声|一言|記載|文言)", stance.after) or (
-            not has_a_speaker and re.match("と(?:して|され)", stance.after)
-        )
-        return is_a_sentence or not is_a_label
-    stands_alone = stance.after.strip(f"。—–―-{BLANK}") in ("", "です", "でした", "など") or stance.after[0] in "@—―"
-    if stands_alone:
-        return is_a_sentence and (has_a_speaker or sentence.block.kind in ("item", "row", "quote"))
-    is_attributed = has_a_speaker or bool(re.search(f"@|{_SAID}", stance.before + stance.after))
-    return (
-        is_a_sentence
-        and is_attributed
-        and bool(re.match("(?:など)?と|って|、|だ(?:と|って)|らしい|みたい", stance.after))
-    )
 
 
 def _ends_in(source: Source, pieces: tuple[str, ...]) -> list[int]:
@@ -132,5 +44,4 @@ def _not_found(quote: Quote, scope: Scope) -> Outcome:
     for part in (words[: max(4, len(words) // 2)], words[-max(4, len(words) // 2) :]):
         if source := next((each for each in scope.holding(part) if part in each.words), None):
             return unsupported(f"{source.name}に似た言葉がありますが、一字一句は同じではありません。", source.url)
-    where = "リンク先の投稿" if scope.urls else "取得した資料"
-    return unsupported(f"この言葉は{where}に見当たりません。", next(iter(scope.urls), None))
+    return unsupported(f"この言葉は{scope.name}に見当たりません。", next(iter(scope.urls), None))

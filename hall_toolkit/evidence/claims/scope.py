@@ -10,7 +10,7 @@ from hall_toolkit.core.addresses import post_id_in
 from hall_toolkit.evidence.claims.source import Fact, Source
 from hall_toolkit.evidence.reading.figures import Unit
 
-_MOST_TRIED = 300  # facts or sources for one claim, which keeps the time linear
+MOST_TRIED = 300  # facts or sources for one claim, which keeps the time linear
 _NAMES_GROK = re.compile("grok|グロック")
 _NAMES_AN_IMAGE = re.compile("画像|読み取|文字起こし")
 
@@ -21,6 +21,7 @@ class Scope:
     def __init__(self, sources: Sequence[Source], urls: tuple[str, ...] = ()) -> None:
         self.sources = sources
         self.urls = urls  # the posts that the claim links to; none when it is held against everything
+        self.name = "リンク先の投稿" if urls else "取得した資料"
         self._by_author: dict[str | None, Scope] = {}
 
     def facts(self, unit: Unit, low: float, high: float, nearest: float = 0) -> Iterator[Fact]:
@@ -28,7 +29,7 @@ class Scope:
         entries = self._index.get(unit, [])
         first = bisect_left(entries, low, key=lambda entry: entry[0])
         places = range(first, bisect_right(entries, high, key=lambda entry: entry[0]))
-        for place in islice(reversed(places) if nearest >= high > low else places, _MOST_TRIED):
+        for place in islice(reversed(places) if nearest >= high > low else places, MOST_TRIED):
             _, _, source, entry = entries[place]
             if (fact := entry if isinstance(entry, Fact) else source.facts.get(entry)) and self._cites(fact):
                 yield fact
@@ -36,7 +37,7 @@ class Scope:
     def holding(self, words: str) -> Sequence[Source]:
         """The sources that may hold these words."""
         lists = [self._by_pair.get(words[i : i + 2], []) for i in range(len(words) - 1)]
-        return min(lists, key=len, default=self.sources)[:_MOST_TRIED]
+        return min(lists, key=len, default=self.sources)[:MOST_TRIED]
 
     def by(self, author: str | None) -> "Scope":
         """What this account posted; for None, what any hall's own account did."""
@@ -47,7 +48,7 @@ class Scope:
     def _cites(self, fact: Fact) -> bool:
         """Grok's word on one post does not support a link to another."""
         cited = fact.statement.sentence.urls if fact.source.kind == "grok" and fact.statement else ()
-        if not cited or self._keys.isdisjoint(map(link_key, fact.source.citations[:_MOST_TRIED])):
+        if not cited or self._keys.isdisjoint(map(link_key, fact.source.citations[:MOST_TRIED])):
             return True
         return not self._keys.isdisjoint(map(link_key, cited))
 
@@ -105,7 +106,7 @@ class Scopes:
 
     def of(self, urls: tuple[str, ...], sentence: str = "") -> Scope:
         """A sentence that names Grok or an image rests on those as well as on its links."""
-        key = (urls[:_MOST_TRIED], bool(_NAMES_GROK.search(sentence)), bool(_NAMES_AN_IMAGE.search(sentence)))
+        key = (urls[:MOST_TRIED], bool(_NAMES_GROK.search(sentence)), bool(_NAMES_AN_IMAGE.search(sentence)))
         if key not in self._linked:
             self._linked[key] = self._scope(*key)
         return self._linked[key]

@@ -2,7 +2,9 @@
 
 from math import inf, isclose
 
-from hall_toolkit.evidence.reading.figures import Figure
+from hall_toolkit.evidence.reading.figures import Figure, Unit
+
+COUNTED: tuple[Unit, ...] = ("people", "ticket", "machines", "coins", "yen", "games", "percent")
 
 _ROUNDING = 0.1
 _UNIT_NAMES = {

@@ -10,7 +10,7 @@ _DEEPEST = 6
 _BOLD_LEVEL = 7
 _LINE = re.compile(r"^(?P<indent>[ \t]*+)(?P<rest>.*)", re.MULTILINE)
 _HEADING = re.compile(r"(#{1,6}) ")
-_ITEM = re.compile(r"(?:[-+]|[0-9]{1,3}[.)]) +|[・•]")
+_ITEM = re.compile(r"(?:[-+]|[0-9]{1,3}[.)]) +|[・•①-⑳]|\([0-9]{1,2}\)")
 _QUOTE = re.compile(r"(?:- +)?>[> ]*")
 _RULE = re.compile(r"[-=_ ]{3,}$")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|: ]+$")

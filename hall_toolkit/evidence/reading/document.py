@@ -79,6 +79,10 @@ class Document:
         index = bisect_right(self.sentences, position, key=lambda sentence: sentence.start) - 1
         return self.sentences[index] if index >= 0 and position < self.sentences[index].end else None
 
+    def sentence_near(self, sentence: Sentence, step: int) -> Sentence | None:
+        index = bisect_right(self.sentences, sentence.start, key=lambda each: each.start) - 1 + step
+        return self.sentences[index] if 0 <= index < len(self.sentences) else None
+
     def surroundings(self, sentence: Sentence, position: int) -> str:
         """The sentence, or a cell's row and column header, as far as it can bear on this position."""
         start, end = sentence.whole

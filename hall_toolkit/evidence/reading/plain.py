@@ -19,7 +19,7 @@ HANDLE = re.compile(r"(?<![a-z0-9_])@[a-z0-9_]++")
 
 _IN_A_POST = re.compile(rf"(?P<bare>https?://{URL_BODY}++)|(?P<space>{URL})")
 _IN_MARKDOWN = re.compile(
-    rf"(?<=\])\((?P<target>https?://(?:[^\s()]|\([^\s()]*+\))++)\)|(?P<bare>https?://{URL_BODY}++)"
+    rf"\[(?P<twice>https?://[^\s\[\]]++)\]\((?P=twice)\)|(?<=\])\((?P<target>https?://(?:[^\s()]|\([^\s()]*+\))++)\)|(?P<bare>https?://{URL_BODY}++)"
     rf"|(?P<space>{URL}|<br ?/?>)|(?P<bullet>^[ \t]*+\*(?= ))|(?P<bar>\\\||｜)|(?P<entity>&#?\w{{2,8}};)"
     rf"|(?P<gone>{MARK})|{UNSUPPORTED}|{SECONDHAND}|\\(?=[!-/:-@\[-`{{-~])|\*++|`++|~~|</?(?:[bius]|em|strong|su[bp])>"
     r"|(?<![A-Za-z0-9_@])__|__(?![A-Za-z0-9_])",
@@ -65,7 +65,7 @@ class Plain:
         return tuple(self._urls[bisect_left(self._url_places, start) : bisect_left(self._url_places, end)])
 
     def _stand_in(self, noise: re.Match[str]) -> str:
-        if noise.lastgroup in ("target", "bare"):
+        if noise.lastgroup in ("target", "bare", "twice"):
             self._urls.append(noise[noise.lastgroup].rstrip(TRAILING))
             return URL
         if noise.lastgroup == "bullet":
