@@ -43,6 +43,8 @@ def _value(numeral: str) -> int | float | None:
     """None for what has no one value: 万 alone, 二三百, 百千."""
     if len(numeral) > _MAX_LENGTH:
         return None
+    if numeral.isascii() and numeral.isdigit():  # most are, and fractions are slow
+        return int(numeral)
     total = group = Fraction(0)
     small_limit = large_limit = float("inf")
     for digits, unit in _PART.findall(numeral)[:-1]:

@@ -13,7 +13,7 @@ from hall_toolkit.evidence.claims.marks import with_marks
 from hall_toolkit.evidence.claims.scope import Scopes
 from hall_toolkit.evidence.claims.sources import SourceReader
 from hall_toolkit.evidence.reading.document import Document
-from hall_toolkit.evidence.reading.plain import SECONDHAND, UNSUPPORTED
+from hall_toolkit.evidence.reading.plain import SECONDHAND, UNSUPPORTED, outer_brackets, span_at
 from hall_toolkit.evidence.shown import Shown
 
 _SAYS_SECONDHAND = re.compile(
@@ -50,7 +50,8 @@ class ClaimChecker:
             yield answer if stated == self._last_day else Document(text, self._halls, stated, is_markdown=True)
             return
         yield answer
-        if any(each.is_from_today for each in answer.day_words):
+        quoted = outer_brackets(answer.text, 0, len(answer.text), "「")
+        if any(each.is_from_today and not span_at(quoted, each.start) for each in answer.day_words):
             dates = (each.days for each in answer.day_words if each.is_written)
             written = [day for days in dates if days and len(days) == 1 for day in days]
             may_be_over = not self._knows_today and self._last_day not in written

@@ -9,7 +9,7 @@ from hall_toolkit.evidence.claims.scope import Scope
 from hall_toolkit.evidence.claims.source import Fact
 from hall_toolkit.evidence.claims.values import COUNTED, spelled
 
-_MOST_READ = 12  # facts on each side of the claim's value
+_MOST_READ = 8  # facts on each side of the claim's value
 
 
 def explain(judge: FigureJudge, scope: Scope, everything: Scope) -> Outcome:
@@ -35,12 +35,15 @@ def _what_it_says_instead(judge: FigureJudge, scope: Scope) -> Fact | None:
     claim, value = judge.claim, judge.claim.figure.value
     if not (scope.urls or (claim.meaning.halls and claim.figure.unit in ("people", "machines"))):
         return None
-    sides = (scope.facts(claim.figure.unit, *side, nearest=value) for side in ((value, inf), (-inf, value)))
     is_of_posting = claim.figure.unit == "time" and not claim.subject.topics
-    facts = (fact for side in sides for fact in islice(side, _MOST_READ) if fact.is_posting_time == is_of_posting)
     topics = claim.subject.topics or {"抽選"}
+
+    def nearest(low: float, high: float) -> Fact | None:
+        facts = islice(scope.facts(claim.figure.unit, low, high, nearest=value), _MOST_READ)
+        return next((each for each in facts if each.is_posting_time == is_of_posting and not judge.misfit(each)), None)
+
     return min(
-        (fact for fact in facts if not judge.misfit(fact)),
+        filter(None, (nearest(value, inf), nearest(-inf, value))),
         key=lambda fact: (fact.source.is_secondhand, fact.subject.topics != topics, abs(fact.figure.value - value)),
         default=None,
     )

@@ -59,12 +59,12 @@ class Judge:
         numbers = []
         own = self._scopes.only(outcome.source) if outcome.source else Scope([])
         for statement in statements:
-            figure, meant = statement.figure, replace(quote.meaning, is_posting_day=True)
+            figure, meant = statement.figure, quote.meaning._replace(is_posting_day=True)
             facts = [each for each in own.facts(figure.unit, figure.value, figure.value) if each.statement]
             if not facts or not is_a_claim(statement, ""):
                 continue
             if statement.meaning.halls != meant.halls:
-                meant = replace(meant, halls=None)
+                meant = meant._replace(halls=None)
             misfits = [other_hall(meant, each.halls, self._halls) or other_day(meant, each) for each in facts]
             if all(misfits):
                 reason = f"{facts[0].source.name}にある言葉ですが、{misfits[0]}"

@@ -11,6 +11,7 @@ from hall_toolkit.evidence.claims.source import Fact, Source
 from hall_toolkit.evidence.reading.figures import Unit
 
 MOST_TRIED = 300  # facts or sources for one claim, which keeps the time linear
+_FEW = 8
 _NAMES_GROK = re.compile("grok|グロック")
 _NAMES_AN_IMAGE = re.compile("画像|読み取|文字起こし")
 
@@ -36,6 +37,8 @@ class Scope:
 
     def holding(self, words: str) -> Sequence[Source]:
         """The sources that may hold these words."""
+        if len(self.sources) <= _FEW:
+            return self.sources
         lists = [self._by_pair.get(words[i : i + 2], []) for i in range(len(words) - 1)]
         return min(lists, key=len, default=self.sources)[:MOST_TRIED]
 

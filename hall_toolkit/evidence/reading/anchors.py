@@ -3,8 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from hall_toolkit.evidence.reading.plain import BLANK, URL, Span, span_at
 from hall_toolkit.evidence.reading.sentences import Sentence
@@ -15,20 +14,22 @@ _LOOK_BACK = 12
 _AND = re.compile(r"店? ?(?:[と・や、,/&]|および|及び|または|vs\.?) ?")
 _ITS_FIGURE = rf"(?:[の( )、約0-9,.万千人名台枚円%\[\]{URL}{BLANK}]|抽選|人数|一般|並び|新台|朝|@[a-z0-9_]++){{0,40}}?"
 _COMPARED = re.compile(
-    rf"店?{_ITS_FIGURE}(?:より|[にと]比|比|を[^、。]{{0,4}}?(?:[上下]回|[超越]え|抜[いきく]|抑え|しの|凌)|に[次続]|に引き続"
-    r"|と(?:ほぼ)?(?:同|違|異な|並[びぶん])|に対|との差|の約?[0-9.]+倍|の半|ほど(?:では|の|に|多)|以来|以外|を除|に[はも]?(?:及ば|届か)"
+    rf"店?{_ITS_FIGURE}(?:より|[にと]比|比|を[^、。]{{0,4}}?(?:[上下]回|[超越]え|抜[いきく]|抑え|しの|凌)|に[次続]"
+    r"|に引き続"
+    r"|と(?:ほぼ)?(?:同|違|異な|並[びぶん])|に対|との差|の約?[0-9.]+倍|の半|ほど(?:では|の|に|多)|以来|以外|を除"
+    r"|に[はも]?(?:及ば|届か)"
     r"|から(?=[^。]{0,16}?(?:増(?!台)|減(?!台)|伸び|倍|[人名台]\)?(?:[にへ]|まで))))"
 )
 _TO_A_FOLLOWING_NAME = re.compile(
-    r"(?:の|だった|であった|を(?:集めた|記録した|数えた)|となった|に達した|が(?:並んだ|集まった|参加した))(?:の[はが]、?)?"
+    r"(?:の|だった|であった|を(?:集めた|記録した|数えた)|となった|に達した|が(?:並んだ|集まった|参加した))"
+    r"(?:の[はが]、?)?"
     r"|[^、。]{0,10}?の[はが]、?"
 )
 _ENDS_A_NOTE = re.compile(r"店?(?:分|朝|の抽選)?[)、,]")
 _OPENS_A_PHRASE = re.compile(rf"{URL}?(?:[はのがでも:]|に[はも])")
 
 
-@dataclass(frozen=True)
-class Anchor(Generic[T]):
+class Anchor(NamedTuple, Generic[T]):
     start: int
     end: int
     members: tuple[T, ...]  # more than one in `アイランドとエスパス`
@@ -45,7 +46,7 @@ class Anchors(Generic[T]):
                 self.all[-1] = Anchor(last.start, end, (*last.members, value))
             else:
                 self.all.append(Anchor(start, end, (value,)))
-        self.all = [replace(each, until=self._reach(each, brackets)) for each in self.all]
+        self.all = [each._replace(until=self._reach(each, brackets)) for each in self.all]
         self._starts = [each.start for each in self.all]
 
     def meant(self, span: Span, sentence: Sentence) -> Iterator[list[Anchor[T]]]:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache
+from typing import NamedTuple
 
 from hall_toolkit.core.numbers import read_number
 
@@ -31,19 +31,20 @@ _DAY = re.compile(
     rf"(?:(?P<year>20[0-9]{{2}})[-/.](?P<m1>[0-9]{{1,2}})[-/.](?P<d1>[0-9]{{1,2}})(?![0-9])"
     rf"|(?:(?P<era>20[0-9]{{2}})年 ?)?(?P<m2>{_N})月 ?(?P<d2>{_N})日"
     r"|(?<![/,.])(?P<m3>1[0-2]|0?[1-9])/(?P<d3>3[01]|[12][0-9]|0?[1-9])(?![0-9人名番台枚/]|[.,][0-9])日?)"
-    r"|(?<![0-9,.])(?P<day>3[01]|[12][0-9]|[2-9]|1(?=日\())日(?![間前後分目中]|連続|以[上内]|あたり|ぶり|続|とも|の?平均|のうち))"
+    r"|(?<![0-9,.])(?P<day>3[01]|[12][0-9]|[2-9]|1(?=日\())日"
+    r"(?![間前後分目中]|連続|以[上内]|あたり|ぶり|続|とも|の?平均|のうち))"
     rf"(?: ?\([{_WEEKDAYS}](?:曜日?)?(?:・?祝)?\)| ?[{_WEEKDAYS}]曜日?)?"
     rf"|(?P<relative>{'|'.join(_FROM_TODAY.values())})|(?P<following>{'|'.join(_FROM_THE_LAST_NAMED.values())})"
     rf"|(?P<weekday>[{_WEEKDAYS}])曜日?|(?P<digit>[0-9])の[つ付]く日"
-    r"|(?P<other>先週|前週|先月|先日|前回|[昨去]年|(?:過去|普段|通常|平常|例年|いつも)(?=[はな]|だと|の[抽並人])|[0-9]{1,2}(?:日|週間)前)"
+    r"|(?P<other>先週|前週|先月|先日|前回|[昨去]年|(?:過去|普段|通常|平常|例年|いつも)(?=[はな]|だと|の[抽並人])"
+    r"|[0-9]{1,2}(?:日|週間)前)"
     r"|(?P<any>(?:今週|今月|[0-9]{1,2}日間)(?!で?の?(?:最|一番|初))|[0-9]日とも|[両連毎各]日))"
 )
 _TO = re.compile(r" ?(?:[~\-–]|から) ?")
 _BARE_FIRST = re.compile(r"(?<![0-9:])([0-9]{1,2})[~\-–・、]\Z")  # 21〜24日
 
 
-@dataclass(frozen=True)
-class DayWord:
+class DayWord(NamedTuple):
     start: int
     end: int
     days: Days | None  # None: no day in particular

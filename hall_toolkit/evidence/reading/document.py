@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
@@ -17,7 +17,8 @@ from hall_toolkit.evidence.reading.stance import Stance
 from hall_toolkit.evidence.reading.subjects import Subject, find_subjects
 
 _UNIT_OF_A_LABEL = re.compile(
-    r"(?P<none>件|順位|日数|アカウント|投稿|倍|no\.|#)|(?P<percent>%|率)|(?P<ticket>番号|\(番\))|(?P<machines>台数|\(台\)|新台)"
+    r"(?P<none>件|順位|日数|アカウント|投稿|倍|no\.|#)|(?P<percent>%|率)|(?P<ticket>番号|\(番\))"
+    r"|(?P<machines>台数|\(台\)|新台)"
     r"|(?P<coins>枚)|(?P<yen>円|投資|金額)|(?P<games>ゲーム数|g数|回転数|\(g\))"
     r"|(?P<people>人数|\([人名]\)|抽選|並び|一般|参加者|中央値)"
 )
@@ -93,7 +94,7 @@ class Document:
         for figure in self.figures:
             if sentence := self.sentence_at(figure.start):
                 unit = self._unit_by_label(figure, sentence) if figure.unit == "bare" else None
-                yield replace(figure, unit=unit) if unit else figure, sentence
+                yield figure._replace(unit=unit) if unit else figure, sentence
 
     def _unit_by_label(self, figure: Figure, sentence: Sentence) -> Unit | None:
         """`抽選は1,480でした`, or a cell under 人数."""

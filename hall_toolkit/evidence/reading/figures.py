@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from hall_toolkit.core.numbers import Number, find_numbers, read_number
 
@@ -28,25 +27,28 @@ _HEDGE_BEFORE = re.compile(
 )
 _MUCH = "(?:大きく|大幅に|軽く|優に|ゆうに|わずかに|やや|少し|初めて)?"
 _HEDGE_AFTER = re.compile(
-    r"(?P<about>ほど|程度?|[くぐ]らい|位|前後|近[くい]|弱|強|規模|余り?|あまり|ちょっと|ちょい|級|クラス|付近|[ごこ]ろ|頃"
+    r"(?P<about>ほど|程度?|[くぐ]らい|位|前後|近[くい]|弱|強|規模|余り?|あまり|ちょっと|ちょい|級|クラス|付近"
+    r"|[ごこ]ろ|頃"
     r"|そこそこ|足らず|(?=に(?:迫|近|届きそう)))"
-    rf"|(?P<at_least>以上|以降|(?=の大台))|(?P<over>超え?|越え|オーバー|過ぎ|すぎ|(?=[をは]{_MUCH}(?:[超越]|こえ|上回|突破|過ぎ|回っ)))"
-    rf"|(?P<at_most>以下|以内|以前|(?=までに))|(?P<under>未満|前(?![日回夜年週半])|(?=を{_MUCH}(?:下回|切[っるり]|割[っるり])))"
+    r"|(?P<at_least>以上|以降|(?=の大台))"
+    rf"|(?P<over>超え?|越え|オーバー|過ぎ|すぎ|(?=[をは]{_MUCH}(?:[超越]|こえ|上回|突破|過ぎ|回っ)))"
+    r"|(?P<at_most>以下|以内|以前|(?=までに))"
+    rf"|(?P<under>未満|前(?![日回夜年週半])|(?=を{_MUCH}(?:下回|切[っるり]|割[っるり])))"
     r"|(?P<band>台(?!数))"
 )
 _SIGN = re.compile(r"(?:(?P<plus>\+|プラス)|(?P<minus>(?<![0-9a-z])[-−]|[▲△]|マイナス))約?\Z")
 _RANGE = re.compile(r" ?[~\-–] ?約?|から")
 _LEVEL = r"[1-6①-⑥一二三四五六](?:(?:[・,/~]|or|か|や)?[1-6](?![0-9]*+[人名台枚円g%番時:])){0,5}"
 _SETTING = re.compile(
-    rf"(?:(?P<all>全台?(?:が|で)?設定|(?:全台|全|オール)(?=[4-6④-⑥]))|設定(?:は|が|: ?)?) ?(?P<level>{_LEVEL})(?P<up>以上)?"
+    rf"(?:(?P<all>全台?(?:が|で)?設定|(?:全台|全|オール)(?=[4-6④-⑥]))|設定(?:は|が|: ?)?) ?(?P<level>{_LEVEL})"
+    r"(?P<up>以上)?"
     r"(?![0-9.,]*[0-9人名台枚円g%番時:件店日回種機週列つ色話部段度割切応般定]|[ヶかカ][所月]|アカ|投稿|ホール)"
     r"|(?P<word>最高|高|低|中間|偶数|奇数)設定|(?<![0-9])(?P<sure>4?5?6)確"
 )
 _DIGITS = str.maketrans("①②③④⑤⑥一二三四五六", "123456123456")
 
 
-@dataclass(frozen=True)
-class Figure:
+class Figure(NamedTuple):
     start: int
     end: int
     unit: Unit
@@ -108,20 +110,20 @@ def _time(text: str, hour: Number) -> Figure | None:
 def _quantity(text: str, number: Number) -> Figure | None:
     start, end, value = number.start, number.end, number.value
     written = text[start:end]
-    sign = _before(_SIGN, text, start)
+    sign = _before(_SIGN, text, start) if text[start - 1 : start] in "+-−▲△ス約" else None
     figure = Figure(start, end, "bare", value, sign=(1 if sign["plus"] else -1) if sign else 0)
     if unit := _UNIT.match(text, end):
         if written in ("一", "二") and not unit["machines"]:  # 一番, 一人ひとり
             return None
         is_tenths = unit[0].endswith("割")
         hedge: Hedge = "about" if "余" in unit[0] else "exact"
-        return replace(
-            figure, end=unit.end(), unit=_unit_of(unit), value=value * 10 if is_tenths else value, hedge=hedge
+        return figure._replace(
+            end=unit.end(), unit=_unit_of(unit), value=value * 10 if is_tenths else value, hedge=hedge
         )
     if not written[0].isascii() and value < 100:
         return None
     if unit := _before(_UNIT_BEFORE, text, start):
-        return replace(figure, unit=_unit_of(unit))
+        return figure._replace(unit=_unit_of(unit))
     return figure
 
 
@@ -136,7 +138,7 @@ def _hedged(text: str, figure: Figure) -> Figure:
     if not (hedge := after or before):
         return figure
     start, end = before.start() if before else figure.start, after.end() if after else figure.end
-    return replace(figure, start=start, end=end, hedge=hedge.lastgroup)  # type: ignore[arg-type]
+    return figure._replace(start=start, end=end, hedge=hedge.lastgroup)  # type: ignore[arg-type]
 
 
 def _joined(text: str, first: Figure, second: Figure) -> list[Figure] | None:
@@ -146,9 +148,9 @@ def _joined(text: str, first: Figure, second: Figure) -> list[Figure] | None:
     gap = text[first.end : second.start]
     is_ticket = first.unit in ("bare", "ticket") and second.unit in ("bare", "people") and first.value <= second.value
     if gap.strip() == "/" and is_ticket:
-        return [replace(first, unit="ticket", is_slashed=True), replace(second, unit="people", is_slashed=True)]
+        return [first._replace(unit="ticket", is_slashed=True), second._replace(unit="people", is_slashed=True)]
     if gap == "中" and first.unit == "bare" and second.unit == "ticket":
-        return [replace(first, unit="people"), second]
+        return [first._replace(unit="people"), second]
     if not _RANGE.fullmatch(gap) or not (first.unit == "bare" or (first.unit == second.unit and gap != "から")):
         return None
     lower = first.value

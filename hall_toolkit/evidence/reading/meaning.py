@@ -3,9 +3,8 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from datetime import date
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.mentions import find_mentions
@@ -21,7 +20,8 @@ Halls = frozenset[str]
 ELSEWHERE = "(elsewhere)"  # in place of a slug: another branch or chain
 _ANY_HALL = "(any)"
 _NO_HALL_IN_PARTICULAR = re.compile(
-    r"(?<![0-9])[2-9二三両各全]店舗?+(?!(?:の?中|のうち)?で?は?(?:最|一番|唯一|トップ))|[他別]の?(?:店|ホール)|もう[1一]店"
+    r"(?<![0-9])[2-9二三両各全]店舗?+(?!(?:の?中|のうち)?で?は?(?:最|一番|唯一|トップ))|[他別]の?(?:店|ホール)"
+    r"|もう[1一]店"
     r"|(?:いずれ|どちら|ど[れこ]|どの店)も"
 )
 _WHEN = r"[) の、]{0,2}(?:夜|朝|夕方|昼|深夜|午[前後]|[0-9:時分半]|[ごこ]ろ|頃|付け?| ){0,12}"
@@ -36,8 +36,7 @@ _OPENS_A_CLAUSE = re.compile("[がで]?[はも]|につい")
 _IN_TURN = re.compile("それぞれ|順に")
 
 
-@dataclass(frozen=True)
-class Meaning:
+class Meaning(NamedTuple):
     halls: Halls | None = None  # any of these; None when the text does not say
     days: Days | None = None
     is_posting_day: bool = False  # 24日の投稿では…
@@ -77,6 +76,8 @@ class Meanings:
 
     def at(self, span: Span, sentence: Sentence) -> Meaning:
         halls, names_hall = self._halls_at(span, sentence)
+        if not self._days.all:
+            return Meaning(halls, names_hall=names_hall)
         days, anchor = self._days_at(span, sentence)
         is_own = anchor is not None and sentence.whole[0] <= anchor.start < sentence.whole[1]
         is_posting_day = anchor is not None and bool(_POSTING_DAY.match(self._text, anchor.end))

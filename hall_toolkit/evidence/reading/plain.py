@@ -19,14 +19,16 @@ HANDLE = re.compile(r"(?<![a-z0-9_])@[a-z0-9_]++")
 
 _IN_A_POST = re.compile(rf"(?P<bare>https?://{URL_BODY}++)|(?P<space>{URL})")
 _IN_MARKDOWN = re.compile(
-    rf"\[(?P<twice>https?://[^\s\[\]]++)\]\((?P=twice)\)|(?<=\])\((?P<target>https?://(?:[^\s()]|\([^\s()]*+\))++)\)|(?P<bare>https?://{URL_BODY}++)"
+    r"\[(?P<twice>https?://[^\s\[\]]++)\]\((?P=twice)\)"
+    rf"|(?<=\])\((?P<target>https?://(?:[^\s()]|\([^\s()]*+\))++)\)|(?P<bare>https?://{URL_BODY}++)"
     rf"|(?P<space>{URL}|<br ?/?>)|(?P<bullet>^[ \t]*+\*(?= ))|(?P<bar>\\\||｜)|(?P<entity>&#?\w{{2,8}};)"
     rf"|(?P<gone>{MARK})|{UNSUPPORTED}|{SECONDHAND}|\\(?=[!-/:-@\[-`{{-~])|\*++|`++|~~|</?(?:[bius]|em|strong|su[bp])>"
     r"|(?<![A-Za-z0-9_@])__|__(?![A-Za-z0-9_])",
     re.MULTILINE,
 )
 _CITATION_LABEL = re.compile(
-    r"(?<=\[)(?:元の?|該当|この|関連)?(?:出典|投稿|ポスト|リンク|ソース|告知|画像|告知画像|まとめ|報告|原文|参考|こちら|x)?"
+    r"(?<=\[)(?:元の?|該当|この|関連)?"
+    r"(?:出典|投稿|ポスト|リンク|ソース|告知|画像|告知画像|まとめ|報告|原文|参考|こちら|x)?"
     rf" ?\[?\^?[0-9]{{0,2}}\]?(?=\]{URL})"
 )
 _BRACKET = re.compile(r"[「」『』()\[\]\n]")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from hall_toolkit.evidence.reading.figures import Figure, Unit
 from hall_toolkit.evidence.reading.machines import known_machines, unlisted_machine
@@ -12,11 +12,13 @@ _REACH = 80
 _MONEY = re.compile("(?P<投資>投資|投入|使っ|使い)|(?P<回収>回収|換金)")
 _TOPICS: dict[Unit, re.Pattern[str]] = {  # the groups' names are shown in reasons
     "people": re.compile(
-        "(?P<一般入場>一般(?!的|の(?:方|人|投稿|ユーザ|アカ|利用|客)|ユーザ|アカ)|抽選(?:なし|無し|外|を受け[なず]))|(?P<再整列>再整列)"
+        "(?P<一般入場>一般(?!的|の(?:方|人|投稿|ユーザ|アカ|利用|客)|ユーザ|アカ)|抽選(?:なし|無し|外|を受け[なず]))"
+        "|(?P<再整列>再整列)"
         "|(?P<抽選>抽選|抽せん|整理券)|(?P<スタッフや演者>(?:店員|スタッフ|演者|ゲスト|警備員)(?=[^、。によ]{0,4}$))"
     ),
     "time": re.compile(
-        "(?P<抽選や整列>抽選|抽せん|整理券|締め?切|〆|受付|集合|整列)|(?P<開店や入場>開店|オープン|入場|open)|(?P<閉店>閉店)"
+        "(?P<抽選や整列>抽選|抽せん|整理券|締め?切|〆|受付|集合|整列)|(?P<開店や入場>開店|オープン|入場|open)"
+        "|(?P<閉店>閉店)"
         "|(?P<来店>来店|取材|実[戦践])"
     ),
     "yen": _MONEY,
@@ -28,8 +30,10 @@ _OF_A_MACHINE = ("machines", "coins", "yen", "games", "percent", "setting")
 _SEPARATOR = re.compile(r"[、,/・ )!→⇒;]|で(?![はの])|[とやし](?![のい])|に対")
 _WORD = re.compile(r"[一-龥々]{2,}|[ァ-ヺー]{2,}|[a-z]{2,}|(?<=[一-龥ァ-ヺー])[0-9](?![0-9,])")
 _SAYS_NOTHING = re.compile(
-    "投稿者?|報告|情報|出典|本人|自分|人数|台数|枚数|時刻|時間|時点|最終的?|結果|実際|今回|一方|同店|同日|当店|店舗|各店|秋葉原|アキバ"
-    "|公式|アカウント|告知|発表|案内|予定|確認|記載|要約|画像|grok|二次|最[多少大小高低]|合計|総勢|前後|程度|以上|午前|午後|jst|日本"
+    "投稿者?|報告|情報|出典|本人|自分|人数|台数|枚数|時刻|時間|時点|最終的?|結果|実際|今回|一方|同店|同日|当店"
+    "|店舗|各店|秋葉原|アキバ"
+    "|公式|アカウント|告知|発表|案内|予定|確認|記載|要約|画像|grok|二次|最[多少大小高低]|合計|総勢|前後|程度"
+    "|以上|午前|午後|jst|日本"
     "|内容|項目|備考|状況|数字|数値|参加者?|訂正|速報|スマスロ|パチスロ|機種"
 )
 _TOTAL = re.compile(
@@ -38,8 +42,7 @@ _TOTAL = re.compile(
 _IN_TURN = re.compile("それぞれ|順に")
 
 
-@dataclass(frozen=True)
-class Subject:
+class Subject(NamedTuple):
     topics: frozenset[str] = frozenset()  # any of these; empty when the text does not say
     machines: frozenset[str] = frozenset()
     unlisted_machine: str = ""
@@ -62,7 +65,7 @@ def find_subjects(text: str, placed: Sequence[tuple[Figure, Sentence]]) -> Itera
             around += [text[start : min(end, start + _REACH)] for start, end in sentence.above]
             named = (_topics(figure.unit, each) for each in around)
             topics = frozenset(seen) or next(filter(None, named), frozenset())
-            subject = replace(subject, topics=frozenset(() if "" in topics else topics))
+            subject = subject._replace(topics=frozenset(() if "" in topics else topics))
         seen.update(subject.topics or [""])
         if figure.unit in _OF_A_MACHINE and not subject.is_total:
             subject = _with_machine(subject, text[max(sentence.start, figure.start - _REACH) : figure.start], labels)
@@ -111,7 +114,7 @@ def _with_machine(subject: Subject, so_far: str, labels: list[str]) -> Subject:
     clauses = reversed(re.split("(?<=[0-9][台枚円g%])|(?<![はもがで])、(?=.*[はが])", so_far))
     places = (_last_clause(subject.lead), after, *clauses, *labels, subject.trail)
     machines = next(filter(None, map(known_machines, places)), frozenset())
-    return replace(subject, machines=machines, unlisted_machine="" if machines else unlisted_machine(subject.lead))
+    return subject._replace(machines=machines, unlisted_machine="" if machines else unlisted_machine(subject.lead))
 
 
 def _last_clause(lead: str) -> str:
