@@ -154,6 +154,12 @@ def test_a_summary_is_checked_and_by_default_repaired(mode, summary):
         assert all(part in page.text for part in (summary, MARK, f"1件中{int(not mode)}件が投稿と一致"))
 
 
+def test_another_halls_number_in_the_same_post_is_no_match(upstream):
+    upstream.has_posts(both := post_at("2026-12-24 12:00", "新台はアイランド秋葉原が8台、エスパス秋葉原が12台"))
+    state = graph(f"新台は12台です（[出典]({both.url})）。", claim_check="mark").invoke(DAY)
+    assert ["〔未確認〕" in summary for summary in each_hall(state, "summary")[:2]] == [True, False]
+
+
 def test_a_scope_limits_its_halls_and_calls(upstream):
     with run_scope(selected_halls=["espasu"], x_limit=2, grok_limit=0) as run:
         state = graph().invoke(DAY)
@@ -172,7 +178,7 @@ def test_with_one_call_it_is_the_counts():
 def test_a_failed_source_is_a_gap_in_a_writers_words(service, gap, failure, upstream):
     upstream.services.fail(service, failure, times=100)
     report = create_report_graph().invoke(DAY | {"halls": ["island"]})["report"]
-    assert (report["complete"], any(each.startswith(gap) for each in report["gaps"])) == (False, True)
+    assert (report["complete"], any(gap in each for each in report["gaps"])) == (False, True)
     assert all("ください" in each and not re.search("[a-z]_[a-z]|[{}]|回答して", each) for each in report["gaps"])
     for page in pages(report):
         assert (gap in page.text, "386人" in page.text, SAYS_NO_POSTS in page.text) == (True, True, False)

@@ -114,7 +114,7 @@ def test_claims_are_counted_and_each_leads_to_its_post(posts):
     claims = [claim, claim | {"text": "683人", "verdict": "unsupported", "reason": "投稿では386人です。"}]
     messages = [ToolMessage(posts.text, name=FETCH, tool_call_id="1"), ("ai", "[当サイト](https://ours.example/a)")]
     html = show({"messages": messages, "claims": claims, "sources": [url], "removed_links": []}).html
-    listed = Page(re.search('(?s)<details class="claims" open>.*?</details>', html)[0])
+    listed = Page(re.search('(?s)<div class="claims">.*?</div>', html)[0])
     assert all(part in listed.text for part in ("2件中1件が投稿と一致", "未確認 1件", "投稿では386人です。", HOSTILE))
     assert (listed.links, "https://ours.example/a" in Page(html).links) == ([url, url], True)
 

@@ -28,6 +28,13 @@ def words_by_post(posts: Iterable[Post | DrawSource]) -> dict[str | None, str]:
     return {post_id_in(text_at(post, "url")): text for post in posts if (text := text_at(post, "text"))}
 
 
-def words_behind(claim: Claim, words: Mapping[str | None, str]) -> str | None:
-    post_id = post_id_in(claim["source"] or "")
-    return post_id and words.get(post_id)
+def by_source(claims: Iterable[Claim]) -> dict[str | None, list[Claim]]:
+    groups: dict[str | None, list[Claim]] = {}
+    for claim in claims:
+        groups.setdefault(claim["source"], []).append(claim)
+    return groups
+
+
+def words_at(url: str, words: Mapping[str | None, str]) -> str:
+    post_id = post_id_in(url)
+    return words.get(post_id, "") if post_id else ""

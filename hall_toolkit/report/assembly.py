@@ -26,7 +26,8 @@ def assemble(brief: Brief, known: HallList, found: Found, history: list[DrawRow]
     for hall in halls:
         coverage = coverage_of(hall, found, start)
         missing = [gap.what for gap in gaps if gap.hall_name == hall.name]
-        gaps += [Gap(f"X 検索・{label}", coverage.why, hall.name) for label in ["、".join(coverage.missing)] if label]
+        if coverage.missing:
+            gaps.append(Gap(f"{'、'.join(coverage.missing)}の X 検索", coverage.why, hall.name))
         section = Section(
             slug=hall.slug,
             name=hall.name,

@@ -63,7 +63,7 @@ def _coverage(hall: Hall, search: Search, outcome: Outcome) -> Coverage:
     # The first release did not note when it searched, so only its newest post shows how far it got.
     end = text_at(outcome, "data", "searched_to") or jst_iso(max(_times(outcome), default=None)) or start
     names = [name for name in (hall.name, *hall.aliases) if f'"{name}"' in query]
-    paired = [f"{name}＋{'か'.join(hall.area)}" for name in hall.short_names if f"({name} (" in query]
+    paired = [f"{name}（{'・'.join(hall.area)}と一緒のとき）" for name in hall.short_names if f"({name} (" in query]
     return Coverage(
         reach=reach,
         names=names + paired,

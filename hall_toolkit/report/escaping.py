@@ -9,7 +9,7 @@ _SYNTAX = re.compile(
     r"(?P<address>(?i:https?://|www\.)[!-;=?-\[\]-_a-{}~]+)"
     r"|(?P<entity>[<>`]|^[ \t])"  # an indent would start a code block
     r"|[\\*_\[\]!#|~$&{}]"
-    r"|:(?=//|[A-Za-z])|/(?=/)|\.(?=[^\s0-9])|(?<=\S)@"  # what would make a link of a bare address
+    r"|:(?=//|[A-Za-z])|/(?=/)|\.(?=[^\s0-9])|(?<=[!-~])@"  # what would make a link of a bare address
     r"|^[-+=:]|(?<=[0-9])[.)](?=\s|$)",
     re.MULTILINE,
 )

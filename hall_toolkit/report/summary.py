@@ -1,5 +1,6 @@
 """What the model is asked about one hall, and what its summary is held against."""
 
+from dataclasses import replace
 from datetime import date
 from typing import NotRequired
 
@@ -9,9 +10,10 @@ from typing_extensions import TypedDict
 from hall_toolkit.agent.answer import Answer, Question
 from hall_toolkit.agent.prompt import WRITING_RULES
 from hall_toolkit.core.halls import HallList
+from hall_toolkit.core.plain_text import one_line
 from hall_toolkit.core.results import Json, to_json
 from hall_toolkit.core.shapes import Claim
-from hall_toolkit.evidence.check import Checker
+from hall_toolkit.evidence.check import CheckedAnswer, Checker
 from hall_toolkit.report import wording
 from hall_toolkit.report.document import Report, Section
 from hall_toolkit.report.gaps import for_a_writer
@@ -61,8 +63,14 @@ def summary_question(report: Report, section: Section, halls: HallList, mode: Cl
         results.append({"source": "grok_x_search", "summary": grok["summary"], "citations": citations})
     evidence = [*results, ("user", report["question"] or "")]
     checker = Checker(evidence, halls, mode, today=date.fromisoformat(report["date"]), strangers_as_text=True)
+
+    def check(text: str) -> CheckedAnswer:
+        """Under the hall's heading, as it will stand, so that another hall's number in the same post is no match."""
+        checked = checker.check(f"## {one_line(section['name'])}\n\n{text}")
+        return replace(checked, text=checked.text.partition("\n\n")[2])
+
     messages = [SystemMessage(_SYSTEM), HumanMessage(to_json(asked))]
-    return Question(messages, checker.check, keys, may_repair=mode == "repair")
+    return Question(messages, check, keys, may_repair=mode == "repair")
 
 
 def read_summary(answer: Answer) -> Summary:
