@@ -1,8 +1,8 @@
 """The shapes of results, claims, state and events, for your own annotations."""
 
 from hall_toolkit.agent.context import HallContext
-from hall_toolkit.agent.progress import CallFinished, CallStarted
 from hall_toolkit.agent.state import TurnState as AgentState
+from hall_toolkit.answering.progress import CallFinished, CallStarted
 from hall_toolkit.core.shapes import (
     Claim,
     DrawGroup,

@@ -8,8 +8,8 @@ from langchain_core.messages import ToolCall, ToolMessage
 from langgraph.config import get_stream_writer
 from langgraph.runtime import get_runtime
 
-from hall_toolkit.agent.progress import call_finished, call_started
 from hall_toolkit.agent.safe_message import UNPARSED
+from hall_toolkit.answering.progress import call_finished, call_started
 from hall_toolkit.core.errors import ToolError, invalid
 from hall_toolkit.core.results import ResponseFormat, Result, read_result
 from hall_toolkit.core.usage import Usage, UsageFields

@@ -12,14 +12,14 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Checkpointer, Overwrite, Send
 
-from hall_toolkit.agent.answer import Answer, Question
 from hall_toolkit.agent.context import HallContext
 from hall_toolkit.agent.history import last_request
-from hall_toolkit.agent.model import Model
 from hall_toolkit.agent.state import TurnInput, TurnState, WorkingState
 from hall_toolkit.agent.tool_step import ToolStep
 from hall_toolkit.agent.turn import TurnRules, Update
 from hall_toolkit.agent.waves import next_wave, release_held, unanswered_calls
+from hall_toolkit.answering.answer import Answer, Question
+from hall_toolkit.answering.model import Model
 from hall_toolkit.toolkit.kit import HallToolkit, pipeline_of
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]

@@ -16,14 +16,14 @@ from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.runtime import Runtime
 from langgraph.types import Command, Overwrite
 
-from hall_toolkit.agent.answer import Answer, Question
-from hall_toolkit.agent.asking import ModelReply, aask_unseen, ask_unseen
 from hall_toolkit.agent.counting import CountedCall, refusal, unreadable_arguments
 from hall_toolkit.agent.history import last_request
 from hall_toolkit.agent.middleware_state import MiddlewareState
-from hall_toolkit.agent.model import keeps_declarations
 from hall_toolkit.agent.state import brief_of, calls_used
 from hall_toolkit.agent.turn import TurnRules, Update
+from hall_toolkit.answering.answer import Answer, Question
+from hall_toolkit.answering.asking import ModelReply, aask_unseen, ask_unseen
+from hall_toolkit.answering.model import keeps_declarations
 from hall_toolkit.runtime.run import Run
 from hall_toolkit.runtime.settings import Settings
 from hall_toolkit.toolkit.kit import HallToolkit, pipeline_of

@@ -6,7 +6,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, ToolCall
 
-from hall_toolkit.agent.answer import Answer, Question
+from hall_toolkit.answering.answer import Answer, Question
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.results import map_strings
 from hall_toolkit.evidence.link_check import check_links

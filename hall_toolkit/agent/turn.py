@@ -8,12 +8,12 @@ from langchain_core.messages import AIMessage, BaseMessage, SystemMessage
 from langgraph.config import get_config
 from langgraph.types import Overwrite
 
-from hall_toolkit.agent.answer import Answer, Question
 from hall_toolkit.agent.context import Brief, read_brief, warn_of_unread_keys
 from hall_toolkit.agent.history import for_model
 from hall_toolkit.agent.prompt import system_prompt
 from hall_toolkit.agent.safe_message import calls_of, failure_message, safe_message
 from hall_toolkit.agent.state import WorkingState, brief_of, runs_of
+from hall_toolkit.answering.answer import Answer, Question
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.results import DEMO_NOTICE, error_fields
 from hall_toolkit.core.usage import Usage

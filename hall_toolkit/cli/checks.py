@@ -63,7 +63,7 @@ def _check_gemini(pipeline: Pipeline) -> str:
     from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
     from langchain_core.tools import StructuredTool
 
-    from hall_toolkit.agent.model import Model
+    from hall_toolkit.answering.model import Model
 
     ping = StructuredTool.from_function(lambda: "ok", name="ping", description="接続を確かめる。")
     model, name = Model(pipeline, None, [ping]), pipeline.settings.gemini_model

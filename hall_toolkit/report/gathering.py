@@ -7,7 +7,7 @@ from langgraph.config import get_stream_writer
 from langgraph.graph import END
 from langgraph.types import Command, Overwrite, Send
 
-from hall_toolkit.agent.progress import call_finished, call_started
+from hall_toolkit.answering.progress import call_finished, call_started
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.results import Json, Result, error_fields
 from hall_toolkit.core.shapes import ErrorFields

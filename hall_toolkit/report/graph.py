@@ -6,10 +6,10 @@ from typing import Any
 from langchain_core.language_models import BaseChatModel
 from langchain_core.runnables import RunnableLambda
 from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
-from hall_toolkit.agent.graph import Graph
-from hall_toolkit.agent.model import Model
+from hall_toolkit.answering.model import Model
 from hall_toolkit.catalog import with_settings
 from hall_toolkit.core.tool_names import DRAWS
 from hall_toolkit.report.count_search import CountSearch
@@ -24,7 +24,7 @@ from hall_toolkit.toolkit.kit import HallToolkit, pipeline_of
 
 def create_report_graph(
     model: BaseChatModel | None = None, toolkit: HallToolkit | None = None, checkpointer: Checkpointer = None
-) -> Graph:
+) -> CompiledStateGraph[Any, Any, Any, Any]:
     """A graph from `date`, `halls` and `question` (all optional) to the report in each form, or to an `error`."""
     pipeline = pipeline_of(toolkit or HallToolkit())
     return report_builder(pipeline, Model(pipeline, model)).compile(checkpointer, name="daily_report")

@@ -7,8 +7,8 @@ from typing import NotRequired
 from langchain_core.messages import HumanMessage, SystemMessage
 from typing_extensions import TypedDict
 
-from hall_toolkit.agent.answer import Answer, Question
-from hall_toolkit.agent.prompt import WRITING_RULES
+from hall_toolkit.answering.answer import Answer, Question
+from hall_toolkit.answering.rules import WRITING_RULES
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.plain_text import one_line
 from hall_toolkit.core.results import Json, to_json

@@ -5,8 +5,8 @@ from typing import Any
 from langgraph.graph import END
 from langgraph.types import Command, Send
 
-from hall_toolkit.agent.answer import Question
-from hall_toolkit.agent.model import Model
+from hall_toolkit.answering.answer import Question
+from hall_toolkit.answering.model import Model
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.results import Json, error_fields
 from hall_toolkit.gemini.access import GeminiAccess

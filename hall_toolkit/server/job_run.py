@@ -16,7 +16,7 @@ from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.store.jobs import Job, JobStore
 
 if TYPE_CHECKING:
-    from hall_toolkit.agent.model import Model
+    from hall_toolkit.answering.model import Model
 
 _GROK_WAS_CUT_OFF = {
     "data": None,
@@ -42,7 +42,7 @@ class JobRunner:
 
     @cached_property
     def _model(self) -> "Model":
-        from hall_toolkit.agent.model import Model
+        from hall_toolkit.answering.model import Model
 
         return Model(self._pipeline, None)
 

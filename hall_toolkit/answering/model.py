@@ -9,7 +9,7 @@ from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool
 
-from hall_toolkit.agent.asking import ModelReply, aask_unseen, ask_unseen
+from hall_toolkit.answering.asking import ModelReply, aask_unseen, ask_unseen
 from hall_toolkit.gemini.access import GeminiAccess
 from hall_toolkit.runtime.per_process import PerProcess
 from hall_toolkit.runtime.pipeline import Pipeline

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
-from hall_toolkit.agent.asking import ModelReply
+from hall_toolkit.answering.asking import ModelReply
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.usage import Usage
 from hall_toolkit.evidence.check import CheckedAnswer

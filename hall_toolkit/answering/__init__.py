@@ -1,0 +1,1 @@
+"""Asking a model for a checked text, as the agent and the report both do. Internal."""
