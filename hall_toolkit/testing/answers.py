@@ -45,7 +45,8 @@ def _draw(row: Body) -> str:
         sides = {each["count"]: f"{_people(each)}（[投稿]({each['url']})）" for each in row["sources"]}
         return f"{subject}は、{'と'.join(sides.values())}で投稿が食い違っています。"
     outcome = "見つかりませんでした" if row["status"] == "not_found" else "確認できていません"
-    return f"{subject}の人数は{outcome}。{row['note'] or ''}"
+    cause = "".join((row["note"] or "").partition("。")[:2])  # the rest is advice on calling again
+    return f"{subject}の人数は{outcome}。{cause}"
 
 
 def _people(counted: Body) -> str:

@@ -78,7 +78,7 @@ class _Day:
             return [tally, self._post(phrases.TALLIES, (12, 40), witness, count=truth.rival_count)]
         passer = self._player()
         repost = SimulatedPost(f"RT @{counter[0]}: {tally.text}", passer[0], self._at((13, 60)), passer[1])
-        posts = [tally, self._post(phrases.TOTALS, (6, 40), witness), replace(repost, is_repost=True)]
+        posts = [tally, self._post(phrases.TOTALS, (6, 14), witness), replace(repost, is_repost=True)]
         if truth.kind == "ordinary":
             return posts
         asked = self._post(phrases.ASKED, (40, 60))
