@@ -7,8 +7,26 @@ import tempfile
 from contextlib import chdir
 from pathlib import Path
 
-from benchmarks import server
-from benchmarks.measures import MEASURES, Bench
+from benchmarks import calls, server
+from benchmarks.calls import Bench
+from benchmarks.dollars import dollars
+from benchmarks.growth import claim_check, draw_reader
+
+MEASURES = {
+    each.__name__: each
+    for each in (
+        calls.upstream_use,  # first, while the process has no connection to reuse
+        dollars,
+        claim_check,
+        draw_reader,
+        calls.parallel_turn,
+        calls.one_call,
+        calls.cold_start,
+        calls.memory,
+        calls.full_store,
+        calls.load,
+    )
+}
 
 
 def main() -> int:
@@ -33,9 +51,9 @@ def main() -> int:
         )
         print("| Measure | Result | Limit | Detail |\n|---|---:|---:|---|")
         for row in (row for name in names for row in MEASURES[name](Bench(url, Path(folder)))):
-            missed |= row.figure > row.limit
-            mark = " MISSED" if row.figure > row.limit else ""
-            print(f"| {row.what} | {row.figure}{mark} | {row.limit} | {row.detail} |", flush=True)
+            missed |= row.is_missed
+            mark, limit = " MISSED" if row.is_missed else "", "" if row.limit is None else row.limit
+            print(f"| {row.what} | {row.figure}{mark} | {limit} | {row.detail} |", flush=True)
     return int(missed)
 
 

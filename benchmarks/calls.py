@@ -1,4 +1,4 @@
-"""The measures. Each yields rows of (what, figure, target), and checks that the calls it timed really worked."""
+"""The cost of a call in time, connections and memory. Each measure checks that the calls it timed really worked."""
 
 import asyncio
 import compileall
@@ -16,7 +16,6 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
-from statistics import median
 from typing import Any
 
 import psutil
@@ -27,19 +26,12 @@ from langchain_core.outputs import ChatGeneration, ChatResult
 
 import hall_toolkit
 from benchmarks import peer, server
+from benchmarks.rows import Row, paired
 from hall_toolkit import HallToolkit, Settings, create_hall_agent
 from hall_toolkit.runtime.store.ledger import digest
 
 FETCH, GROK = "fetch_hall_x_posts", "investigate_hall_with_grok"
 SEARCH = {"query": "抽選"}
-
-
-@dataclass(frozen=True)
-class Row:
-    what: str
-    figure: float
-    limit: float
-    detail: str = ""
 
 
 @dataclass(frozen=True)
@@ -79,19 +71,6 @@ def _turn(graph: Any, *, is_async: bool = False) -> None:
     assert {message.status for message in state["messages"] if message.type == "tool"} == {"success"}
 
 
-def _paired(what: str, limit: float, ours: Callable[[], object], theirs: Callable[[], object], pairs: int) -> Row:
-    """The median ratio of pairs that run back to back, in alternating order, after one pair to warm up."""
-    seconds: dict[Callable[[], object], list[float]] = {ours: [], theirs: []}
-    for pair in range(pairs + 1):
-        for work in (ours, theirs) if pair % 2 else (theirs, ours):
-            started = time.perf_counter()
-            work()
-            seconds[work].append(time.perf_counter() - started)
-    first, second = seconds[ours][1:], seconds[theirs][1:]
-    detail = f"{median(first) * 1000:.2f} ms against {median(second) * 1000:.2f} ms, {pairs} pairs"
-    return Row(what, round(median(a / b for a, b in zip(first, second, strict=True)), 3), limit, detail)
-
-
 def _posts(output: str | bytes) -> list[object]:
     posts: list[object] = json.loads(output)["posts"]
     assert len(posts) == server.POSTS
@@ -104,14 +83,14 @@ def parallel_turn(bench: Bench) -> Iterator[Row]:
     for name, is_async in (("invoke", False), ("ainvoke", True)):
         what = f"Turn of 3 X + 2 Grok calls over one call, `{name}`"
         turn = partial(_turn, graph, is_async=is_async)
-        yield _paired(what, 1.10, turn, lambda: _posts(kit.get_tools()[0].invoke(SEARCH)), 7)
+        yield paired(what, 1.10, turn, lambda: _posts(kit.get_tools()[0].invoke(SEARCH)), 7)
 
 
 def one_call(bench: Bench) -> Iterator[Row]:
     ours, theirs = bench.toolkit().get_tools()[0], peer.peer_tool(bench.url)
     assert _posts(ours.invoke(SEARCH)) == _posts(theirs.invoke(SEARCH))
     what = "One `invoke` of 20 posts over the peer's"
-    yield _paired(what, 1.50, lambda: _posts(ours.invoke(SEARCH)), lambda: _posts(theirs.invoke(SEARCH)), 1000)
+    yield paired(what, 1.50, lambda: _posts(ours.invoke(SEARCH)), lambda: _posts(theirs.invoke(SEARCH)), 1000)
 
 
 def cold_start(bench: Bench) -> Iterator[Row]:
@@ -122,7 +101,7 @@ def cold_start(bench: Bench) -> Iterator[Row]:
 
     ours = partial(run, Path(sys.executable).with_name("hall-toolkit"), "call", FETCH)
     theirs = partial(run, sys.executable, peer.__file__)
-    yield _paired("Cold `hall-toolkit call` over the peer's script", 0.80, ours, theirs, 15)
+    yield paired("Cold `hall-toolkit call` over the peer's script", 0.80, ours, theirs, 15)
 
 
 def upstream_use(bench: Bench) -> Iterator[Row]:
@@ -183,15 +162,17 @@ def full_store(bench: Bench) -> Iterator[Row]:
     full, empty = (partial(three_calls, *bench.toolkit(name).get_tools()) for name in ("full", "empty"))
     full()
     rows = _fill(bench.folder / "full.db")
-    yield _paired(f"Three calls with {rows:,} rows in the store over none", 1.2, full, empty, 500)
+    yield paired(f"Three calls with {rows:,} rows in the store over none", 1.2, full, empty, 500)
 
 
 def _fill(path: Path) -> int:
-    """Ten months of 500 answers, 10 blocks and 20 reports a day, none of them expired."""
+    """Ten months of 500 answers, 10 blocks, 3 draws and 20 reports a day, none of them expired."""
     days, now, later, text = 300, time.time(), time.time() + 3600, "架空" * 100
+    dates = [(date(2020, 1, 1) + timedelta(days=i)).isoformat() for i in range(days)]
     jobs = [str(uuid.uuid4()) for _ in range(days * 20)]
     tables: dict[str, list[tuple[object, ...]]] = {
-        "hall_spending": [((date(2020, 1, 1) + timedelta(days=i)).isoformat(), 10**7) for i in range(days)],
+        "hall_spending": [(day, 10**7, 10**6, 10**6) for day in dates],
+        "hall_draws": [(digest("origin"), day, hall, 0, text) for day in dates for hall in "abc"],
         "hall_cooldowns": [(digest(i), "x_rate_limit", later) for i in range(days * 10)],
         "hall_memos": [(digest(i), text, now, later) for i in range(days * 500)],
         "hall_jobs": [(job, digest(job), 1, text, "succeeded", text, now, later) for job in jobs],
@@ -202,9 +183,3 @@ def _fill(path: Path) -> int:
         for table, rows in tables.items():
             store.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(rows[0]))})", rows)
     return sum(map(len, tables.values()))
-
-
-# `upstream_use` goes first, while the process has no connection to reuse.
-MEASURES = {
-    each.__name__: each for each in (upstream_use, parallel_turn, one_call, cold_start, memory, full_store, load)
-}
