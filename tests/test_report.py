@@ -124,6 +124,14 @@ def test_four_official_photos_are_read_with_no_further_call():
     assert all("残りの1枚" in page.text and "AI による画像の読み取り" in page.text for page in pages(state["report"]))
 
 
+def test_a_cap_in_a_notice_is_not_contradicted_by_the_count():
+    notice = post_at("2026-12-23 20:00", "明日のご案内", username="demo_island", image_text="12/24 抽選の上限 500名")
+    kit = HallToolkit.demo(services=SimulatedServices([notice, COUNT]))
+    model = Scripted(f"画像の読み取りでは、抽選の上限は500名です（[告知]({notice.url})）。")
+    [claims] = each_hall(create_report_graph(model, kit).invoke(DAY | {"halls": ["island"]}), "claims")
+    assert [claim["verdict"] for claim in claims] == ["secondhand"]
+
+
 def test_before_the_draw_its_count_is_no_gap():
     with time_machine.travel(NOON.replace(day=24, hour=8).timestamp(), tick=False):
         state = graph().invoke({})

@@ -9,7 +9,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 from mcp.server.transport_security import TransportSecuritySettings
 
-from hall_toolkit.catalog import build_pipeline, with_settings
+from hall_toolkit.catalog import build_pipeline
 from hall_toolkit.core.errors import SettingsError
 from hall_toolkit.runtime.settings import Settings
 from hall_toolkit.runtime.store.jobs import JobStore
@@ -23,8 +23,7 @@ class Host:
     def __init__(self, settings: Settings) -> None:
         self._pipeline = build_pipeline(settings)
         self._store = JobStore(self._pipeline.database)
-        reports = with_settings(self._pipeline, self._pipeline.settings.with_defaults(extended=True))
-        self._queue = JobQueue(reports, self._store)
+        self._queue = JobQueue(self._pipeline, self._store)
 
     def serve_stdio(self) -> None:
         async def serve(server: Server[Any]) -> None:

@@ -7,7 +7,7 @@ from math import inf
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.evidence.claims.excerpt import where_it_stands
 from hall_toolkit.evidence.claims.finding import Outcome, supported, unsupported
-from hall_toolkit.evidence.claims.misfit import misfit, statistic_of
+from hall_toolkit.evidence.claims.misfit import misfit, other_than_the_count, statistic_of
 from hall_toolkit.evidence.claims.scope import Scope
 from hall_toolkit.evidence.claims.source import Fact
 from hall_toolkit.evidence.claims.values import COUNTED, is_fair, spelled, window
@@ -96,7 +96,8 @@ class FigureJudge:
         for fact in everything.facts(unit, -inf, inf):
             is_opened = not fact.source.is_secondhand and not fact.statistic
             is_same_place = fact.halls and fact.halls <= halls and (not days or (fact.days and fact.days & days))
-            if is_opened and is_same_place and _disagree(heard, fact) and not self.misfit(fact):
+            is_same_thing = is_same_place and other_than_the_count(heard) <= other_than_the_count(fact)
+            if is_opened and is_same_thing and _disagree(heard, fact) and not self.misfit(fact):
                 return fact
         return None
 

@@ -162,11 +162,18 @@ def _not_asserted(claim: Statement, around: str, fact: Fact) -> str | None:
         is_a_guess = not stance.is_denied and (claim.figure.unit == "setting" or "かな" in stance.after[:6])
         return None if is_a_guess else "否定や質問、仮定の中に出てくるものです。"
     if claim.figure.unit == "people" and claim.subject.topics:
-        phrase = f"{stance.before[-30:]}◎{stance.after[:20]}"
-        for name, in_the_post, in_the_answer in _NOT_THE_COUNT:
-            if in_the_post.search(phrase) and not in_the_answer.search(around):
+        for name, _, in_the_answer in _NOT_THE_COUNT:
+            if name in other_than_the_count(fact) and not in_the_answer.search(around):
                 return f"{name}の人数です。"
     return None
+
+
+def other_than_the_count(fact: Fact) -> set[str]:
+    """What a number of people is instead: a cap, a forecast, or the line before the draw."""
+    if not fact.statement or fact.figure.unit != "people":
+        return set()
+    phrase = f"{fact.statement.stance.before[-30:]}◎{fact.statement.stance.after[:20]}"
+    return {name for name, in_the_post, _ in _NOT_THE_COUNT if in_the_post.search(phrase)}
 
 
 def _hall_names(slugs: Halls, halls: HallList) -> str:
