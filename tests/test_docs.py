@@ -67,6 +67,12 @@ def test_the_hall_file_loads():
     assert "from:akiba_island" in Tools(halls_file="halls.toml", extended=True).fetch(halls="秋葉原アイランド")["query"]
 
 
+def test_the_writers_hall_file_loads():
+    Path("halls.toml").write_text(*blocks(ROOT / "README.ja.md", "toml"), "utf-8")
+    query = Tools(halls_file="halls.toml", extended=True).fetch(halls=["mihon", "espasu"])["query"]
+    assert all(term in query for term in ("from:demo_mihon", "エスパス秋葉原", "-from:demo_spam"))
+
+
 async def test_the_cursor_configuration_starts_a_server():
     entry = json.loads(*blocks(ROOT / "docs/mcp.md", "json"))["mcpServers"]["hall-toolkit"]
     server = StdioServerParameters(command=CLI[0], args=[*CLI[1:], *entry["args"]], env=os.environ | entry["env"])

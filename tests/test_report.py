@@ -132,6 +132,14 @@ def test_a_cap_in_a_notice_is_not_contradicted_by_the_count():
     assert [claim["verdict"] for claim in claims] == ["secondhand"]
 
 
+def test_very_long_posts_are_shortened_for_the_model_and_whole_in_the_report(upstream):
+    upstream.has_posts(*flood(f"アイランド秋葉原 新台 {'あ' * 20_000}", 20))
+    model = Scripted("要約です。")
+    state = create_report_graph(model).invoke(DAY | {"halls": ["island"]})
+    [([_, request], _)] = model.asked
+    assert (len(request.text) <= 200_000, min(map(len, texts(state)[0])) > 20_000) == (True, True)
+
+
 def test_before_the_draw_its_count_is_no_gap():
     with time_machine.travel(NOON.replace(day=24, hour=8).timestamp(), tick=False):
         state = graph().invoke({})

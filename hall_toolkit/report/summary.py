@@ -14,6 +14,7 @@ from hall_toolkit.core.plain_text import one_line
 from hall_toolkit.core.results import Json, to_json
 from hall_toolkit.core.shapes import Claim
 from hall_toolkit.evidence.check import CheckedAnswer, Checker
+from hall_toolkit.gemini.request_size import fit
 from hall_toolkit.report import wording
 from hall_toolkit.report.document import Report, Section
 from hall_toolkit.report.gaps import for_a_writer
@@ -69,7 +70,7 @@ def summary_question(report: Report, section: Section, halls: HallList, mode: Cl
         checked = checker.check(f"## {one_line(section['name'])}\n\n{text}")
         return replace(checked, text=checked.text.partition("\n\n")[2])
 
-    messages = [SystemMessage(_SYSTEM), HumanMessage(to_json(asked))]
+    messages = [SystemMessage(_SYSTEM), HumanMessage(to_json(fit([asked])[0]))]
     return Question(messages, check, keys, may_repair=mode == "repair")
 
 

@@ -22,7 +22,10 @@ _GROK_WAS_CUT_OFF = {
     "data": None,
     "error": error_fields(
         errors.failed(
-            "grok", "回答を待つ間にサーバーが止まりました。二重の課金を避けるため、聞き直していません。", retryable=True
+            "grok",
+            "回答を待つ間にサーバーが止まりました。二重の課金を避けるため、聞き直していません。"
+            "必要なら作り直してください。",
+            retryable=True,
         )
     ),
     "x_calls": 0,
