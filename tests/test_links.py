@@ -5,7 +5,8 @@ from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
 
 from hall_toolkit import create_hall_agent
-from hall_toolkit.evidence.link_check import MARK
+from hall_toolkit.evidence.link_check import MARK, check_links
+from hall_toolkit.evidence.supplied_links import SuppliedLinks
 from tests.support.models import Scripted, answer, fetch, grok, question
 from tests.support.tools import Tools, grok_answer, x_page
 from tests.support.viewer import rendered
@@ -32,6 +33,11 @@ FORGED = [
     "[公式](https&#58;//evil&#46;example/a)",
     "www.evil.example/a",
     "evil.com",
+    "EVIL.MUSEUM",
+    "evil.zip/a",
+    "evil\\.com",
+    "[12/25](/evil)",
+    "```\n![a][r]\n\n[r]: https&#58;&#47;&#47;evil&#46;example\n```",
     "mailto:a@evil.example",
     "HTTPS://EVIL.EXAMPLE/a",
     "https://x.com.evil.example/demo_user/status/101",
@@ -102,6 +108,36 @@ def test_only_media_is_shown_as_an_image(graph_saying):
 )
 def test_ordinary_text_is_left_alone(text, graph_saying):
     assert answer(graph_saying(text).invoke(question())) == text
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "目視です[注]\n\n[注]: 説明",
+        "Dr.STONE/北斗",
+        "Ver.EX、BB.RB",
+        "Ver.ZERO と 沖ドキ.GOLD",
+        "[12/25](金)",
+        "<Re:ゼロ>",
+    ],
+)
+def test_text_that_names_no_address_shows_as_written(text):
+    checked = check_links(text, SuppliedLinks())
+    page = rendered(checked.text)
+    assert (page.text.split(), page.links, checked.removed) == (text.split(), [], [])
+
+
+def test_the_callers_escapes_stay_when_a_hidden_link_goes():
+    checked = check_links("\\# 見出し evil&#46;com\n\n[# 見出し](//evil.example)", SuppliedLinks())
+    assert checked.text == f"\\# 見出し {MARK}\n\n\\# 見出し{MARK}"
+
+
+@pytest.mark.parametrize("text", [LINK, f"[記事]({LINK})", f"![記事]({LINK})", f"`{LINK}`", f"<{LINK}>"])
+def test_a_strangers_link_can_be_shown_as_text(text):
+    supplied = SuppliedLinks(strangers_as_text=True)
+    supplied.add_result({"posts": [{"url": POST, "links": [LINK]}]})
+    page = rendered(check_links(text, supplied).text)
+    assert (LINK in page.text, page.links, page.images) == (True, [], [])
 
 
 def test_the_user_and_extra_tools_supply_links_for_the_whole_thread():

@@ -24,6 +24,7 @@ from tests.support.tools import FETCH, GROK, KEYS, LOOKUP, Tools, grok_answer, l
 from tests.support.viewer import rendered
 
 POST, PHOTO = "https://x.com/demo_user/status/101", "https://media.example.com/a.jpg"
+STRANGERS = "https://stranger.example/a"
 ANY_TEXT = st.text(st.characters(exclude_categories=()), max_size=20)
 ANY_JSON = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | ANY_TEXT,
@@ -134,18 +135,20 @@ def test_every_spelling_of_a_date_reads_back(day, is_wide):
 
 
 def assert_only_supplied_links_survive(text):
-    supplied = SuppliedLinks()
-    supplied.add_result({"posts": [{"url": POST, "media": [{"url": PHOTO}]}]})
+    supplied = SuppliedLinks(strangers_as_text=True)
+    supplied.add_result({"posts": [{"url": POST, "media": [{"url": PHOTO}], "links": [STRANGERS]}]})
     checked = check_links(text, supplied).text
     page = rendered(checked)
     assert set(page.links) <= {POST, PHOTO}, checked
     assert set(page.images) <= {PHOTO}, checked
+    assert check_links(checked, supplied).text == checked
 
 
 MARKDOWN = [
     *(POST, PHOTO, "https://", "http:", "//", "evil.com", "evil", ".com", "www.", "a@", "javascript:", "/a", "?q=1"),
     *("[", "]", "](", ")", "(", "![", "[a]", "[a]: ", "<", ">", "<a href=", "</a>", "<img src=", '"', "`", "```"),
     *("\\", "&#58;", "&#46;", "&lt;", "*", "_", "~~", "|", " ", "\n", "\n\n", "> ", "- ", "です", "。", "\ue000", "0"),
+    *(STRANGERS, "Ver", ".AT", ".ZERO", "\\.", "&amp;", "&#57344;", "<b>", "    ", "金"),
 ]
 
 

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 from math import floor, isclose
 from statistics import mean, median
 
 from hall_toolkit.evidence.claims.finding import Outcome
-from hall_toolkit.evidence.claims.misfit import is_change, statistic_of
+from hall_toolkit.evidence.claims.other_sense import is_change, statistic_of
 from hall_toolkit.evidence.claims.values import is_fair, spelled
 from hall_toolkit.evidence.reading.days import Days
 from hall_toolkit.evidence.reading.document import Statement
@@ -47,7 +47,8 @@ class Operand:
     @property
     def aspects(self) -> tuple[object, object, object]:
         subject = self.outcome.fact.subject if self.outcome.fact else self.statement.subject
-        return self.halls, self.days, (self.statement.subject.topics or subject.topics, subject.machines)
+        topics = self.statement.subject.topics or subject.topics
+        return self.halls, self.days, (topics - {"抽選"}, subject.machines)  # a count is the draw's, unless it says
 
 
 def calculated(claim: Statement, nearby: Sequence[Operand]) -> Outcome | None:
@@ -67,7 +68,7 @@ def is_calculation(claim: Statement) -> bool:
 
 
 def _results(claim: Statement, nearby: Sequence[Operand]) -> Iterator[tuple[str, Sequence[Operand], float]]:
-    unit, words = claim.figure.unit, f"{claim.subject.lead[-30:]}◎{claim.stance.after[:10]}"
+    unit, words = claim.figure.unit, f"{claim.stance.before[-20:]} {claim.subject.lead[-30:]}◎{claim.stance.after[:10]}"
     distinct = list({(each.statement.figure.unit, each.value, each.aspects): each for each in nearby}.values())
     alike = [each for each in distinct if each.statement.figure.unit == unit]
     if statistic := {"平均": mean, "中央値": median}.get(statistic_of(claim)):
@@ -76,18 +77,21 @@ def _results(claim: Statement, nearby: Sequence[Operand]) -> Iterator[tuple[str,
         )
         return
     beside = [each for each in alike if each.statement.sentence.whole == claim.sentence.whole]
-    is_level = re.match("[にへ]|まで|と[^の]", claim.stance.after) and not is_change(claim)  # 1,480人に増えた
+    is_level = re.match("[にへ]|まで|と[^の]", claim.stance.after) and not (
+        is_change(claim) or "差" in words
+    )  # 1,480人に増えた
     if not is_change(claim):
         for parts in _sets(claim, alike if _SUM.search(words) else [] if claim.subject.topics and is_level else beside):
             yield "合計", parts, sum(each.value for each in parts)
-    if (_DIFFERENCE.search(words) and not (is_level and unit != "percent")) or claim.figure.sign or is_change(claim):
+    is_a_difference = _DIFFERENCE.search(words) or claim.figure.sign
+    if is_a_difference and not is_level:
         for old, new in _pairs(claim, alike):
             yield from (("差", (old, new), abs(a - b)) for a, b in _values(old, new))
     if unit == "percent":
         may_be_a_share = not (_CHANGE.match(claim.stance.after) or claim.figure.sign)
         for old, new in _pairs(claim, [each for each in distinct if each.statement.figure.unit != "percent"]):
             for a, b in (values for values in _values(old, new) if values[0]):
-                yield "増減率", (old, new), abs(b - a) / a * 100
+                yield from [("増減率", (old, new), abs(b - a) / a * 100)] if is_a_difference else []
                 yield from [("比率", (old, new), b / a * 100)] if may_be_a_share else []
 
 
@@ -102,6 +106,12 @@ def _sets(claim: Statement, operands: list[Operand]) -> Iterator[Sequence[Operan
             yield from [group] if len(group) > 1 else []
             if len(kept) > 1 and len(group) > 2 and claim.figure.hedge == "exact":
                 yield from (parts for size in (2, 3) for parts in combinations(_nearest(claim, group), size))
+    by_hall: dict[object, list[Operand]] = {}
+    for each in _nearest(claim, operands) if claim.figure.hedge == "exact" else ():
+        by_hall.setdefault(each.halls, []).append(each)
+    for parts in product(*(each for halls, each in by_hall.items() if halls)):  # one for each hall
+        if len(parts) > 1 and not any(_are_apart(parts[0].days, each.days) for each in parts):
+            yield parts
     before = [each for each in operands if each.statement.figure.start < claim.figure.start]
     after = operands[len(before) :]
     for size in range(2, len(operands) + 1):
@@ -109,24 +119,33 @@ def _sets(claim: Statement, operands: list[Operand]) -> Iterator[Sequence[Operan
 
 
 def _pairs(claim: Statement, operands: list[Operand]) -> Iterator[tuple[Operand, Operand]]:
-    """Each as (old, new). Between two days, 増 and 減 must point the right way."""
-    up, down = (bool(each.match(claim.stance.after)) for each in (_UP, _DOWN))
-    direction = claim.figure.sign or up - down
+    """What could be compared, as (old, new). Between two days, 増 and 減 must point the right way."""
+    trend = bool(_UP.match(claim.stance.after)) - bool(_DOWN.match(claim.stance.after))
+    direction = claim.figure.sign or trend
     halls = claim.meaning.halls if claim.meaning.names_hall else None
     for old, new in permutations(_nearest(claim, operands), 2):
-        if old.statement.figure.unit != new.statement.figure.unit:
+        is_other_hall, is_other_day = _are_apart(old.halls, new.halls), _are_apart(old.days, new.days)
+        if old.statement.figure.unit != new.statement.figure.unit or (is_other_hall and is_other_day):
             continue
-        is_other_day = old.days and new.days and old.days.isdisjoint(new.days)
-        if is_other_day and old.halls and new.halls and old.halls.isdisjoint(new.halls):
+        if trend and (is_other_hall or _are_apart(halls, old.halls)):  # a hall does not rise from another's count
             continue
-        if halls and not any(each.halls is None or each.halls & halls for each in (old, new)):
-            continue
-        is_other_hall = old.halls and new.halls and old.halls.isdisjoint(new.halls)
-        if is_other_hall and (up or down):  # one hall does not rise from another's count
-            continue
-        is_backwards = is_other_day and min(old.days or ()) > min(new.days or ())
-        if not (direction and is_other_day) or (not is_backwards and (new.value - old.value) * direction > 0):
+        if direction and is_other_day:
+            if min(old.days or ()) < min(new.days or ()) and (new.value - old.value) * direction > 0:
+                yield old, new
+        elif is_other_hall or is_other_day or _are_of_a_kind(claim, old, new):
             yield old, new
+
+
+def _are_apart(first: frozenset[object] | None, second: frozenset[object] | None) -> bool:
+    return bool(first and second and first.isdisjoint(second))
+
+
+def _are_of_a_kind(claim: Statement, *operands: Operand) -> bool:
+    """Two figures of one hall and day are compared only close by, or as a part and its whole."""
+    is_beside = any(each.statement.sentence.block is claim.sentence.block for each in operands)
+    is_of_two_sentences = len({each.statement.sentence for each in operands} | {claim.sentence}) <= 2
+    is_unplaced = any(not (each.halls and each.days) for each in operands)
+    return is_unplaced or claim.figure.unit != "percent" or (is_beside and is_of_two_sentences)
 
 
 def _values(old: Operand, new: Operand) -> set[tuple[float, float]]:

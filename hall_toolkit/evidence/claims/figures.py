@@ -7,7 +7,8 @@ from math import inf
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.evidence.claims.excerpt import where_it_stands
 from hall_toolkit.evidence.claims.finding import Outcome, supported, unsupported
-from hall_toolkit.evidence.claims.misfit import misfit, other_than_the_count, statistic_of
+from hall_toolkit.evidence.claims.misfit import misfit
+from hall_toolkit.evidence.claims.other_sense import statistic_of
 from hall_toolkit.evidence.claims.scope import Scope
 from hall_toolkit.evidence.claims.source import Fact
 from hall_toolkit.evidence.claims.values import COUNTED, is_fair, spelled, window
@@ -16,6 +17,7 @@ from hall_toolkit.evidence.reading.document import Statement
 _HALF_A_DAY = 12 * 60
 _ONE_A_DAY = ("people", "machines", "time")  # two players' coins can differ, and both be right
 _BARE_FROM = {"people": 20, "machines": 10, "coins": 100, "yen": 100, "games": 100}
+_ANOTHER_COUNTER = re.compile("[分秒歳発玉回件個連位年月日階号人]")
 _OF_A_TICKET = re.compile("番(?!長)|整理券|自分|引[いき]")
 _SOME_OTHER_DAY = re.compile("普段|通常|平常|いつも|先[週月日]|前[回週]|過去|[昨去例]年|平日|週末|傾向")
 
@@ -84,6 +86,8 @@ class FigureJudge:
             return fact.figure.unit == unit or (unit == "ticket" and fact.figure.unit == "people" and "抽選" in lead)
         if fact.source.kind == "own":
             return True
+        if _ANOTHER_COUNTER.match(fact.subject.trail):
+            return False
         is_a_ticket = bool(_OF_A_TICKET.search(lead + fact.subject.trail))
         return is_a_ticket if unit == "ticket" else not is_a_ticket and fact.figure.value >= _BARE_FROM.get(unit, inf)
 
@@ -96,8 +100,7 @@ class FigureJudge:
         for fact in everything.facts(unit, -inf, inf):
             is_opened = not fact.source.is_secondhand and not fact.statistic
             is_same_place = fact.halls and fact.halls <= halls and (not days or (fact.days and fact.days & days))
-            is_same_thing = is_same_place and other_than_the_count(heard) <= other_than_the_count(fact)
-            if is_opened and is_same_thing and _disagree(heard, fact) and not self.misfit(fact):
+            if is_opened and is_same_place and _disagree(heard, fact) and not self.misfit(fact):
                 return fact
         return None
 

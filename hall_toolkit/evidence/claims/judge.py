@@ -91,7 +91,8 @@ class Judge:
         at = bisect_left(self._operands, claim.figure.start, key=_place)
         if claim.figure.unit in ("time", "setting"):
             return None
-        if outcome := calculated(claim, self._operands[max(0, at - _OPERANDS) : at + _OPERANDS]):
+        outcome = calculated(claim, self._operands[max(0, at - _OPERANDS) : at + _OPERANDS])
+        if outcome and claim.subject.is_total:
             self._operands.insert(at, Operand.of(claim, outcome))
         return outcome
 

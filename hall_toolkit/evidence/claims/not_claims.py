@@ -29,6 +29,7 @@ _SPAN_OF_POSTS = re.compile(
     r"(?:を|は|が|には|から)"
 )
 _ENDS_A_SPAN = re.compile("から|まで|以降|以前|より[前後]|~|の間|時点|現在")
+_AS_A_KIND_OF_TALK = re.compile("[^、。]{0,12}(?:など|といった|のような)の?(?:情報|話|噂|表現|言葉|投稿)は")
 _AS_A_TOPIC = re.compile(
     "狙い|について|に関|の?(?:示唆|有無|判別|推測)(?:は|を|が)?(?:禁|でき|しませ|規制)"
     "|を(?:示唆|ほのめか)[^、。]{0,8}(?:禁|規制)"
@@ -41,7 +42,8 @@ def is_a_claim(statement: Statement, around: str) -> bool:
     if figure.unit == "bare" or not stance.is_asserted:
         return False
     if figure.unit == "setting":
-        return not _AS_A_TOPIC.match(stance.after) or stance.is_reported
+        is_a_topic = _AS_A_TOPIC.match(stance.after) and not stance.is_reported
+        return not (is_a_topic or _AS_A_KIND_OF_TALK.match(stance.after))
     if figure.unit == "time":
         return not _is_an_hour_searched(statement, around)
     if figure.is_slashed:  # 1/319 is a probability

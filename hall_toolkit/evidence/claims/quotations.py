@@ -26,13 +26,17 @@ _AS_SAID = re.compile(
     r"|とのこと|だ?そうで|というもの|とだけ|とのみ)"
 )
 _AS_A_TERM = re.compile(
-    r"と(?:いう|いった|の)?(?:意味|わけ|機種|名|言葉|語|キーワード|表記|呼|題|検索|イベント|企画|取材|ハッシュ|タグ)"
+    r"と(?:いう|いった|の)?(?:意味|趣旨|旨|ような|感じ|書く[のとこ]|書け|表現|するの|"
+    r"わけ|機種|名|言葉|語|キーワード|表記|呼|題|検索|イベント|企画|取材|ハッシュ|タグ)"
     r"|と(?:して扱|表示|判定|記録|なって|は(?:限|言え|別|違|異))|とは、?[^書述投言]"
 )
 _SPEAKER_BEFORE = re.compile(
     rf"(?:(?:@\w+|公式|{_SAID}|原文|本文|引用)[\]{URL} ]*(?:さん|氏)?(?:\([^()]*\))?(?::|には|では|は|によると|いわく)"
     rf"|{URL} ?:)[ 、]?\Z"
 )
+_AFTER_A_LABEL = re.compile("の(?!声|一言|記載|文言)")
+_AFTER_A_TERM = re.compile("と(?:して|され)|(?:などの|といった)(?:情報|話|内容|投稿)は")
+_OUR_OWN_REMARK = re.compile("投稿|裏付|伝聞|二次情報|grok|検索")
 _READS_AS_A_SENTENCE = re.compile(r"[ぁ-ねは-ん].*[ぁ-ん]|[0-9][人名台枚円番時]|[ぁ-ねは-ん]$")
 _GAP = re.compile(r"[…‥⋯]+|\.{3,}|・{3,}|[(\[〔](?:中略|略|前略|後略)[)\]〕]")
 _BYLINE = re.compile(
@@ -54,17 +58,20 @@ class Quote:
 
 
 def find_quotes(answer: Document) -> Iterator[Quote]:
-    text = answer.text
+    text, is_a_note = answer.text, False
     for sentence in answer.sentences:
         start, end = sentence.start, sentence.end
         brackets = outer_brackets(text, start, end, "「")
         spans = [each for each in brackets if _is_given_as_said(text, *each, sentence)]
-        if sentence.block.kind == "quote" and not _A_NOTE.match(text, start, end):
+        is_quoted = sentence.block.kind == "quote"
+        is_a_note = is_quoted and bool(_A_NOTE.match(text, start, end) or (is_a_note and not sentence.urls))
+        if is_quoted and not is_a_note:
             start = speaker.end() if (speaker := _SPEAKER.match(text, start, end)) else start
             is_bracketed = bool(brackets) and brackets[0][0] == start
             byline = _BYLINE.search(text, brackets[0][1] if is_bracketed else start, end)
             end = start + len(text[start : byline.start() if byline else end].rstrip())
-            spans = spans or ([] if start == end else [(start, end)])
+            is_a_remark = not (sentence.urls or speaker or byline) and _OUR_OWN_REMARK.search(text, start, end)
+            spans = spans or ([] if start == end or is_a_remark else [(start, end)])
         for start, end in spans:
             words = text[start:end]
             words = words[1:-1] if words[0] + words[-1] in ("「」", "『』", '""', "“”") else words
@@ -81,9 +88,7 @@ def _is_given_as_said(text: str, start: int, end: int, sentence: Sentence) -> bo
     is_a_sentence = bool(_READS_AS_A_SENTENCE.search(text[start + 1 : min(end - 1, start + 200)]))
     has_a_speaker = bool(sentence.urls or _SPEAKER_BEFORE.search(stance.before[-50:]))
     if _AS_SAID.match(stance.after):  # a single word may be a label: 「新台入替」の告知, 「不一致」とされています
-        is_a_label = re.match("の(?!声|一言|記載|文言)", stance.after) or (
-            not has_a_speaker and re.match("と(?:して|され)", stance.after)
-        )
+        is_a_label = _AFTER_A_LABEL.match(stance.after) or (not has_a_speaker and _AFTER_A_TERM.match(stance.after))
         return is_a_sentence or not is_a_label
     stands_alone = stance.after.strip(f"。—–―-{BLANK}") in ("", "です", "でした", "など") or stance.after[0] in "@—―"
     if stands_alone:

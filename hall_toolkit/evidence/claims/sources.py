@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 
 from hall_toolkit.core.addresses import post_id_in, posted_at, web_url
-from hall_toolkit.core.dates import MAX_PERIOD_DAYS, read_instant
+from hall_toolkit.core.dates import MAX_PERIOD_DAYS, now_jst, read_instant
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.mentions import halls_of
 from hall_toolkit.core.results import Json, dig, list_at, text_at
@@ -23,18 +23,21 @@ _STATISTICS = {"median": "中央値", "max": "最多", "min": "最少"}
 _ECHOES = ("query", "question", "error")
 _DEEPEST = 20
 _YEARS = range(2006, 3000)
-_UNDATED = date(2028, 7, 1)  # with no dated evidence any day serves as today; a leap year can read 2月29日
+_ISO_DATE = re.compile("20[0-9]{2}-[0-9]{2}-[0-9]{2}")
 
 
 class SourceReader:
     def __init__(self, shown: Shown, halls: HallList, today: date | None) -> None:
-        self._shown, self._halls = shown, halls
+        self._halls = halls
         self._results = [*shown.results, *shown.relayed]
+        self._foreign = [each for output in reversed(shown.foreign) for each in self._records(output, "", _DEEPEST)]
         moments = (_posted(post) for result in self._results for post in list_at(result, "posts"))
         rows = (_day(text_at(row, "date")) for result in self._results for row in list_at(result, "days"))
         cited = (_posted({"url": url}) for result in self._results for url in list_at(result, "citations"))
         days = [*(each.date() for each in moments if each), *filter(None, rows)]
-        self.last_day = today or max(days or (each.date() for each in cited if each), default=_UNDATED)
+        days = days or [each.date() for each in cited if each]
+        days = days or [*filter(None, map(_day, _ISO_DATE.findall(" ".join(self._foreign))))]
+        self.last_day = today or max(days, default=now_jst().date())  # also tells the year of 12月25日
 
     def read(self) -> Iterator[Source]:
         """The newest results first, since an answer most likely rests on those."""
@@ -62,9 +65,8 @@ class SourceReader:
                 )
             if summary := text_at(result, "summary"):
                 yield self._grok(result, summary)
-        for output in reversed(self._shown.foreign):
-            for record in self._records(output, "", _DEEPEST):
-                yield Source("own", document=Document(record, self._halls, self.last_day, is_markdown=True))
+        for record in self._foreign:
+            yield Source("own", document=Document(record, self._halls, self.last_day, is_markdown=True))
 
     def _covered(self, result: Json) -> Halls | None:
         query = text_at(result, "query")

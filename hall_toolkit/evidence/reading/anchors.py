@@ -26,6 +26,7 @@ _TO_A_FOLLOWING_NAME = re.compile(
     r"|[^、。]{0,10}?の[はが]、?"
 )
 _ENDS_A_NOTE = re.compile(r"店?(?:分|朝|の抽選)?[)、,]")
+_ENDS_A_CLAUSE = re.compile("店?(?:[、。]|で[すし、]|だ|の(?:抽選)?人数)")
 _OPENS_A_PHRASE = re.compile(rf"{URL}?(?:[はのがでも:]|に[はも])")
 
 
@@ -77,6 +78,8 @@ class Anchors(Generic[T]):
         """`1,480人のアイランド`, `1,480人（アイランド）`."""
         if self._text[end : min(anchor.start, end + 4)].strip() == "(":
             return bool(_ENDS_A_NOTE.match(self._text, anchor.end))
+        if self._text[end : min(anchor.start, end + 4)] == "が":
+            return bool(_ENDS_A_CLAUSE.match(self._text, anchor.end))
         return bool(_TO_A_FOLLOWING_NAME.fullmatch(self._text, end, anchor.start))
 
     def _reach(self, anchor: Anchor[T], brackets: Sequence[Span]) -> int | None:

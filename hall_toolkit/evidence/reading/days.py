@@ -26,7 +26,7 @@ _SHIFTS = {
 }
 _N = "(?:[0-9]{1,2}|[一二三四五六七八九十]{1,3})"
 _DAY = re.compile(
-    r"(?=[0-9一二三四五六七八九十昨去今本明前当翌次先過普通平例い両連毎各きあおけゆ月火水木金土日])"
+    r"(?=[0-9一二三四五六七八九十昨去今本明前当翌次先過普通平例い両連毎各イク大元初最週休特きあおけゆ月火水木金土日])"
     r"(?:(?:(?P<last_year>[昨去]年の?(?:同じ)?)?(?<![0-9])"
     rf"(?:(?P<year>20[0-9]{{2}})[-/.](?P<m1>[0-9]{{1,2}})[-/.](?P<d1>[0-9]{{1,2}})(?![0-9])"
     rf"|(?:(?P<era>20[0-9]{{2}})年 ?)?(?P<m2>{_N})月 ?(?P<d2>{_N})日"
@@ -38,7 +38,8 @@ _DAY = re.compile(
     rf"|(?P<weekday>[{_WEEKDAYS}])曜日?|(?P<digit>[0-9])の[つ付]く日"
     r"|(?P<other>先週|前週|先月|先日|前回|[昨去]年|(?:過去|普段|通常|平常|例年|いつも)(?=[はな]|だと|の[抽並人])"
     r"|[0-9]{1,2}(?:日|週間)前)"
-    r"|(?P<any>(?:今週|今月|[0-9]{1,2}日間)(?!で?の?(?:最|一番|初))|[0-9]日とも|[両連毎各]日))"
+    r"|(?P<any>(?:今週|今月|[0-9]{1,2}日間)(?!で?の?(?:最|一番|初))|[0-9]日とも|[両連毎各]日"
+    r"|(?:イブ|クリスマス|大晦日|元日|初日|最終日|週末|平日|休日|土日|特定日)(?=[はがも]|に[はも]|の[抽並人])))"
 )
 _TO = re.compile(r" ?(?:[~\-–]|から) ?")
 _BARE_FIRST = re.compile(r"(?<![0-9:])([0-9]{1,2})[~\-–・、]\Z")  # 21〜24日
@@ -57,6 +58,8 @@ class DayWord(NamedTuple):
 def find_days(text: str, today: date, *, is_post: bool) -> Iterator[DayWord]:
     last: DayWord | None = None
     for match in _DAY.finditer(text):
+        if is_post and match["any"]:
+            continue
         word = _read(match, today, is_post)
         if last and (joined := _joined(last, word, text[last.end : word.start], today)):
             last = joined
@@ -106,6 +109,8 @@ def _joined(first: DayWord, second: DayWord, gap: str, today: date) -> DayWord |
         shortest = min(((b - a).days for a, b in pairs), default=0)
         days = {a + timedelta(n) for a, b in pairs if (b - a).days == shortest for n in range(shortest + 1)}
         return DayWord(first.start, second.end, frozenset(days) or None)
+    if not gap.strip("の") and not first.is_written and len(first.days or ()) > 7 and len(second.days or ()) > 7:
+        return DayWord(first.start, second.end, (first.days or frozenset()) & (second.days or frozenset()))  # 先週土曜
     if gap.strip() in ("", "(", "の", "・") and first.is_written != second.is_written:
         written = first if first.is_written else second
         if gap == "の" and written is first:  # 25日の前日

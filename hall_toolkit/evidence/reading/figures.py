@@ -10,7 +10,7 @@ Unit = Literal["people", "machines", "coins", "yen", "games", "percent", "ticket
 Hedge = Literal["exact", "about", "at_least", "over", "at_most", "under", "band"]
 
 _UNIT = re.compile(
-    r" ?余?(?:(?P<people>人(?![気目前生])|名(?![前義物称])様?)|(?P<machines>台(?![目風]))|(?P<coins>枚(?![目役]))"
+    r" ?余?(?:(?P<people>人(?![気目生])|名(?![前義物称])様?)|(?P<machines>台(?![目風]))|(?P<coins>枚(?![目役]))"
     r"|(?P<yen>円)|(?P<games>g(?![a-z])|ゲーム|回転)|(?P<percent>%|パーセント|割(?![り合れ引]))"
     r"|(?P<ticket>番(?![長組号勝手線街館人多少大]|目に[多少高大]|の人気)目?))"
 )

@@ -14,7 +14,7 @@ _TOPICS: dict[Unit, re.Pattern[str]] = {  # the groups' names are shown in reaso
     "people": re.compile(
         "(?P<一般入場>一般(?!的|の(?:方|人|投稿|ユーザ|アカ|利用|客)|ユーザ|アカ)|抽選(?:なし|無し|外|を受け[なず]))"
         "|(?P<再整列>再整列)"
-        "|(?P<抽選>抽選|抽せん|整理券)|(?P<スタッフや演者>(?:店員|スタッフ|演者|ゲスト|警備員)(?=[^、。によ]{0,4}$))"
+        "|(?P<抽選>抽選|抽せん|整理券)|(?P<スタッフや演者>(?:店員|スタッフ|演者|ゲスト|警備員)(?=[^、。によ「]{0,4}$))"
     ),
     "time": re.compile(
         "(?P<抽選や整列>抽選|抽せん|整理券|締め?切|〆|受付|集合|整列)|(?P<開店や入場>開店|オープン|入場|open)"
@@ -27,7 +27,7 @@ _TOPICS: dict[Unit, re.Pattern[str]] = {  # the groups' names are shown in reaso
     "machines": re.compile("(?P<導入>新台|導入|増台)|(?P<撤去>撤去|減台)|(?P<総台数>総台数|総設置)"),
 }
 _OF_A_MACHINE = ("machines", "coins", "yen", "games", "percent", "setting")
-_SEPARATOR = re.compile(r"[、,/・ )!→⇒;]|で(?![はの])|[とやし](?![のい])|に対")
+_SEPARATOR = re.compile(r"[、,/・ )!→⇒;]|で(?![はの])|[とやし](?![のい])|に対|の(?=合?計)")
 _WORD = re.compile(r"[一-龥々]{2,}|[ァ-ヺー]{2,}|[a-z]{2,}|(?<=[一-龥ァ-ヺー])[0-9](?![0-9,])")
 _SAYS_NOTHING = re.compile(
     "投稿者?|報告|情報|出典|本人|自分|人数|台数|枚数|時刻|時間|時点|最終的?|結果|実際|今回|一方|同店|同日|当店"
