@@ -2,7 +2,7 @@
 
 import re
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from hall_toolkit import check_answer
@@ -68,6 +68,7 @@ def assert_only_marks_are_added_and_only_once(text):
 
 @settings(max_examples=600)
 @given(joined(*PIECES, longest=20))
+@example("> 北斗 https://bad.example/a")
 def test_only_marks_are_added_and_only_once(text):
     assert_only_marks_are_added_and_only_once(text)
 

@@ -8,7 +8,7 @@ from hall_toolkit.core.halls import HallList
 from hall_toolkit.evidence.claims.excerpt import where_it_stands
 from hall_toolkit.evidence.claims.finding import Outcome, supported, unsupported
 from hall_toolkit.evidence.claims.misfit import misfit
-from hall_toolkit.evidence.claims.other_sense import statistic_of
+from hall_toolkit.evidence.claims.other_sense import other_than_the_count, statistic_of
 from hall_toolkit.evidence.claims.scope import Scope
 from hall_toolkit.evidence.claims.source import Fact
 from hall_toolkit.evidence.claims.values import COUNTED, is_fair, spelled, window
@@ -118,6 +118,8 @@ class FigureJudge:
 def _disagree(heard: Fact, opened: Fact) -> bool:
     ours, theirs = heard.subject, opened.subject
     if ours.machines != theirs.machines or not (ours.machines or ours.topics & theirs.topics):
+        return False
+    if other_than_the_count(heard) != other_than_the_count(opened):
         return False
     if heard.figure.unit != "people" and not ours.machines and ours.words != theirs.words:
         return False

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from dataclasses import replace
 
 from hall_toolkit.core.halls import HallList
-from hall_toolkit.evidence.claims.arithmetic import Operand, calculated, is_calculation
+from hall_toolkit.evidence.claims.arithmetic import calculated, is_calculation
 from hall_toolkit.evidence.claims.attributions import Attribution, find_attributions
 from hall_toolkit.evidence.claims.authors import Retry, judge_author
 from hall_toolkit.evidence.claims.explanation import explain
@@ -12,6 +12,7 @@ from hall_toolkit.evidence.claims.figures import FigureJudge
 from hall_toolkit.evidence.claims.finding import Finding, Outcome, unsupported
 from hall_toolkit.evidence.claims.misfit import other_day, other_hall
 from hall_toolkit.evidence.claims.not_claims import is_a_claim
+from hall_toolkit.evidence.claims.operands import Operand
 from hall_toolkit.evidence.claims.quotations import Quote, find_quotes
 from hall_toolkit.evidence.claims.quotes import judge_quote
 from hall_toolkit.evidence.claims.scope import Scope, Scopes

@@ -42,6 +42,14 @@ def other_sense(claim: Statement, around: str, fact: Fact) -> str | None:
     return _other_statistic(claim, around, fact) or _not_asserted(claim, around, fact)
 
 
+def other_than_the_count(fact: Fact) -> set[str]:
+    """What a number of people is instead: a cap, a forecast, or the line before the draw."""
+    if not fact.statement or fact.figure.unit != "people":
+        return set()
+    phrase = f"{fact.statement.stance.before[-30:]}◎{fact.statement.stance.after[:20]}"
+    return {name for name, in_the_post, _ in _NOT_THE_COUNT if in_the_post.search(phrase)}
+
+
 def statistic_of(claim: Statement) -> str:
     found = [*_STATISTIC.finditer(claim.subject.lead)] or [*_STATISTIC.finditer(claim.subject.trail)]
     return (found[-1].lastgroup or "") if found else ""
@@ -78,12 +86,12 @@ def _not_asserted(claim: Statement, around: str, fact: Fact) -> str | None:
     if not fact.statement:
         return None
     stance = fact.statement.stance
-    if (stance.is_denied or stance.is_asked) and not _KNOWS_OF_DOUBT.search(around):
+    if not stance.is_asserted and not _KNOWS_OF_DOUBT.search(around):
         is_a_guess = not stance.is_denied and (claim.figure.unit == "setting" or "かな" in stance.after[:6])
         return None if is_a_guess else "否定や質問、仮定の中に出てくるものです。"
     if claim.figure.unit == "people" and claim.subject.topics:
-        phrase = f"{stance.before[-30:]}◎{stance.after[:20]}"
-        for name, in_the_post, in_the_answer in _NOT_THE_COUNT:
-            if in_the_post.search(phrase) and not in_the_answer.search(around):
+        senses = other_than_the_count(fact)
+        for name, _, in_the_answer in _NOT_THE_COUNT:
+            if name in senses and not in_the_answer.search(around):
                 return f"{name}の人数です。"
     return None

@@ -10,6 +10,7 @@ from hall_toolkit.core.dates import MAX_PERIOD_DAYS, now_jst, read_instant
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.mentions import halls_of
 from hall_toolkit.core.results import Json, dig, list_at, text_at
+from hall_toolkit.evidence.claims.records import records_of
 from hall_toolkit.evidence.claims.source import Fact, Kind, Source
 from hall_toolkit.evidence.reading.days import Days
 from hall_toolkit.evidence.reading.document import Document
@@ -20,8 +21,6 @@ from hall_toolkit.evidence.shown import Shown
 
 _DRAW = Subject(frozenset(["抽選"]))
 _STATISTICS = {"median": "中央値", "max": "最多", "min": "最少"}
-_ECHOES = ("query", "question", "error")
-_DEEPEST = 20
 _YEARS = range(2006, 3000)
 _ISO_DATE = re.compile("20[0-9]{2}-[0-9]{2}-[0-9]{2}")
 
@@ -30,7 +29,7 @@ class SourceReader:
     def __init__(self, shown: Shown, halls: HallList, today: date | None) -> None:
         self._halls = halls
         self._results = [*shown.results, *shown.relayed]
-        self._foreign = [each for output in reversed(shown.foreign) for each in self._records(output, "", _DEEPEST)]
+        self._foreign = [each for output in reversed(shown.foreign) for each in records_of(output, halls)]
         moments = (_posted(post) for result in self._results for post in list_at(result, "posts"))
         rows = (_day(text_at(row, "date")) for result in self._results for row in list_at(result, "days"))
         cited = (_posted({"url": url}) for result in self._results for url in list_at(result, "citations"))
@@ -52,17 +51,9 @@ class SourceReader:
                     yield self._post("post", post, "\n".join(filter(None, texts)), covered)
             for image in list_at(result, "images"):
                 post = posts.get(text_at(image, "post_url"), {"url": text_at(image, "post_url")})
-                yield self._image(
-                    self._post("post", post, text_at(post, "text"), covered), post, text_at(image, "text")
-                )
+                yield self._image(post, text_at(image, "text"), covered)
             yield from self._draws(result)
-            if searched := [
-                moment for key in ("searched_from", "searched_to") if (moment := read_instant(result.get(key)))
-            ]:
-                hours = "、".join(f"{moment:%H:%M}" for moment in searched)
-                yield Source(
-                    "own", document=Document(f"検索の範囲 {hours}", self._halls, self.last_day, is_markdown=False)
-                )
+            yield from self._hours_searched(result)
             if summary := text_at(result, "summary"):
                 yield self._grok(result, summary)
         for record in self._foreign:
@@ -95,8 +86,14 @@ class SourceReader:
             source.given.append(Fact(source, Figure(0, 0, "time", posted.hour * 60 + posted.minute), None, source.days))
         return source
 
-    def _image(self, caption: Source, post: Json, reading: str) -> Source:
+    def _hours_searched(self, result: Json) -> Iterator[Source]:
+        moments = filter(None, (read_instant(result.get(key)) for key in ("searched_from", "searched_to")))
+        if hours := "、".join(f"{moment:%H:%M}" for moment in moments):
+            yield Source("own", document=Document(f"検索の範囲 {hours}", self._halls, self.last_day, is_markdown=False))
+
+    def _image(self, post: Json, reading: str, covered: Halls | None) -> Source:
         """A picture that names no hall or day is about those of its post."""
+        caption = self._post("post", post, text_at(post, "text"), covered)
         source = self._post("image", post, reading, caption.all_halls)
         words = caption.document.day_words if caption.document else []
         source.days = frozenset().union(*(each.days or () for each in words)) or source.days
@@ -136,23 +133,6 @@ class SourceReader:
                 for key in _STATISTICS:
                     source.given += _count(source, group, key, frozenset([text_at(group, "hall")]), group_days)
             yield source
-
-    def _records(self, value: object, heading: str, depth: int) -> Iterator[str]:
-        """JSON as lines of `key: value`. A record's own fields also head the records inside it."""
-        if isinstance(value, list | tuple) and depth:
-            for item in value:
-                yield from self._records(item, heading, depth - 1)
-        elif isinstance(value, dict) and depth:
-            fields = {key: item for key, item in value.items() if key not in _ECHOES}
-            names = {hall.slug: hall.name for hall in self._halls}
-            plain = {key: item for key, item in fields.items() if not isinstance(item, dict | list | tuple)}
-            line = "、".join(f"{names.get(key, key)}: {names.get(str(item), item)}" for key, item in plain.items())
-            yield from [f"{heading}{line}"] if line else []
-            for key in (key for key in fields if key not in plain):
-                above = f"{heading}{line}"[-200:]
-                yield from self._records(fields[key], f"{above}、{names.get(key, key)}: ", depth - 1)
-        elif isinstance(value, str | int | float):
-            yield f"{heading}{value}"
 
 
 def _count(source: Source, holder: object, key: str, halls: Halls, days: Days | None) -> list[Fact]:

@@ -58,7 +58,7 @@ class DayWord(NamedTuple):
 def find_days(text: str, today: date, *, is_post: bool) -> Iterator[DayWord]:
     last: DayWord | None = None
     for match in _DAY.finditer(text):
-        if is_post and match["any"]:
+        if is_post and match["any"] and not match["any"].startswith("今"):
             continue
         word = _read(match, today, is_post)
         if last and (joined := _joined(last, word, text[last.end : word.start], today)):
@@ -90,6 +90,8 @@ def _read(match: re.Match[str], today: date, is_post: bool) -> DayWord:
         if first := _BARE_FIRST.search(match.string, max(0, start - 3), start):
             days = days.union(*(_near(today, "day", n) for n in range(int(first[1]), int(match["day"]))))
         return DayWord(start, end, days, is_written=True)
+    if is_post and match["any"]:  # 先週は820人、今週は1,058人
+        return DayWord(start, end, frozenset([today]))
     if match["other"] or match["any"]:
         return DayWord(start, end, _near(today, "past", 0) if is_post and match["other"] else None)
     month, day = (int(read_number(match[f"{x}1"] or match[f"{x}2"] or match[f"{x}3"]) or 0) for x in "md")

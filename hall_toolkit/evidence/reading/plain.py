@@ -39,6 +39,7 @@ class Plain:
     def __init__(self, original: str, *, is_markdown: bool) -> None:
         self.original = original
         self._urls: list[str] = []
+        self._replaced: dict[int, int] = {}  # where each thing that has a stand-in starts and ends
         pieces: list[str] = []
         origins: list[int] = []
         position = 0
@@ -46,7 +47,7 @@ class Plain:
             stand_in = self._stand_in(noise)
             pieces += [original[position : noise.start()], stand_in]
             origins += [*range(position, noise.start()), *[noise.start()] * len(stand_in)]
-            position = noise.end()
+            position = self._replaced[noise.start()] = noise.end()
         origins += range(position, len(original) + 1)
         folded = fold_width("".join([*pieces, original[position:]]))
         if len(folded.text) + 1 < len(origins):
@@ -58,7 +59,8 @@ class Plain:
     def span(self, start: int, end: int) -> Span:
         """Where `text[start:end]` stands in the original."""
         last = self._origins[max(start, end - 1)]
-        return self._origins[start], last + 1 + (self.original[last + 1 : last + 2] in ("ﾞ", "ﾟ", "\ufe0f"))
+        is_joined = self.original[last + 1 : last + 2] in ("ﾞ", "ﾟ", "\ufe0f")
+        return self._origins[start], self._replaced.get(last, last + 1 + is_joined)
 
     def written(self, start: int, end: int) -> str:
         return self.original[slice(*self.span(start, end))]
