@@ -43,6 +43,19 @@ def test_an_ipv6_address_in_no_proxy(listed, monkeypatch):
     assert Tools().fetch().code == "ok"
 
 
+@pytest.mark.parametrize(
+    ("listed", "is_direct"),
+    [
+        *((listed, True) for listed in ("localhost, *", "http://127.0.0.1", "all://127.0.0.1:81/", "127.0.0.0/8")),
+        *((listed, False) for listed in ("", "https://127.0.0.1", "127.0.0.1:82", "127.0.1.0/24", "::/0")),
+    ],
+)
+def test_the_other_forms_of_no_proxy(listed, is_direct, monkeypatch):
+    monkeypatch.setenv("http_proxy", "http://proxy.invalid:3128")
+    monkeypatch.setenv("no_proxy", listed)
+    assert (proxy_for("http://127.0.0.1:81") is None) == is_direct
+
+
 @pytest.mark.parametrize(("usd", "answered"), [(0.01, 8), (0.3, 3)])
 async def test_calls_wait_for_the_reservations_in_flight(usd, answered, each_store, upstream):
     tools, gate = Tools(daily_budget_usd=1), upstream.hold("grok")
@@ -60,9 +73,43 @@ async def test_the_wait_lasts_at_most_the_calls_timeout(upstream):
     tools, gate = Tools(daily_budget_usd=0.5, x_timeout=0.2), upstream.hold("grok")
     slow = ask(tools, "遅い")
     await asyncio.to_thread(wait_for, lambda: upstream.count("grok"))
-    assert ((await tools.acall(FETCH, {"query": "抽選"})).code, slow.done()) == ("daily_budget_exceeded", False)
+    refused = await tools.acall(FETCH, {"query": "抽選"})
+    assert (refused.code, refused.retryable, slow.done()) == ("daily_budget_exceeded", True, False)
     gate.set()
     assert (await slow).code == "ok"
+
+
+async def test_a_call_that_waited_is_not_sent_into_the_cooldown_that_began_meanwhile(upstream):
+    tools, gate = Tools(daily_budget_usd=0.3), upstream.hold("grok")
+    upstream.script("grok", (429, {"error": "slow down"}))
+    with run_scope(grok_limit=4) as run:
+        calls = [ask(tools, str(i)) for i in range(4)]
+    await asyncio.to_thread(wait_for, lambda: run.grok_calls == 4 and upstream.count("grok"))
+    gate.set()
+    codes = sorted(outcome.code for outcome in await asyncio.gather(*calls))
+    assert codes == ["grok_blocked"] * 3 + ["grok_rate_limit"]
+    assert (upstream.count("grok"), run.grok_calls, tools.spent()) == (1, 1, 0)
+
+
+def test_a_small_bill_does_not_wait_behind_a_large_one():
+    budget, admitted = Budget((tools := Tools()).database, "x", Settings(daily_budget_usd=1)), []
+
+    async def spend(usd):
+        async with budget.reserve(usd):
+            admitted.append(usd)
+
+    async def crowd():
+        async with budget.reserve(0.6):
+            async with budget.reserve(0.4) as bill:
+                bill.add(0.2)
+                large, small = (asyncio.create_task(spend(usd)) for usd in (0.3, 0.1))
+                for _ in range(5):  # until both have found no room
+                    await tools.database.run(lambda: None)
+            await small
+        await large
+
+    loop.run(crowd())
+    assert admitted == [0.1, 0.3]
 
 
 async def test_a_reservation_made_after_its_caller_left_is_released(upstream):

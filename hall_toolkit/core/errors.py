@@ -83,6 +83,15 @@ def daily_budget_exceeded(variable: str, budget_usd: float, needed_usd: float) -
     )
 
 
+def daily_budget_held(variable: str) -> ToolError:
+    return ToolError(
+        "daily_budget_exceeded",
+        "本日の予算の残りは、実行中のほかの呼び出しが確保しています。"
+        f"それが終わってから試すか、{variable} を引き上げてください。",
+        retryable=True,
+    )
+
+
 def state_unavailable(cause: str, *, retryable: bool) -> ToolError:
     return ToolError(
         "state_unavailable",

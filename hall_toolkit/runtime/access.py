@@ -4,6 +4,7 @@ import json
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
+from hall_toolkit.core import errors
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.prices import add_usd
 from hall_toolkit.core.results import Json
@@ -39,14 +40,20 @@ class ServiceAccess:
     def has_reserved(self) -> bool:
         return bool(self._bills)
 
+    async def refuse_if_blocked(self) -> None:
+        if cooldown := await self.database.run(lambda: self._ledger.cooldown(self.connection.scope)):
+            raise errors.blocked(self.connection.endpoint.service, *cooldown)
+
     @asynccontextmanager
-    async def reserve(self, usd: float) -> AsyncIterator[MeteredClient]:
-        """The client's timeout starts now. A ToolError that leaves the block starts the cooldown that it asks for."""
+    async def reserve(self, usd: float, seconds: float | None = None) -> AsyncIterator[MeteredClient]:
+        """The timeout, or `seconds` of it, starts now. A ToolError that leaves the block starts its cooldown."""
         async with self._budget.reserve(usd) as bill:
+            if bill.has_waited or self._bills:  # another call may have been told to stop since this one was admitted
+                await self.refuse_if_blocked()
             self._bills.append(bill)
             self.runs.charge(Usage(cost_usd=usd))
             try:
-                yield MeteredClient(self.connection, bill)
+                yield MeteredClient(self.connection, bill, seconds)
             except ToolError as error:
                 if error.block_seconds:
                     self._ledger.block(self.connection.scope, error.code, error.block_seconds)

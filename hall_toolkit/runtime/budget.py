@@ -1,6 +1,7 @@
 """The daily budgets: money is reserved before a request, and settled after it. Runs on the background loop."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import AsyncIterator
 from concurrent.futures import Future
 from contextlib import asynccontextmanager, suppress
@@ -24,6 +25,7 @@ class Bill:
     reserved_usd: float
     billed_usd: float = 0.0
     is_known: bool = True  # false from when a request may have been served until its price is read
+    has_waited: bool = False
 
     def add(self, usd: float) -> None:
         self.billed_usd, self.is_known = add_usd(self.billed_usd, usd), True
@@ -35,10 +37,11 @@ class Bill:
 
 @dataclass
 class _Line:
-    """This process's unsettled bills on one budget, and the calls that wait for them, first come first served."""
+    """This process's unsettled bills on one budget, and the calls that wait for them."""
 
     unsettled: dict[Bill, date] = field(default_factory=dict)
-    turn: asyncio.Lock = field(default_factory=asyncio.Lock)
+    # First come, first served for each amount: a small bill must not wait behind one that does not fit yet.
+    turns: dict[float, asyncio.Lock] = field(default_factory=lambda: defaultdict(asyncio.Lock))
     settlement: asyncio.Event = field(default_factory=asyncio.Event)
 
 
@@ -71,15 +74,15 @@ class Budget:
         return lines.get(self._setting) or lines.setdefault(self._setting, _Line())
 
     async def _wait_for_room(self, bill: Bill) -> None:
-        line = self._line
+        line, bill.has_waited = self._line, True
         with suppress(TimeoutError):
-            async with asyncio.timeout(self._patience), line.turn:
+            async with asyncio.timeout(self._patience), line.turns[bill.reserved_usd]:
                 while True:
-                    line.settlement.clear()
+                    next_settlement = line.settlement
                     if await self._try(bill):
                         return
-                    await line.settlement.wait()
-        raise self._refusal(bill)
+                    await next_settlement.wait()
+        raise errors.daily_budget_held(variable_of(self._setting))
 
     async def _try(self, bill: Bill) -> bool:
         """False if the bill would fit but for this process's unsettled ones."""
@@ -94,7 +97,7 @@ class Budget:
                 return True
             held = sum(to_micros(other.reserved_usd) for other, on in unsettled.items() if on == day)
             if not held or self._ledger.against_budget(self._payee, day) - held + max(micros, 1) > budget:
-                raise self._refusal(bill)
+                raise errors.daily_budget_exceeded(variable_of(self._setting), self._budget_usd, bill.reserved_usd)
             return False
 
         def release(_: Future[bool]) -> None:
@@ -113,6 +116,4 @@ class Budget:
         self._ledger.adjust(self._payee, line.unsettled[bill], to_micros(bill.usd) - to_micros(bill.reserved_usd))
         del line.unsettled[bill]
         line.settlement.set()
-
-    def _refusal(self, bill: Bill) -> errors.ToolError:
-        return errors.daily_budget_exceeded(variable_of(self._setting), self._budget_usd, bill.reserved_usd)
+        line.settlement = asyncio.Event()

@@ -59,13 +59,17 @@ class Reply:
 class MeteredClient:
     """The requests of one reservation, under one deadline, and what they cost."""
 
-    def __init__(self, connection: Connection, bill: Bill) -> None:
+    def __init__(self, connection: Connection, bill: Bill, seconds: float | None = None) -> None:
         self.base_url = connection.endpoint.base_url
         self._service: Service = connection.endpoint.service
         self._pool = connection.pool
         self._headers = {"authorization": f"Bearer {connection.key}", **HEADERS}
-        self._deadline = time.monotonic() + connection.endpoint.timeout
+        self._deadline = time.monotonic() + (connection.endpoint.timeout if seconds is None else seconds)
         self._bill = bill
+
+    @property
+    def seconds_left(self) -> float:
+        return self._deadline - time.monotonic()
 
     def bill(self, usd: float) -> None:
         self._bill.add(usd)

@@ -23,7 +23,6 @@ from hall_toolkit.runtime.run import ActiveRuns
 from hall_toolkit.runtime.settings import Settings
 from hall_toolkit.runtime.store.database import Database
 from hall_toolkit.runtime.store.drivers import StoreError
-from hall_toolkit.runtime.store.ledger import Ledger
 from hall_toolkit.runtime.store.registry import open_database
 from hall_toolkit.runtime.tool import AnyTool, CallContext, PreparedCall
 
@@ -91,13 +90,11 @@ class Pipeline:
     async def _guard_and_send(self, call: PreparedCall, endpoint: Endpoint, runs: ActiveRuns) -> Json:
         """After the arguments, in this order: key, cooldown, run, cache, daily budget."""
         try:
-            connection = await self._connect(endpoint)
-            if cooldown := await self.database.run(lambda: Ledger(self.database).cooldown(connection.scope)):
-                raise errors.blocked(endpoint.service, *cooldown)
+            access = ServiceAccess(await self._connect(endpoint), self.database, self.settings, self.keys, runs)
+            await access.refuse_if_blocked()
             runs.take(endpoint.service, endpoint.call_limit)
         except ToolError as refusal:
             return dict(await call.despite(refusal, self.database))
-        access = ServiceAccess(connection, self.database, self.settings, self.keys, runs)
         try:
             return await recall_or_buy(call, access, self.settings.grok_cache_seconds)
         except (ToolError, StoreError) as error:
