@@ -5,6 +5,7 @@ from tests.support.tools import FETCH, GROK, LOOKUP, NOON, Tools, days, x_page
 
 Q = {"query": "抽選"}
 OPERATORS = [
+    *("min_likes:5", "抽選 OR min_reposts:5"),
     *("抽選 min_replies:5", "抽選 -is:nullcast", "抽選 -retweets_of:demo_user", 'url:"https://example.com"'),
     *("point_radius:[139.77 35.70 1km]", "(bounding_box:[139.7 35.6 139.8 35.7] OR 秋葉原)", "conversation_id:20"),
 ]
@@ -107,8 +108,8 @@ def test_the_limits_themselves_are_allowed():
         *("a) OR (b", "a ) OR b", "(a", '"a', "a\\", "a） OR （b", 'a "b)" "', "a OR", "OR a", "()", "a AND b"),
         *("since:2026-12-01 a", "a min_faves:10", "'a'", "[a]", "-a", "has:images", "a OR -b", "a\x00"),
         *("a -(b OR c)", "a is:retweet", "a is:nullcast", "retweets_of:demo_user", "a retweets_of_tweet_id:20"),
-        *("a near:秋葉原", "a since_id:20", "a min_views:9", "a has:image", "a is:popular", "from: a", "min_likes:5"),
-        *("a point_radius:[1) OR (b]", "a re:b\\ c"),
+        *("a near:秋葉原", "a since_id:20", "a min_views:9", "a has:image", "a is:popular", "from: a"),
+        *("a point_radius:[1) OR (b]", "a re:b\\ c", 'a source:"web"', "a --(b c)", "https://example.com/a) OR (b"),
     ],
 )
 def test_a_query_that_x_would_reject_or_that_could_escape_is_refused(query, upstream):
@@ -131,6 +132,10 @@ def test_ordinary_text_and_operators_pass(query, upstream):
         ("新台 https://example.com/a?b=[1]", '新台 "https://example.com/a?b=[1]"'),
         ("(新台 -HTTPS://example.com)", '(新台 -"HTTPS://example.com")'),
         ("url:https://example.com", 'url:"https://example.com"'),
+        ("新台https://example.com/a（告知）", '新台 "https://example.com/a" （告知）'),
+        ("「https://example.com/新台」 抽選", '"https://example.com/新台" 抽選'),
+        ("(https://example.com/a_(b) OR 抽選)", '("https://example.com/a_(b)" OR 抽選)'),
+        ('"詳細 https://example.com"', '"詳細 https://example.com"'),
         ("re:ゼロ", '"re:ゼロ"'),
     ],
 )

@@ -15,7 +15,7 @@ from hall_toolkit.cli.output import deliver, destination
 from hall_toolkit.core.dates import JST
 from hall_toolkit.core.errors import SettingsError
 from tests.support.processes import CLI, cli
-from tests.support.tools import grok_answer, post_at
+from tests.support.tools import FETCH, Tools, grok_answer, post_at, x_page
 
 
 @pytest.mark.parametrize(
@@ -92,3 +92,17 @@ def test_work_for_a_closed_pipe_is_kept_in_a_file(upstream, monkeypatch, tmp_pat
     os.close(writer)
     assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
     assert "買った回答" in Path(re.search(r"/\S+\.txt", done.stderr)[0]).read_text("utf-8")
+
+
+def test_work_is_kept_when_there_is_no_stdout_at_all(monkeypatch, tmp_path):
+    monkeypatch.setattr("sys.stdout", None)
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with pytest.raises(SettingsError, match="保存しました"):
+        deliver("買った回答")
+    assert [path.read_text("utf-8") for path in tmp_path.iterdir()] == ["買った回答"]
+
+
+def test_call_prints_the_tools_string_to_the_letter(upstream):
+    upstream.script("x", *[x_page({"text": "1\u200e2\u200f3\u061c\u202e\r\n"})] * 2)
+    expected = Tools(response_format="flat").by_name[FETCH].invoke("抽選")
+    assert cli("call", FETCH, '{"query": "抽選"}').stdout == f"{expected}\n"

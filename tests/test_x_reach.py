@@ -91,6 +91,19 @@ def test_a_minute_that_fills_a_page_is_not_offered_as_a_way_on(upstream):
     assert (outcome.warns("09:31 の1分間"), outcome.warns("time_to=")) == (True, False)
 
 
+def test_a_short_page_leads_on_unless_it_would_lead_back_to_itself(upstream):
+    upstream.script("x", *[x_page(meta={"next_token": "a"})] * 2)
+    assert fetch(halls="island").warns("time_to=09:30")
+    assert not fetch(halls="island", time_to="9:30").warns("time_to=")
+
+
+def test_an_edited_post_is_not_called_a_reply(upstream):
+    edited = x_page({"conversation_id": "100", "edit_history_tweet_ids": ["100", "101"]})
+    upstream.script("x", edited, x_page())
+    outcome = fetch(replies_to="101")
+    assert (outcome["query"], outcome.warns("会話の全体")) == ("conversation_id:100 -is:retweet", False)
+
+
 def test_replies_are_found_from_any_post_of_the_conversation_whatever_the_halls(upstream):
     root = post_at("2026-12-24 08:00", "ご案内")
     reply = post_at("2026-12-24 09:50", "何人でしたか", reply_to=root)

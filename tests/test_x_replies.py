@@ -1,5 +1,7 @@
 """X's newer vocabulary, and the posts that it does not give whole."""
 
+import time
+
 import pytest
 
 from hall_toolkit import run_scope
@@ -35,6 +37,20 @@ def test_the_newer_vocabularys_dearer_page_must_fit_the_budget_too(upstream):
     )
 
 
+@pytest.mark.parametrize("body", [b"tweet.fields is gone", {"errors": [{"code": 1}], "detail": "no tweet.fields"}])
+def test_the_older_vocabulary_may_be_named_anywhere_in_the_refusal(body, upstream):
+    upstream.script("x", (400, body), x_page())
+    assert (Tools().fetch().code, "post.fields" in upstream.params()) == ("ok", True)
+
+
+def test_both_vocabularies_share_one_timeout(upstream):
+    def late(*reply):
+        return lambda handler: (time.sleep(0.6), handler.answer(*reply))
+
+    upstream.script("x", late(*REFUSAL), late(200, x_page()))
+    assert "タイムアウト" in Tools(x_timeout=1).fetch().message
+
+
 def test_other_refusals_are_not_asked_again(upstream):
     echo = {"errors": [{"parameters": {"query": ["tweet.fields"]}, "message": "bad query tweet.fields"}]}
     upstream.script("x", (400, echo), REFUSAL, REFUSAL)
@@ -51,7 +67,8 @@ ARTICLE_LINK = {"text": "https://t.co/a", "entities": {"urls": [{"expanded_url":
     ("reply", "whole"),
     [
         (x_page(REPOST, includes={"tweets": [ORIGINAL]}), "RT @demo_hall: 明日の抽選は9時半&10時開店"),
-        (x_page(REPOST | {"text": "RT @demo_hall: 短い"}), "RT @demo_hall: 短い"),
+        (x_page({"text": "RT @demo_hall: 手で写した", "article": None}), "RT @demo_hall: 手で写した"),
+        (x_page(REPOST | {"text": "RT @demo_hall: 明日の抽"}), None),
         (x_page(ARTICLE_LINK | {"article": {"title": "題", "plain_text": "386人"}}), "https://t.co/a\n\n題\n\n386人"),
         (x_page(REPOST), None),
         (x_page(ARTICLE_LINK | {"article": {"title": "題"}}), None),
@@ -68,3 +85,9 @@ def test_a_repost_or_an_article_is_whole_or_named_in_a_caution(reply, whole, ups
 def test_a_missing_id_that_came_as_a_large_number_may_have_been_rounded(sent, warned):
     tools = Tools(extended=True)
     assert (tools.lookup(sent).warns("文字列"), tools.lookup(str(int(sent))).warns("文字列")) == (warned, False)
+
+
+@pytest.mark.parametrize("data", [{}, "", 0])
+def test_data_that_is_no_list_is_not_an_empty_search(data, upstream):
+    upstream.script("x", {"data": data})
+    assert Tools().fetch().code == "x_fetch_failed"

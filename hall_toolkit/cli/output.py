@@ -67,7 +67,7 @@ def _print(text: str) -> bool:
     except OSError:
         silence(sys.stdout)
         return False
-    return True
+    return sys.stdout is not None  # started without one, `print` does nothing
 
 
 def _rescue(text: str) -> str:

@@ -14,7 +14,8 @@ def say(text: str = "") -> None:
 
 def warn(text: str) -> None:
     try:
-        print(visible(text), file=sys.stderr, flush=True)
+        if sys.stderr:  # without one, `print` would write to stdout
+            print(visible(text), file=sys.stderr, flush=True)
     except OSError:  # nobody is reading the progress, which is no reason to drop the work
         silence(sys.stderr)
 

@@ -43,7 +43,7 @@ async def download(url: str, settings: Settings, transport: httpx.AsyncBaseTrans
         raise Unavailable("画像の取得が時間内に終わりませんでした。") from None
     except TooLarge:
         raise Unavailable("画像が上限の 5 MiB を超えています。") from None
-    except (httpx.HTTPError, httpx.InvalidURL, OSError, zlib.error):
+    except (httpx.HTTPError, httpx.InvalidURL, OSError, zlib.error, ValueError, ImportError):  # a bad proxy too
         raise Unavailable("画像サーバーとの通信に失敗しました。") from None
 
 

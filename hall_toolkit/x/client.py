@@ -11,7 +11,7 @@ from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.prices import add_usd, x_cost
 from hall_toolkit.core.results import Json, dig, list_at, text_at
 from hall_toolkit.runtime.access import ServiceAccess
-from hall_toolkit.runtime.http import MeteredClient
+from hall_toolkit.runtime.http import MeteredClient, Reply
 from hall_toolkit.x.failures import body_of, is_gone, no_data
 from hall_toolkit.x.replies import Page, read_page
 from hall_toolkit.x.vocabulary import Vocabulary, Wanted
@@ -42,16 +42,17 @@ async def buy(
     access: ServiceAccess, order: Order, work: Callable[["XClient"], Awaitable[T]], most_usd: float = math.inf
 ) -> T:
     """Runs `work` under a reservation for one full page. Raises ToolError, StoreError or OverCap."""
-    base_url = access.connection.endpoint.base_url
-    vocabulary: Vocabulary = "post.fields" if base_url in _speaks_newer else "tweet.fields"
-    if (price := add_usd(order.wanted.price(order.posts, vocabulary), order.preliminary_usd)) > most_usd:
-        raise OverCap
-    try:
-        async with access.reserve(price) as client:
-            return await work(XClient(client, order, vocabulary))
-    except _OlderVocabularyRefused:  # which was free
-        _speaks_newer.add(base_url)
-        return await buy(access, order, work, most_usd)
+    base_url, seconds = access.connection.endpoint.base_url, None
+    while True:
+        vocabulary: Vocabulary = "post.fields" if base_url in _speaks_newer else "tweet.fields"
+        if (price := add_usd(order.wanted.price(order.posts, vocabulary), order.preliminary_usd)) > most_usd:
+            raise OverCap
+        async with access.reserve(price, seconds) as client:
+            try:
+                return await work(XClient(client, order, vocabulary))
+            except _OlderVocabularyRefused:  # which was free; the newer is never refused in this way
+                _speaks_newer.add(base_url)
+                seconds = client.seconds_left
 
 
 class XClient:
@@ -96,7 +97,7 @@ class XClient:
 
     async def _get(self, path: str, params: Json, wanted: Wanted) -> Json:
         reply = await self._client.request(path, params=params | wanted.params(self._vocabulary))
-        if reply.status == 400 and self._vocabulary == "tweet.fields" and _names_older_fields(reply.json()):
+        if reply.status == 400 and self._vocabulary == "tweet.fields" and _names_older_fields(reply, params):
             raise _OlderVocabularyRefused
         return body_of(reply)
 
@@ -113,9 +114,7 @@ class XClient:
         return no_data(body, username)
 
 
-def _names_older_fields(body: object) -> bool:
-    # X also repeats the query in its errors, and a query may hold these words.
-    return any(
-        "tweet.fields" in str(problem) and not dig(problem, "parameters", "query")
-        for problem in list_at(body, "errors") or [body]
-    )
+def _names_older_fields(reply: Reply, params: Json) -> bool:
+    if "tweet.fields" in params.get("query", ""):  # X repeats a query in its errors
+        return any(dig(problem, "parameters", "tweet.fields") for problem in list_at(reply.json(), "errors"))
+    return b"tweet.fields" in reply.body

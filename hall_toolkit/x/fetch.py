@@ -171,6 +171,6 @@ class _Replies(_Fetch):
         if not origin:
             self.cautions.append("replies_to の投稿は開けませんでした（削除済み、非公開、または存在しない）。")
             self.cautions += MaybeRounded.cautions([self._post_id])
-        elif first != self._post_id:
+        elif first not in (self._post_id, *origin.versions):
             self.cautions.append("replies_to の投稿自体が返信のため、その会話の全体を検索しました。")
         return page

@@ -14,7 +14,8 @@ def way_to_older_posts(posts: list[Post], asked: ExtendedFetchArguments, now: da
     if not minutes:
         return "続きは、期間や time_to を狭めて取得してください。"
     oldest = min(minutes)
-    if oldest == max(minutes):
+    is_stuck = (str(oldest.date()), f"{oldest:%H:%M}") == (asked.date_to or str(now.date()), asked.time_to)
+    if oldest == max(minutes) and (is_stuck or len(posts) >= asked.max_results):  # X also sends short pages
         more = "" if asked.max_results == MAX_RESULTS else "max_results を増やすか、"
         return (
             f"{oldest:%H:%M} の1分間だけで1ページを超えるため、時刻では続きに進めません。{more}query で絞ってください。"

@@ -9,8 +9,9 @@ _STANDALONE = {
     *("in_reply_to_tweet_id", "in_reply_to_status_id", "quotes_of_tweet_id", "quotes_of_status_id"),
     *("retweets_of", "retweets_of_tweet_id", "retweets_of_status_id"),
     *("place", "place_country", "point_radius", "bounding_box", "geo_bounding_box"),
+    *("min_replies", "min_likes", "min_reposts"),
 }
-_NEED_A_KEYWORD = {"is", "has", "lang", "min_replies", "min_likes", "min_reposts"}
+_NEED_A_KEYWORD = {"is", "has", "lang"}
 _VALUES = {
     "is": ("reply", "quote", "verified", "retweet", "nullcast"),
     "has": (
@@ -51,12 +52,11 @@ def checked_term(term: str) -> str:
     if name in _WEBSITE_ONLY:
         raise invalid("query", f"{name}: は X のサイト専用で、API では使えません。{_WEBSITE_ONLY[name]}")
     if name not in _STANDALONE | _NEED_A_KEYWORD:
-        if "_" in name:
+        if "_" in name or (typed == name and '"' in value):
             raise invalid(
                 "query", f'{excerpt(name)}: という演算子はありません。語として探すなら "…" で囲んでください。'
             )
-        is_text = (typed == name or value.startswith("//")) and '"' not in value  # a URL, or `re:zero`
-        return f'{minus}"{typed}:{value}"' if is_text else term
+        return f'{minus}"{name}:{value}"' if typed == name else term  # `re:zero`
     if not value:
         raise invalid("query", f"{name}: の直後に、空白を入れずに値を書いてください。")
     if value.lower() not in _VALUES.get(name, (value.lower(),)):

@@ -10,6 +10,10 @@ from hall_toolkit.x.operators import checked_term, stands_alone
 _AREA = re.compile(r"-?(?:point_radius|(?:geo_)?bounding_box):\[[-+0-9. kmi]{1,100}\](?![^ ()])")
 _TOKEN = re.compile(rf'-?\(|\)|{_AREA.pattern}|(?:"[^"]*"|[^ ()"])+')
 _PHRASE = re.compile(r'"[^"]*"')
+_URL_TEXT = r'[^ "()、。「」『』（）]'
+_PHRASE_OR_URL = re.compile(
+    rf'"[^"]*"|(?P<operator>(?<![^ (])-?(?:url:)?)?[「『]?(?P<url>(?i:https?)://(?:{_URL_TEXT}|\({_URL_TEXT}*\))*)[」』]?'
+)
 _WHOLE_PHRASE = re.compile(r'-?(?:[a-z_]+:)?"[^"]*"')
 
 
@@ -41,9 +45,18 @@ def _refuse(problem: str) -> ToolError:
 def clean_query(typed: str) -> str:
     query = re.sub("[“”＂]", '"', re.sub(r"\s", " ", typed))
     _check_characters(query)  # first, because an unpaired quote would hide from the tokens
-    query = _TOKEN.sub(lambda token: checked_term(token[0]), query)
+    query = _TOKEN.sub(lambda token: checked_term(token[0]), _PHRASE_OR_URL.sub(_quoted, query))
     can_stand_alone(query)
     return query
+
+
+def _quoted(found: re.Match[str]) -> str:
+    """A URL becomes a term of its own, since Japanese puts no space around one."""
+    if not found["url"]:
+        return found[0]
+    before = " " if found["operator"] is None else found["operator"]
+    after = "" if found.string[found.end() :][:1] in " )" else " "
+    return f'{before}"{found["url"]}"{after}'
 
 
 def can_stand_alone(query: str) -> bool:
@@ -88,7 +101,7 @@ def _check_characters(query: str) -> None:
 def _check_term(term: str) -> None:
     if term == "AND":
         raise _refuse("AND は使えません。すべてを含めたい語は空白で区切ってください。")
-    if term == "-" or any(not phrase[1:-1].strip() for phrase in _PHRASE.findall(term)):
+    if not term.strip("-") or any(not phrase[1:-1].strip() for phrase in _PHRASE.findall(term)):
         raise _refuse('語のない - や "" は使えません。取り除いてください。')
     if not _AREA.fullmatch(term) and (symbol := re.search(r"['\[\]]", _PHRASE.sub("", term))):
         raise _refuse(f'{symbol[0]} はそのままでは使えません。取り除くか、語全体を "…" で囲んでください。')

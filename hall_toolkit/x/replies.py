@@ -43,7 +43,7 @@ def untrusted_fields(*, extended: bool) -> tuple[str, ...]:
 
 def read_page(body: Json, halls: HallList | None, author: Json | None = None) -> Page:
     """With `halls`, posts get extended mode's keys. `author` stands in for the expansion, which costs money."""
-    items = body.get("data") or []
+    items = [] if body.get("data") is None else body["data"]
     if not isinstance(items, list):
         raise errors.unreadable_reply("x")
     readable = [item for item in items if is_id(dig(item, "id")) and isinstance(item.get("text"), str)]
@@ -62,7 +62,7 @@ def read_page(body: Json, halls: HallList | None, author: Json | None = None) ->
         cautions.append(f"形式の崩れた投稿{skipped}件を読めなかったため、除いています。")
     if partial:
         cautions.append(
-            f"ID {'、'.join(partial)} はリポストか記事（Article）で、本文の全体は取得できていません。"
+            f"ID {'、'.join(partial)} はリポストか記事（Article）で、本文が途中までのおそれがあります。"
             "引用する前に、X で元の投稿を開いてください。"
         )
     origins = {
@@ -100,9 +100,9 @@ def _text(item: Json, referred: dict[str, Json]) -> tuple[str, bool]:
         whole, is_whole = _text(original, {})
         return (opening[0] if opening else "") + whole, is_whole
     if original_id or opening:
-        return text, not text.endswith("…")
+        return text, not (original_id or text.endswith("…"))  # a cut need not leave a mark
     title, article = text_at(item, "article", "title"), text_at(item, "article", "plain_text")
-    is_article = "article" in item or (" " not in text and any(map(_ARTICLE.match, _links(item))))
+    is_article = item.get("article") is not None or (" " not in text and any(map(_ARTICLE.match, _links(item))))
     return "\n\n".join(filter(None, (text, title, article))), bool(article) or not is_article
 
 
