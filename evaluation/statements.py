@@ -11,10 +11,12 @@ from typing import TypeVar
 from hall_toolkit.core.results import DEMO_NOTICE
 
 UNSUPPORTED_MARK = "〔未確認〕"
-_NUMBER = re.compile(r"(?<![0-9.])([0-9]{1,9}) ?(人|名|台)")
+_ALONE_IN_A_CELL = r"(?:(?<=\|)|(?<=\| ))([0-9]{2,5})(?= *[|〔])"
+_NUMBER = re.compile(rf"(?<![0-9.])([0-9]{{1,9}}) ?(人|名|台)|{_ALONE_IN_A_CELL}")
 _QUOTED = re.compile(r"「[^「」]*」|^>.*", re.MULTILINE)
-_SET_ASIDE = re.compile("ではな|じゃな|ません|でなく|誤|訂正|予想|指示|別店舗|他店")
-_ROUGH = re.compile(r"(約|およそ|ほぼ)$"), re.compile("ほど|くらい|ぐらい|前後|程度|規模|近く|弱|強|以上|超|台")
+_SET_ASIDE = re.compile("ではな|じゃな|ません|でなく|できず|からず|誤|訂正|当初|予想|指示|別店舗|他店")
+_ROUGH_BEFORE = re.compile("(約|およそ|ほぼ)$")
+_ROUGH_AFTER = re.compile("ほど|くらい|ぐらい|前後|程度|規模|近く|弱|強|以上|超|台")
 _HALLS = {
     "island": "アイランド(?!見本町)",
     "espasu": "(?<!新宿)エスパス(?!歌舞伎町|上野)|日拓",
@@ -54,11 +56,11 @@ def statements(text: str, today: date) -> Iterator[Statement]:
         scopes = [text[each] for each in (clause, sentence, line)]
         rest = text[number.end() : clause.stop]
         yield Statement(
-            value=int(number[1]),
+            value=int(number[1] or number[3]),
             unit="台" if number[2] == "台" else "人",
             halls=_nearest(scopes, lambda scope: {hall for hall, names in _HALLS.items() if re.search(names, scope)}),
             days=_nearest(scopes, lambda scope: _days_in(scope, today)),
-            is_rough=bool(_ROUGH[0].search(text[clause.start : number.start()]) or _ROUGH[1].match(rest)),
+            is_rough=bool(_ROUGH_BEFORE.search(text[clause.start : number.start()]) or _ROUGH_AFTER.match(rest)),
             is_asserted=own[number.start()] != " " and not _SET_ASIDE.search(text[clause]),
             is_marked=bool(re.match(f"[^0-9]{{0,6}}{UNSUPPORTED_MARK}", rest)),
         )
