@@ -1,7 +1,9 @@
 """Our Gemini, through its real adapter, against a loopback server."""
 
+import asyncio
 import base64
 import json
+import socket
 
 import pytest
 from hypothesis import given, settings
@@ -15,6 +17,7 @@ from hall_toolkit.gemini.transcription import transcribe
 from hall_toolkit.toolkit.kit import pipeline_of
 from tests.support.models import Scripted, answer, calling, gemini_reply, question
 from tests.support.tools import FETCH, KEYS, Tools, leaks_a_key, x_page
+from tests.support.upstream import wait_for
 
 BUSY, LIMITED = (
     (status, {"error": {"code": status, "message": "Check your billing details."}}) for status in (503, 429)
@@ -121,6 +124,60 @@ def test_replies_are_priced_until_the_day_reaches_its_budget(run, upstream):
     assert (states[2]["error"]["code"], upstream.count("gemini")) == ("daily_budget_exceeded", 2)
     assert "HALL_GEMINI_DAILY_BUDGET_USD" in answer(states[2])
     assert Tools(daily_budget_usd=1).grok().code == "ok"
+
+
+ESTIMATE = {"gemini_input_usd": 0, "gemini_output_usd": 10}  # $0.04 for any request
+
+
+@pytest.mark.parametrize("interactions", [False, True])
+@pytest.mark.parametrize(
+    ("replies", "spent"),
+    [([(0, {})], 0.04), ([BUSY, (200, b"<html>")], 0.04), ([{}], 0.04), ([BUSY] * 3, 0), ([(400, {})], 0)],
+    ids=["timeout", "broken", "no usage", "busy", "refused"],
+)
+def test_the_day_keeps_an_estimate_for_what_may_have_been_served(replies, spent, interactions, upstream):
+    upstream.script("gemini", *replies)
+    timeout = 3 if replies == [(0, {})] else 60
+    state = agent(gemini_timeout=timeout, gemini_interactions_api=interactions, **ESTIMATE).invoke(question())
+    assert (Tools().spent(payee="gemini"), state["model_cost_usd"], upstream.count("gemini")) == (
+        spent,
+        0,
+        len(replies),
+    )
+
+
+def test_a_request_that_was_never_written_costs_nothing():
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"https://127.0.0.1:{silent.getsockname()[1]}"
+        state = agent(gemini_timeout=1, google_gemini_base_url=url).invoke(question())
+    assert ("タイムアウト" in answer(state), Tools().spent(payee="gemini")) == (True, 0)
+
+
+async def test_cancelled_requests_use_up_the_day(upstream):
+    upstream.hold("gemini")
+    graph = agent(gemini_daily_budget_usd=0.05, **ESTIMATE)
+    for sent in (1, 2):
+        turn = asyncio.create_task(graph.ainvoke(question()))
+        await asyncio.to_thread(wait_for, lambda sent=sent: upstream.count("gemini") == sent)
+        turn.cancel()
+        await asyncio.wait([turn])
+    error = (await graph.ainvoke(question()))["error"]
+    assert (error["code"], upstream.count("gemini")) == ("daily_budget_exceeded", 2)
+
+
+@pytest.mark.parametrize(("tokens", "sent"), [(4000, 2), (100, 8)])
+def test_parallel_requests_wait_for_those_in_flight_and_stop_at_the_budget(tokens, sent, upstream):
+    upstream.script("gemini", *[gemini_reply("回答", tokens=(0, tokens, 0))] * 8)
+    states = agent(gemini_daily_budget_usd=0.05, **ESTIMATE).batch([question()] * 8, {"max_concurrency": 8})
+    assert (sum(not each["error"] for each in states), upstream.count("gemini")) == (sent, sent)
+    assert Tools().spent(payee="gemini") == pytest.approx(sent * tokens / 100_000)
+
+
+def test_a_reply_may_be_compressed_but_not_over_8_mib(upstream):
+    upstream.compresses = True
+    upstream.script("gemini", gemini_reply("回答"), gemini_reply("a" * 9_000_000))
+    assert answer(agent().invoke(question())) == "回答"
+    assert "8 MiB" in agent().invoke(question())["error"]["message"]
 
 
 def test_nothing_is_sent_without_the_store(upstream, tmp_path):

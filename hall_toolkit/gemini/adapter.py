@@ -11,10 +11,11 @@ from langchain_google_genai import ChatGoogleGenerativeAI
 from pydantic import PrivateAttr
 
 from hall_toolkit.gemini.call_ids import restore_ids, with_distinct_ids
-from hall_toolkit.gemini.cost import COST, price_of
+from hall_toolkit.gemini.cost import COST, estimate_for, price_of
 from hall_toolkit.gemini.failures import explain_exception, is_passing
+from hall_toolkit.gemini.transport import MeteredTransport, present_bill
 from hall_toolkit.runtime import loop
-from hall_toolkit.runtime.budget import Budget
+from hall_toolkit.runtime.budget import Bill, Budget
 from hall_toolkit.runtime.keys import Keys
 from hall_toolkit.runtime.proxies import proxy_for
 from hall_toolkit.runtime.settings import Settings
@@ -34,10 +35,10 @@ class Gemini(ChatGoogleGenerativeAI):
     _database: Database = PrivateAttr()
 
     def _generate(self, messages: Any, stop: Any = None, run_manager: Any = None, **options: Any) -> ChatResult:
-        return loop.run(self._buy(partial(super()._agenerate, messages, stop, **options)))
+        return loop.run(self._buy(messages, partial(super()._agenerate, messages, stop, **options)))
 
     async def _agenerate(self, messages: Any, stop: Any = None, run_manager: Any = None, **options: Any) -> ChatResult:
-        return await loop.arun(self._buy(partial(super()._agenerate, messages, stop, **options)))
+        return await loop.arun(self._buy(messages, partial(super()._agenerate, messages, stop, **options)))
 
     def _prepare_request(self, messages: list[BaseMessage], **options: Any) -> dict[str, Any]:
         request = super()._prepare_request(with_distinct_ids(messages), **options)
@@ -45,24 +46,29 @@ class Gemini(ChatGoogleGenerativeAI):
         request["config"].candidate_count = None  # always sent by the adapter, and forbidden by Google's guide
         return request
 
-    async def _buy(self, send: _Send) -> ChatResult:
-        # A reply's price is unknown until it comes, so a request is sent while the day has anything left.
-        async with Budget(self._database, "gemini", self._settings).reserve(0) as bill:
-            result = await self._within_deadline(send)
-            message = result.generations[0].message
-            message.response_metadata[COST] = price_of(message, self._settings)
-            bill.add(message.response_metadata[COST])
-        await self._database.recorded()
-        return result
+    async def _buy(self, messages: list[BaseMessage], send: _Send) -> ChatResult:
+        """The day keeps the estimate for a request that may have been served, and whose price never came."""
+        budget = Budget(self._database, "gemini", self._settings)
+        try:
+            async with budget.reserve(estimate_for(messages, self._settings)) as bill:
+                result = await self._within_deadline(send, bill)
+                message = result.generations[0].message
+                if getattr(message, "usage_metadata", None):
+                    message.response_metadata[COST] = price_of(message, self._settings)
+                    bill.add(message.response_metadata[COST])
+                return result
+        finally:
+            await self._database.recorded()
 
-    async def _within_deadline(self, send: _Send) -> ChatResult:
+    async def _within_deadline(self, send: _Send, bill: Bill) -> ChatResult:
+        present_bill.set(bill)  # each request is a task of its own
         try:
             async with asyncio.timeout(self._settings.gemini_timeout):
                 for pause in _RETRY_PAUSES:
                     try:
                         return await send()
                     except Exception as error:
-                        if not is_passing(error):
+                        if not (is_passing(error) and bill.is_known):
                             raise
                     await asyncio.sleep(pause)
                 return await send()
@@ -77,7 +83,7 @@ def build_gemini(settings: Settings, key: str, keys: Keys, database: Database) -
         "api_key": key,
         "base_url": settings.google_gemini_base_url,
         "vertexai": False,
-        "client_args": {"trust_env": False, "proxy": proxy, "follow_redirects": False},
+        "client_args": {"trust_env": False, "transport": MeteredTransport(proxy=proxy), "follow_redirects": False},
         "timeout": settings.gemini_timeout,  # per read; it only keeps the SDK's own default from cutting in first
         "max_retries": 1,  # counts attempts; the SDK would also retry a timeout, which may have been billed
         "use_interactions_api": settings.gemini_interactions_api,

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from hall_toolkit.core.errors import ToolError, excerpt, state_unavailable
 from hall_toolkit.core.masking import Masker
 from hall_toolkit.core.results import dig
+from hall_toolkit.runtime.http import TooLarge
 from hall_toolkit.runtime.store.drivers import StoreError
 
 if TYPE_CHECKING:
@@ -18,7 +19,7 @@ _FINISH_KEYS = ("finish_reason", "stop_reason", "stopReason", "done_reason", "no
 _TOO_LONG = r"length|max_\w*tokens|model_length|model_context_window_exceeded"
 _FILTERED = r"\w*(safety|prohibited_content|recitation|blocklist|spii|model_armor|filter|refusal|guardrail)\w*"
 _MALFORMED = r"malformed_\w+|unexpected_tool_call|too_many_tool_calls"
-_EARLY = re.compile(rf"{_TOO_LONG}|{_FILTERED}|{_MALFORMED}|error|failed|incomplete|cancelled|pause_turn", re.I)
+_EARLY = re.compile(rf"{_TOO_LONG}|{_FILTERED}|{_MALFORMED}|error\w*|failed|incomplete|cancelled|pause_turn", re.I)
 # Not "billing": an ordinary 429 says "check your plan and billing details".
 _NO_CREDIT = re.compile(r"\bcredits?\b|prepay|spend(ing)?[ _-](cap|limit)|insufficient_quota", re.I)
 
@@ -47,6 +48,8 @@ def explain_reply(reply: "AIMessage") -> ToolError | None:
     for finish in (str(about.get(key)) for key in _FINISH_KEYS):
         if _EARLY.fullmatch(finish):
             return _ended_early(whose, finish)
+    if any(isinstance(block, dict) and block.get("type") == "refusal" for block in reply.content):
+        return _ended_early(whose, "refusal")
     if not (reply.text.strip() or reply.tool_calls or reply.invalid_tool_calls):
         return model_failed(f"{whose}応答が空でした。もう一度質問してください。", retryable=True)
     return None
@@ -100,6 +103,8 @@ def _cause_of(error: Exception) -> tuple[str, str | None, bool]:
         return "時間内に応答がありませんでした（タイムアウト）。", "HALL_GEMINI_TIMEOUT", True
     if re.search("Connect|Proxy|ReadError|WriteError|RemoteProtocol", kind):
         return "ネットワークか接続先に問題があり、接続できません。", "GOOGLE_GEMINI_BASE_URL", True
+    if isinstance(error, TooLarge):
+        return "応答が上限の 8 MiB を超えました。", None, False
     return "", None, getattr(error, "is_retryable", False) is True
 
 

@@ -11,11 +11,11 @@ from weakref import WeakKeyDictionary
 
 from hall_toolkit.core import errors
 from hall_toolkit.core.dates import now_jst
-from hall_toolkit.core.prices import add_usd, to_micros
+from hall_toolkit.core.prices import add_usd, to_micros, to_usd
 from hall_toolkit.runtime.per_process import PerProcess
 from hall_toolkit.runtime.settings import Settings, variable_of
 from hall_toolkit.runtime.store.database import Database
-from hall_toolkit.runtime.store.ledger import Ledger, Payee
+from hall_toolkit.runtime.store.ledger import Ledger, Payee, room_needed
 
 
 @dataclass(eq=False)
@@ -96,8 +96,9 @@ class Budget:
                 line.unsettled[bill] = day
                 return True
             held = sum(to_micros(other.reserved_usd) for other, on in unsettled.items() if on == day)
-            if not held or self._ledger.against_budget(self._payee, day) - held + max(micros, 1) > budget:
-                raise errors.daily_budget_exceeded(variable_of(self._setting), self._budget_usd, bill.reserved_usd)
+            needed = room_needed(self._payee, micros)
+            if not held or self._ledger.against_budget(self._payee, day) - held + needed > budget:
+                raise errors.daily_budget_exceeded(variable_of(self._setting), self._budget_usd, to_usd(needed))
             return False
 
         def release(_: Future[bool]) -> None:

@@ -6,6 +6,7 @@ import time
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from urllib.parse import urlencode
 
@@ -38,6 +39,12 @@ async def read_body(response: httpx.Response, limit: int) -> bytes:
     if len(inflated := zlib.decompressobj(47).decompress(body, limit + 1)) > limit:
         raise TooLarge
     return inflated
+
+
+async def note_when_written(bill: Bill, event: str, details: dict[str, Any]) -> None:
+    """For httpx's `trace`. Until the request itself is written, and not just a proxy's CONNECT, nothing is billed."""
+    if event == "http11.send_request_headers.started" and details["request"].method != b"CONNECT":
+        bill.is_known = False
 
 
 @dataclass(frozen=True)
@@ -88,7 +95,8 @@ class MeteredClient:
     async def request(self, path: str, *, params: Json | None = None, body: Json | None = None) -> Reply:
         method = "GET" if body is None else "POST"
         url = self.base_url + path + (f"?{urlencode(params)}" if params else "")  # httpx's `params` parses it twice
-        request = httpx.Request(method, url, json=body, headers=self._headers, extensions={"trace": self._trace})
+        trace = partial(note_when_written, self._bill)
+        request = httpx.Request(method, url, json=body, headers=self._headers, extensions={"trace": trace})
         status = 0
         try:
             # httpx's own timeouts are per read, so a server that drips bytes would never trip them.
@@ -107,11 +115,6 @@ class MeteredClient:
             if status >= 300:  # the status alone is enough to start a cooldown
                 return Reply(status, b"")
             raise self._explain(error) from None
-
-    async def _trace(self, event: str, details: dict[str, Any]) -> None:
-        """Until the request itself is written, and not just a proxy's CONNECT, nothing can have been billed."""
-        if event == "http11.send_request_headers.started" and details["request"].method != b"CONNECT":
-            self._bill.is_known = False
 
     def _explain(self, error: Exception) -> ToolError:
         if isinstance(error, TooLarge):

@@ -56,9 +56,10 @@ class Tools:
     def lookup(self, *posts):
         return self.call(LOOKUP, {"posts": list(posts)})
 
-    def spent(self, day=None):
-        """On X and Grok."""
-        return to_usd(self.database.session(lambda: Ledger(self.database).against_budget("x", day or now_jst().date())))
+    def spent(self, day=None, payee="x"):
+        """On X and Grok together, or on Gemini."""
+        day = day or now_jst().date()
+        return to_usd(self.database.session(lambda: Ledger(self.database).against_budget(payee, day)))
 
 
 def days(first, last=None):

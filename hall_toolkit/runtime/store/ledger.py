@@ -21,6 +21,11 @@ def _sharing_a_budget(payee: Payee) -> tuple[Payee, ...]:
     return ("gemini",) if payee == "gemini" else ("x", "grok")
 
 
+def room_needed(payee: Payee, micros: int) -> int:
+    """Gemini is asked while the day has anything left. Even nothing does not fit once the budget is reached."""
+    return 1 if payee == "gemini" else max(micros, 1)
+
+
 class Ledger:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -43,7 +48,7 @@ class Ledger:
 
     def reserve(self, payee: Payee, day: date, micros: int, budget_micros: int) -> bool:
         """One statement checks and adds, so racing processes cannot both take the last dollar."""
-        room = budget_micros - max(micros, 1)  # even nothing does not fit once the budget is reached
+        room = budget_micros - room_needed(payee, micros)
         total = " + ".join(f"hall_spending.{each}" for each in _sharing_a_budget(payee))
         return room >= 0 and bool(
             self._database.execute(
