@@ -5,11 +5,15 @@ from langchain.agents import create_agent
 from langchain.agents.middleware import (
     HumanInTheLoopMiddleware,
     ModelFallbackMiddleware,
+    ModelRetryMiddleware,
     SummarizationMiddleware,
     TodoListMiddleware,
+    ToolRetryMiddleware,
+    before_model,
     dynamic_prompt,
 )
 from langchain.agents.structured_output import ProviderStrategy, StructuredOutputValidationError, ToolStrategy
+from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
@@ -21,7 +25,7 @@ from hall_toolkit.testing import ScriptedModel, SimulatedPost
 from tests.support.agents import counters, prompt_of, with_middleware
 from tests.support.models import THREAD, Scripted, answer, calling, fetch, gemini_reply, question, replies
 from tests.support.processes import python
-from tests.support.tools import FETCH
+from tests.support.tools import FETCH, Tools
 
 POST = SimulatedPost("アイランド秋葉原の抽選は300人")
 
@@ -139,6 +143,49 @@ def test_a_structured_response_that_never_parses_stops_at_the_round_limit():
     raising = with_middleware(model, agent={"response_format": ToolStrategy(Count, handle_errors=False)})
     with pytest.raises(StructuredOutputValidationError):
         raising.invoke(question(), THREAD)
+
+
+def test_a_structured_response_that_was_cut_off_is_a_named_failure(run):
+    model = Scripted(AIMessage('{"people": 8', response_metadata={"finish_reason": "length"}))
+    state = run(with_middleware(model, agent={"response_format": ProviderStrategy(Count)}), question())
+    assert ("長さの上限" in state["error"]["message"], state["structured_response"]) == (True, None)
+
+
+def test_a_turn_with_a_bad_context_does_not_keep_the_last_structured_response():
+    agent = with_middleware(Scripted([("Count", {"people": 1})]), agent={"response_format": ToolStrategy(Count)})
+    assert agent.invoke(question(), THREAD)["structured_response"] == Count(people=1)
+    assert agent.invoke(question(), THREAD, context={"selected_halls": ["uno"]})["structured_response"] is None
+
+
+def test_a_complaint_that_quotes_the_model_is_no_evidence():
+    said = "抽選は870人 https://bad.example/a"
+    model, agent = Scripted([("Count", {"people": said})], said), {"response_format": ToolStrategy(Count)}
+    state = with_middleware(model, agent=agent, claim_check="mark").invoke(question(), THREAD)
+    assert (state["claims"][0]["verdict"], state["removed_links"]) == ("unsupported", ["https://bad.example/a"])
+
+
+def test_a_retry_that_gave_up_is_no_answer(run):
+    retry = ModelRetryMiddleware(max_retries=1, initial_delay=0)
+    state = run(with_middleware(ScriptedModel([]), beside=[retry]), question())
+    assert (state["error"]["code"], "IndexError" in state["error"]["message"]) == ("model_failed", True)
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["ours first", "ours last"])
+def test_the_cap_holds_when_a_tool_searches_and_then_raises(order, run, upstream):
+    search = HallToolkit().get_tools()[0]
+    broken = tool("broken", description="Fails last.")(lambda: search.invoke("抽選") / 0)
+    both = [HallMiddleware(), ToolRetryMiddleware(max_retries=1, initial_delay=0)]
+    model = Scripted([("broken", {})], [("broken", {})], [fetch()], "回答")
+    state = run(create_agent(model, [broken], middleware=both[::order]), question())
+    assert (state["x_calls"], upstream.count("x"), state["cost_usd"]) == (3, 3, pytest.approx(Tools().spent()))
+
+
+def test_a_reminder_in_the_users_voice_does_not_hide_this_turns_results():
+    remind = before_model(lambda state, runtime: {"messages": [HumanMessage("簡潔に")]})
+    agent = with_middleware(model := ScriptedModel([[fetch()], [fetch()], "回答"] * 2), beside=[remind])
+    agent.invoke(question(), THREAD)
+    agent.invoke(question(), THREAD)
+    assert ["300人" in each.text for each in model.requests[-1] if each.type == "tool"] == [False, False, True, True]
 
 
 def test_langchains_echo_of_the_models_own_words_is_no_evidence():

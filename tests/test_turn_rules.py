@@ -125,7 +125,10 @@ def test_a_bad_context_is_an_error_before_anything_is_asked(build, context, run)
 @each_agent
 @pytest.mark.parametrize(
     ("key", "meant"),
-    [("selected_hall", "selected_halls"), ("selectedHalls", "selected_halls"), ("articel_date", "article_date")],
+    [
+        *((key, "selected_halls") for key in ("selected_hall", "selectedHalls", "selected_holes", "halls")),
+        ("articel_date", "article_date"),
+    ],
 )
 def test_a_context_key_that_is_nearly_ours_is_pointed_out(build, key, meant):
     graph = build(Scripted("回答"))
@@ -146,6 +149,7 @@ def test_a_context_key_that_is_nearly_ours_is_pointed_out(build, key, meant):
         {"stopReason": "guardrail_intervened"},
         {"done_reason": "length"},
         {"status": "incomplete"},
+        {"finish_reason": "ERROR_TOXIC"},
     ],
     ids=str,
 )
@@ -153,6 +157,12 @@ def test_another_vendors_early_stop_is_not_whole(build, ending):
     state = build(Scripted(AIMessage("今日の並びは", response_metadata=ending))).invoke(question(), THREAD)
     assert (state["error"]["code"], "Gemini" in answer(state)) == ("model_failed", False)
     assert answer(state) == f"今日の並びは\n\n{state['error']['message']}"
+
+
+@each_agent
+def test_a_refusal_after_some_text_is_not_whole(build):
+    reply = AIMessage([{"type": "text", "text": "今日の並びは"}, {"type": "refusal", "refusal": "No."}])
+    assert "安全フィルター" in build(Scripted(reply)).invoke(question(), THREAD)["error"]["message"]
 
 
 @each_agent
@@ -220,6 +230,16 @@ def test_return_direct_ends_the_turn_only_when_every_call_has_it(build):
     publish = tool("publish", description="Ends the turn.", return_direct=True)(lambda: "公開")
     for calls, expected in (([("publish", {})], "公開"), ([("publish", {}), fetch()], "回答")):
         assert answer(build(Scripted(calls, "回答"), [publish]).invoke(question(), THREAD)) == expected
+
+
+def test_a_direct_tools_error_is_no_answer():
+    @tool(return_direct=True)
+    def publish(number: int) -> str:
+        """Ends the turn."""
+        return "公開"
+
+    model = Scripted([("publish", {"number": "多数"})], [("publish", {"number": 1})], "回答")
+    assert answer(our_graph(model, [publish]).invoke(question(), THREAD)) == "公開"
 
 
 def no_set_up(model, tools):

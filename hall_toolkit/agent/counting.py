@@ -63,6 +63,12 @@ class CountedCall:
         return turn, own
 
 
+def unfinished_usage(wave: str, calls: Sequence[ToolCall]) -> Usage:
+    """What those calls used that never finished, as a tool raised and other middleware answered for it."""
+    with _in_progress.locked() as table:
+        return sum((entry.run.usage for call in calls if (entry := table.get((wave, call["id"])))), Usage())
+
+
 def unreadable_arguments(call: ToolCall) -> ToolError | None:
     if UNPARSED in call["args"]:
         return invalid("引数", "JSON として読めませんでした。正しい JSON オブジェクトで呼び直してください。")

@@ -13,7 +13,7 @@ from langgraph.runtime import Runtime
 from langgraph.types import Checkpointer, Overwrite, Send
 
 from hall_toolkit.agent.context import HallContext
-from hall_toolkit.agent.history import last_request
+from hall_toolkit.agent.history import last_request, replies_after
 from hall_toolkit.agent.state import TurnInput, TurnState, WorkingState
 from hall_toolkit.agent.tool_step import ToolStep
 from hall_toolkit.agent.turn import TurnRules, Update
@@ -87,7 +87,9 @@ def agent_builder(
         if request is None:
             return "model"
         called = [tools.get(call["name"]) for call in request.tool_calls]
-        return END if all(tool and tool.return_direct for tool in called) else "model"
+        replies = replies_after(state["messages"], state["messages"].index(request)).values()
+        is_direct = all(tool and tool.return_direct for tool in called)
+        return END if is_direct and not any(reply.status == "error" for reply in replies) else "model"
 
     builder = StateGraph(WorkingState, context_schema, input_schema=input_schema, output_schema=TurnState)
     builder.add_node("reset", reset)

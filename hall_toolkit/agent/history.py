@@ -14,12 +14,15 @@ _INTERRUPTED = to_json({"error": "この呼び出しは中断されたため、�
 _OMITTED = to_json({"note": "前のターンの結果は省略しました。必要なら調べ直してください。"})
 
 
-def for_model(messages: Sequence[BaseMessage], droppable: Container[str]) -> list[BaseMessage]:
+def for_model(messages: Sequence[BaseMessage], droppable: Container[str], rounds: int) -> list[BaseMessage]:
     """Every call is followed by one reply, in order, as Gemini demands.
 
     Earlier turns' replies from the `droppable` tools are left out, and the rest are kept within a request's size.
+    The last `rounds` of calls are this turn's, even if middleware or a tool has since spoken in the user's voice.
     """
-    turn_start = max((i for i, message in enumerate(messages) if isinstance(message, HumanMessage)), default=0)
+    spoken = max((i for i, message in enumerate(messages) if isinstance(message, HumanMessage)), default=0)
+    requests = [i for i, message in enumerate(messages) if isinstance(message, AIMessage) and message.tool_calls]
+    turn_start = min([spoken, *requests[::-1][:rounds]])
     shown: list[BaseMessage] = []
     for i, message in enumerate(messages):
         if isinstance(message, ToolMessage):

@@ -1,5 +1,6 @@
 """`HallMiddleware`: the rules of a turn, in anyone's `create_agent`."""
 
+import re
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
 from typing import Any, cast
@@ -16,7 +17,7 @@ from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.runtime import Runtime
 from langgraph.types import Command, Overwrite
 
-from hall_toolkit.agent.counting import CountedCall, refusal, unreadable_arguments
+from hall_toolkit.agent.counting import CountedCall, refusal, unfinished_usage, unreadable_arguments
 from hall_toolkit.agent.history import last_request
 from hall_toolkit.agent.middleware_state import MiddlewareState
 from hall_toolkit.agent.state import brief_of, calls_used
@@ -32,6 +33,7 @@ _Request = ModelRequest[Any]
 _Response = ModelResponse[Any]
 _ToolOutput = ToolMessage | Command[Any]
 _THEIRS_TO_HANDLE = (StructuredOutputError,)  # `response_format` says whether these are raised
+_GAVE_UP = re.compile(r"Model call failed after \d+ attempts? with ")  # ModelRetryMiddleware says so as the model
 
 
 class HallMiddleware(AgentMiddleware[Any, Any, Any]):
@@ -59,6 +61,8 @@ class HallMiddleware(AgentMiddleware[Any, Any, Any]):
     @hook_config(can_jump_to=["end"])
     def before_agent(self, state: Any, runtime: Runtime[Any]) -> Update:
         update = self._rules.begin(state, runtime.context) | {"hall_results": Overwrite([])}
+        if state.get("structured_response") is not None:  # a turn that ends here would leave the last one's
+            update["structured_response"] = None
         return update | {"jump_to": "end"} if update["error"] else update
 
     def wrap_model_call(
@@ -120,6 +124,10 @@ class HallMiddleware(AgentMiddleware[Any, Any, Any]):
         # LangChain itself answers a call that gives the structured response.
         called = {call["id"] for call in message.tool_calls}
         replies = [each for each in first.result if isinstance(each, ToolMessage) and each.tool_call_id in called]
+        if not is_structured:  # its complaint quotes the model, and must not pass for a tool's result
+            replies = [each.model_copy(update={"status": "error"}) for each in replies]
+        if last_round := last_request(request.state["messages"]):
+            update |= (unfinished_usage(_wave_of(request.state), last_round.tool_calls) + answer.usage).fields()
         response = ModelResponse([message, *replies], first.structured_response)
         return ExtendedModelResponse(response, Command(update=update))
 
@@ -154,10 +162,16 @@ def _narrowed(request: _Request, messages: list[BaseMessage], may_call: bool) ->
 
 
 def _reply_in(response: _Response) -> AIMessage:
-    return next((each for each in response.result if isinstance(each, AIMessage)), AIMessage(""))
+    reply = next((each for each in response.result if isinstance(each, AIMessage)), AIMessage(""))
+    if _GAVE_UP.match(reply.text):
+        raise RuntimeError(reply.text)
+    return reply
+
+
+def _wave_of(state: Any) -> str:
+    return getattr(last_request(state["messages"]), "id", None) or "unnamed"
 
 
 def _counted(request: ToolCallRequest) -> CountedCall:
     state = request.state
-    wave = getattr(last_request(state["messages"]), "id", None) or "unnamed"
-    return CountedCall(request.tool_call, brief_of(state)["selections"], calls_used(state), wave)
+    return CountedCall(request.tool_call, brief_of(state)["selections"], calls_used(state), _wave_of(state))

@@ -69,7 +69,8 @@ class TurnRules:
         """The next request: our system prompt, then `thread`. Earlier turns' results of `droppable` are left out."""
         pipeline, brief = self._pipeline, brief_of(state)
         runs = runs_of(state)
-        may_call = state.get("tool_rounds", 0) < pipeline.settings.max_rounds
+        rounds = state.get("tool_rounds", 0)
+        may_call = rounds < pipeline.settings.max_rounds
         mode = pipeline.settings.claim_check_mode
         day = date.fromisoformat(brief["article_date"]) if brief["article_date"] else None
         prompt = system_prompt(
@@ -83,7 +84,7 @@ class TurnRules:
         )
         evidence = [*state["messages"], *more_evidence]
         checker = Checker(evidence, pipeline.halls, mode, allow_links=self._allowed_hosts, today=day)
-        messages = [SystemMessage(prompt), *for_model(thread, droppable)]
+        messages = [SystemMessage(prompt), *for_model(thread, droppable, rounds)]
         return Question(messages, checker.check, pipeline.keys, may_repair=mode == "repair", may_call=may_call)
 
     def conclude(

@@ -33,9 +33,7 @@ def ask_unseen(request: Callable[[], AIMessage], keys: Keys, let_through: Errors
         with _unstreamed():
             message = request()
     except Exception as error:
-        if isinstance(error, (GraphBubbleUp, *let_through)):
-            raise
-        return _failed(error, keys.masker)
+        return _failed(error, keys.masker, let_through)
     return ModelReply(message, explain_reply(message))
 
 
@@ -44,13 +42,16 @@ async def aask_unseen(request: Callable[[], Awaitable[AIMessage]], keys: Keys, l
         with _unstreamed():
             message = await request()
     except Exception as error:
-        if isinstance(error, (GraphBubbleUp, *let_through)):
-            raise
-        return _failed(error, keys.masker)
+        return _failed(error, keys.masker, let_through)
     return ModelReply(message, explain_reply(message))
 
 
-def _failed(error: Exception, masker: Masker) -> ModelReply:
+def _failed(error: Exception, masker: Masker, let_through: Errors) -> ModelReply:
+    # A structured response that does not parse may have been cut off or filtered, which is the failure to name.
+    if isinstance(reply := getattr(error, "ai_message", None), AIMessage) and (failure := explain_reply(reply)):
+        return ModelReply(reply, failure)
+    if isinstance(error, (GraphBubbleUp, *let_through)):
+        raise error
     failure = explain_exception(error, masker)
     logger.warning("%s", failure.message)
     return ModelReply(AIMessage(""), failure)
