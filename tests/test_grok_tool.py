@@ -100,3 +100,10 @@ def test_a_post_named_by_its_id_alone_is_cited(upstream):
     outcome = Tools(extended=True).grok()
     assert [(each["post_id"], each["cited"]) for each in outcome["sources"]] == [(cited.id, True), (seen.id, False)]
     assert not outcome.warns("一覧にないリンク")
+
+
+def test_urls_with_only_a_comma_between_them_are_both_cited(upstream):
+    urls = [post_at(f"2026-12-24 09:{minute}").url for minute in (30, 31)]
+    upstream.script("grok", grok_answer(f"並びは300人（{','.join(urls)}）", *urls))
+    outcome = Tools(extended=True).grok()
+    assert ([each["cited"] for each in outcome["sources"]], outcome.warns("一覧にないリンク")) == ([True, True], False)

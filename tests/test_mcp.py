@@ -76,6 +76,7 @@ async def test_the_sdk_client(address):
         unknown = await client.call_tool("nope", {})
     assert [tool.name for tool in tools] == [FETCH, GROK, *JOB_TOOLS]
     assert [tool.annotations.read_only_hint for tool in tools] == [True, True, False, True, True]
+    assert all(isinstance(each.get("type"), str) for tool in tools for each in tool.input_schema["properties"].values())
     assert Outcome(content.text)["count"] > 0
     assert (unknown.is_error, Outcome(unknown.content[0].text).code) == (True, "not_found")
 

@@ -78,13 +78,13 @@ def files_holding(text):
     return python(code, text).split()
 
 
-def test_an_expired_answer_leaves_the_files_while_the_store_is_in_use(upstream):
+def test_an_expired_answer_leaves_the_files_when_the_store_is_next_used(upstream):
     upstream.script("grok", grok_answer("soon-to-expire " * 2000))
     tools = Tools(grok_cache_seconds=10)
     with time_machine.travel(NOON, tick=False) as clock:
         tools.grok()
         assert files_holding("soon-to-expire")
-        clock.shift(60)
+        clock.shift(11)
         tools.spent()
     assert files_holding("soon-to-expire") == []
 

@@ -14,7 +14,7 @@ from hall_toolkit.runtime.store.jobs import JobStore
 from hall_toolkit.runtime.store.schema import FORMAT_VERSION
 from hall_toolkit.server.job_run import JobRunner
 from hall_toolkit.testing import SimulatedServices
-from tests.support.tools import FETCH, GROK, NOON, Tools
+from tests.support.tools import FETCH, GROK, NOON, Tools, days
 
 LINK = "invented-link-" + "0" * 35
 POST_TEXT = "アイランド秋葉原の抽選は100人"
@@ -61,3 +61,9 @@ def test_an_unfinished_job_is_finished_from_what_it_bought(pipeline):
     JobRunner(pipeline, store).run(job_id)
     assert store.get(job_id).outcome["halls"][0]["posts"][0]["text"].startswith(POST_TEXT)
     assert not pipeline.transport.requests
+
+
+@pytest.mark.parametrize("pipeline", range(2, FORMAT_VERSION + 1), indirect=True)
+def test_the_draw_history(pipeline):
+    [row] = pipeline.call("get_hall_draw_counts", {"halls": "island", **days("2026-12-24")}).data["days"]
+    assert (row["status"], row["count"], len(row["sources"]), len(pipeline.transport.requests)) == ("agreed", 386, 2, 0)

@@ -15,7 +15,9 @@ _LEAKED_MARKUP = re.compile(
     r"|</?(?:grok:[a-z_]+|citation)\b[^<>]*+>"
     r"|\{render_inline_citation\b[^{}]*+\}"
 )
-_URL_OR_POST_ID = re.compile(r"https?://(?:[!#-'*-;=?-Z_a-z~]|\([!#-'*-;=?-Z_a-z~]*+\))++|(?P<id>[0-9]{15,}+)")
+_URL_OR_POST_ID = re.compile(
+    r"https?://(?:(?!,https?://)[!#-'*-;=?-Z_a-z~]|\([!#-'*-;=?-Z_a-z~]*+\))++|(?P<id>[0-9]{15,}+)"
+)
 
 
 @dataclass(frozen=True)

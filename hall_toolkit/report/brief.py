@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 from typing_extensions import TypedDict
 
-from hall_toolkit.core.arguments import Arguments, Day, for_halls
+from hall_toolkit.core.arguments import Absent, Arguments, Day, for_halls
 from hall_toolkit.core.dates import JST, now_jst
 from hall_toolkit.core.errors import invalid
 from hall_toolkit.grok.arguments import MAX_QUESTION, read_question
@@ -20,8 +20,8 @@ class ReportArguments(Arguments):
     date: Day = Field(
         None, description="対象の日（日本時間、YYYY-MM-DD）。その前日の17時からの投稿を集める。省略時は今日。"
     )
-    halls: list[str] | None = Field(None, description="対象の店舗。省略時はすべて。")
-    question: Annotated[str | None, BeforeValidator(read_question)] = Field(
+    halls: list[str] | Absent = Field(None, description="対象の店舗。省略時はすべて。")
+    question: Annotated[str | Absent, BeforeValidator(read_question)] = Field(
         None, description=f"特に知りたいこと（{MAX_QUESTION}文字以内）。Grok への質問と要約の観点になる。"
     )
 

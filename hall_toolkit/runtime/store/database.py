@@ -18,7 +18,8 @@ from hall_toolkit.runtime.store.migration import migrate, read_version
 from hall_toolkit.runtime.store.schema import EXPIRING_TABLES
 
 T = TypeVar("T")
-_SWEEP_EVERY_SECONDS = 30
+_ANY_EXPIRED = " UNION ALL ".join(f"SELECT 1 FROM {table} WHERE expires_at <= :now" for table in EXPIRING_TABLES)
+_SCRUB_EVERY_SECONDS = 30  # for what another process deleted, and could not scrub
 _GRACE_SECONDS = 0.5  # lets the store give its own, more exact, reason for being late
 _RECORDING_SECONDS = 2.0
 logger = logging.getLogger(__name__)
@@ -29,8 +30,7 @@ class Database:
 
     def __init__(self, driver: Driver) -> None:
         self.driver = driver
-        self._swept_at = 0.0
-        self._is_scrubbed = False
+        self._scrubbed_at = 0.0
         self._start_afresh()
         self._closer = weakref.finalize(self, driver.close)
         self._closer.atexit = False  # a daemon thread may still be using it
@@ -99,8 +99,7 @@ class Database:
                 self.session(self._write_deferred)
 
     def scrub(self) -> None:
-        """Takes what has been deleted out of the files now, and not at the next sweep."""
-        self._is_scrubbed = False
+        """Takes what has been deleted out of the files now, and not when the store is next used."""
         self.session(self._scrub)
 
     def _patience(self, queued: Future[T]) -> Iterator[float]:
@@ -150,14 +149,15 @@ class Database:
                 self.driver.close()
                 raise
         read_version(self.driver)  # every time: a newer release may upgrade the store meanwhile
-        if abs((now := time.time()) - self._swept_at) >= _SWEEP_EVERY_SECONDS:
+        if self.execute(f"{_ANY_EXPIRED} LIMIT 1", now=(now := time.time())):  # asking takes no lock; deleting does
             for table in EXPIRING_TABLES:
                 self.execute(f"DELETE FROM {table} WHERE expires_at <= :now", now=now)
-            self._swept_at, self._is_scrubbed = now, False
-        self._scrub()
+            self._scrubbed_at = 0.0
+        if abs(now - self._scrubbed_at) >= _SCRUB_EVERY_SECONDS:
+            self._scrub()
 
     def _scrub(self) -> None:
-        self._is_scrubbed = self._is_scrubbed or self.driver.scrub()  # if another process is in the way, next time
+        self._scrubbed_at = time.time() if self.driver.scrub() else 0.0  # if another process is in the way, next time
 
     def _close(self) -> None:
         if not (isinstance(self.driver, SQLite) and self.driver.path is None):  # memory would be lost
