@@ -2,7 +2,7 @@
 
 import re
 
-from hypothesis import example, given, settings
+from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from hall_toolkit import check_answer
@@ -71,6 +71,24 @@ def assert_only_marks_are_added_and_only_once(text):
 @example("> 北斗 https://bad.example/a")
 def test_only_marks_are_added_and_only_once(text):
     assert_only_marks_are_added_and_only_once(text)
+
+
+PHRASES = st.sampled_from(
+    ["抽選は", "683人", "約85%", "設定6", "@mock_b さん", "「満席だった」と投稿", "9:15", "でした", "、", " "]
+)
+STYLES = st.sampled_from(
+    ["{}", "{}", "**{}**", " **{}** ", " *{}* ", "`{}`", " __{}__ ", " ~~{}~~ ", f"[{{}}]({POST['url']})"]
+)
+BLOCKS = st.sampled_from(["{}", "* {}", "1. {}", "## {}", "> {}", "| 抽選 |\n|-|\n|{}|"])
+
+
+@settings(max_examples=300)
+@given(BLOCKS, st.lists(st.tuples(STYLES, st.lists(PHRASES, min_size=1, max_size=2)), max_size=4))
+def test_marks_leave_the_markdown_as_it_was(block, parts):
+    text = block.format("また".join(style.format("".join(words).strip() or "抽選") for style, words in parts))
+    before, after = rendered(text), rendered(check_answer(text, [search(POST)]).text)
+    assume("*" not in before.text)  # emphasis that was already broken may pair up otherwise
+    assert (after.tags, MARKS.sub("", after.text)) == (before.tags, before.text)
 
 
 @given(st.integers(11, 99_999), st.integers(1, 50), st.sampled_from(AKIHABARA.halls), st.integers(1, 31), st.booleans())

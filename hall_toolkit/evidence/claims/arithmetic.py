@@ -49,7 +49,7 @@ def _results(claim: Statement, nearby: Sequence[Operand]) -> Iterator[tuple[str,
     beside = [each for each in alike if each.statement.sentence.whole == claim.sentence.whole]
     is_level = _LEVEL.match(claim.stance.after) and not (is_change(claim) or "差" in words)
     if not is_change(claim):
-        unannounced = [] if claim.subject.topics and is_level else beside
+        unannounced = [] if claim.figure.hedge != "exact" or (claim.subject.topics and is_level) else beside
         for parts in addends(claim, alike if _SUM.search(words) else unannounced):
             yield "合計", parts, sum(each.value for each in parts)
     is_a_difference = _DIFFERENCE.search(words) or claim.figure.sign

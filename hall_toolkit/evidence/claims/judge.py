@@ -1,5 +1,6 @@
 """Judges every claim of one reading of an answer."""
 
+import re
 from bisect import bisect_left
 from dataclasses import replace
 
@@ -20,6 +21,7 @@ from hall_toolkit.evidence.reading.document import Document, Statement
 from hall_toolkit.evidence.reading.plain import span_at
 from hall_toolkit.evidence.reading.sentences import Sentence
 
+_HEADS_REPORTS = re.compile("噂|伝聞|の声|(?:投稿|報告)(?:の|された)?(?:内容|要旨|概要)|投稿者の(?:見方|感想|推測)")
 _OPERANDS = 24  # on each side of a sum
 _MOST_CREDITED = 6
 _STATED_AS_FACT = (
@@ -114,10 +116,7 @@ class Judge:
         """A column or a lead-in such as `投稿の内容` says it for all that stands under it."""
         sentence, text = claim.sentence, self._answer.text
         heads = (text[max(start, end - 60) : end] for start, end in (*sentence.labels[:1], *sentence.above[:1]))
-        is_under_a_report = any(
-            word in head for head in heads for word in ("噂", "伝聞", "の声", "投稿内容", "投稿の内容")
-        )
-        return claim.stance.is_reported or is_under_a_report
+        return claim.stance.is_reported or any(map(_HEADS_REPORTS.search, heads))
 
     def _judge(self, claim: Statement) -> FigureJudge:
         return FigureJudge(claim, self._around(claim.sentence, claim.figure.start), self._halls)

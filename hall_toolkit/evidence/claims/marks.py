@@ -9,6 +9,7 @@ from hall_toolkit.evidence.reading.plain import SECONDHAND, UNSUPPORTED
 _REACH = 400
 _LINK_END = re.compile(r"\]\(https?://(?:[^\s()]|\([^\s()]*+\))++\)")
 _DELIMITER = re.compile(r"\*++|_++|~~|`++")
+_NOT_A_DELIMITER = re.compile(r"(?<!\S)\*++(?= )|\\.|(?<=\w)_++(?=\w)")  # a bullet, an escape, a username
 _MARKS = re.compile(f"(?:{UNSUPPORTED}|{SECONDHAND})*")
 
 
@@ -41,5 +42,11 @@ def _place(text: str, end: int) -> int:
 def _closes(text: str, run: re.Match[str]) -> bool:
     """False also after punctuation, where a mark inside changes nothing."""
     line = text[max(0, run.start() - _REACH) : run.start()].rpartition("\n")[2]
-    is_open = sum(map(len, re.findall(f"{re.escape(run[0][0])}+(?! )", line))) % (2 * len(run[0])) != 0
+    opened: list[str] = []
+    for earlier in _DELIMITER.findall(_NOT_A_DELIMITER.sub("", line)):
+        if opened[-1:] == [earlier]:
+            opened.pop()
+        else:
+            opened.append(earlier)
+    is_open = any(each[0] == run[0][0] for each in opened)
     return is_open and (run[0][0] == "`" or unicodedata.category(text[run.start() - 1])[0] not in "PS")

@@ -37,7 +37,7 @@ _SPEAKER_BEFORE = re.compile(
 _AFTER_A_LABEL = re.compile("の(?!声|一言|記載|文言)")
 _AFTER_A_TERM = re.compile("と(?:して|され)|(?:などの|といった)(?:情報|話|内容|投稿)は")
 _OUR_OWN_REMARK = re.compile("投稿|裏付|伝聞|二次情報|grok|検索")
-_READS_AS_A_SENTENCE = re.compile(r"[ぁ-ねは-ん].*[ぁ-ん]|[0-9][人名台枚円番時]|[ぁ-ねは-ん]$")
+_READS_AS_A_SENTENCE = re.compile(r"[ぁ-ねは-ん].*[ぁ-ん]|.[がはも].|[0-9][人名台枚円番時]|[ぁ-ねは-ん]$")
 _GAP = re.compile(r"[…‥⋯]+|\.{3,}|・{3,}|[(\[〔](?:中略|略|前略|後略)[)\]〕]")
 _BYLINE = re.compile(
     rf"[-—–―]+ ?(?=.{{0,40}}$)|\((?=[^()]*[{URL}@])|(?:出典|引用元|ソース|投稿者) ?:|\[[^\[\]]*\]{URL}|{URL}"
@@ -97,5 +97,5 @@ def _is_given_as_said(text: str, start: int, end: int, sentence: Sentence) -> bo
     return (
         is_a_sentence
         and is_attributed
-        and bool(re.match("(?:など)?と|って|、|だ(?:と|って)|らしい|みたい", stance.after))
+        and bool(re.match("(?:など)?と|って|で?、|だった|だ(?:と|って)|らしい|みたい", stance.after))
     )

@@ -21,6 +21,7 @@ from hall_toolkit.evidence.shown import Shown
 
 _DRAW = Subject(frozenset(["抽選"]))
 _STATISTICS = {"median": "中央値", "max": "最多", "min": "最少"}
+_STAMPS = ("created_at_jst", "created_at", "posted_at_jst")
 _YEARS = range(2006, 3000)
 _ISO_DATE = re.compile("20[0-9]{2}-[0-9]{2}-[0-9]{2}")
 
@@ -144,7 +145,7 @@ def _count(source: Source, holder: object, key: str, halls: Halls, days: Days | 
 
 
 def _posted(post: object) -> datetime | None:
-    stamps = (read_instant(dig(post, key)) for key in ("created_at_jst", "created_at", "posted_at_jst"))
+    stamps = (read_instant(stamp) for key in _STAMPS if (stamp := dig(post, key)))
     moment = next(filter(None, stamps), None)
     if not moment and (post_id := post_id_in(text_at(post, "url"))):
         moment = posted_at(post_id)

@@ -16,8 +16,9 @@ from hall_toolkit.evidence.reading.sentences import Sentence, sentences_of_markd
 from hall_toolkit.evidence.reading.stance import Stance
 from hall_toolkit.evidence.reading.subjects import Subject, find_subjects
 
+_FEW = 10  # a smaller number may be a rank, or part of a name
 _UNIT_OF_A_LABEL = re.compile(
-    r"(?P<none>件|順位|日数|アカウント|投稿|倍|no\.|#)|(?P<percent>%|率)|(?P<ticket>番号|\(番\))"
+    r"(?P<none>件|順位|日数|^ ?日 ?$|アカウント|投稿|倍|no\.|#)|(?P<percent>%|率)|(?P<ticket>番号|\(番\))"
     r"|(?P<machines>台数|\(台\)|新台)"
     r"|(?P<coins>枚)|(?P<yen>円|投資|金額)|(?P<games>ゲーム数|g数|回転数|\(g\))"
     r"|(?P<people>人数|\([人名]\)|抽選|並び|一般|参加者|中央値)"
@@ -100,9 +101,11 @@ class Document:
         """`抽選は1,480でした`, or a cell under 人数."""
         labels = []
         if sentence.labels and not self.text[max(sentence.start, figure.start - 9) : figure.start].strip(" +-±"):
-            labels = [self.text[start : min(end, start + 40)] for start, end in sentence.labels[:2]]
+            corner = sentence.block.header.cells[:1] if sentence.block.header else []
+            places = (*sentence.labels[:2], *([*corner, *sentence.above[:1]] if figure.value >= _FEW else []))
+            labels = [self.text[start : min(end, start + 40)] for start, end in places]
         elif label := _LABEL_BEFORE.search(self.text, max(0, figure.start - 10), figure.start):
-            labels = [label[0]] if figure.value >= 10 else []
+            labels = [label[0]] if figure.value >= _FEW else []
         if not _STANDS_ALONE.match(self.text, figure.end, sentence.end):
             return None
         for text in labels:

@@ -67,6 +67,7 @@ class Meanings:
         for each in _NO_HALL_IN_PARTICULAR.finditer(text):
             if not (self._is_post and each.start() in named):
                 named[each.start()] = (*each.span(), _ANY_HALL)
+        self._our_branches = {f"{area}店" for hall in halls for area in hall.area}
         self.hall_spans = [(start, end) for start, end, slug in named.values() if slug != _ANY_HALL]
         self.all_halls = frozenset(slug for _, _, slug in named.values()) - {_ANY_HALL}
         brackets = outer_brackets(text, 0, len(text), "([" if self._is_post else "([「『")
@@ -99,6 +100,9 @@ class Meanings:
             slugs.update(later.members)
         if ELSEWHERE in slugs and nearest and not is_own and self._had_its_figure(nearest[0], sentence):
             slugs |= self.all_halls if self._is_post else {_ANY_HALL}
+        since = self._text[max(nearest[0].end, span[0] - 12) : span[0]] if nearest else ""
+        if ELSEWHERE in slugs and any(branch in since for branch in self._our_branches):
+            slugs.add(_ANY_HALL)  # 歌舞伎町店は2,100人、秋葉原店は386人
         return (None if _ANY_HALL in slugs else frozenset(slugs) or None), is_own
 
     def _days_at(self, span: Span, sentence: Sentence) -> tuple[Days | None, Anchor[DayWord] | None]:

@@ -27,7 +27,7 @@ _TOPICS: dict[Unit, re.Pattern[str]] = {  # the groups' names are shown in reaso
     "machines": re.compile("(?P<導入>新台|導入|増台)|(?P<撤去>撤去|減台)|(?P<総台数>総台数|総設置)"),
 }
 _OF_A_MACHINE = ("machines", "coins", "yen", "games", "percent", "setting")
-_SEPARATOR = re.compile(r"[、,/・ )!→⇒;]|で(?![はの])|[とやし](?![のい])|に対|の(?=合?計)")
+_SEPARATOR = re.compile(r"[、,/・ )→⇒;]|(?<!押忍|ドキ)!|で(?![はの])|[とやし](?![のい])|に対|の(?=合?計)")
 _WORD = re.compile(r"[一-龥々]{2,}|[ァ-ヺー]{2,}|[a-z]{2,}|(?<=[一-龥ァ-ヺー])[0-9](?![0-9,])")
 _SAYS_NOTHING = re.compile(
     "投稿者?|報告|情報|出典|本人|自分|人数|台数|枚数|時刻|時間|時点|最終的?|結果|実際|今回|一方|同店|同日|当店"
