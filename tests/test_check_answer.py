@@ -1,16 +1,18 @@
 """`check_answer`: its evidence, verdicts, reasons and marks. Every post is invented."""
 
 import json
-from datetime import date
+from datetime import date, timedelta
 
 import pytest
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage, messages_to_dict
 
-from hall_toolkit import Settings, check_answer
+from hall_toolkit import HallToolkit, Settings, check_answer, create_hall_agent
+from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.halls import AKIHABARA
 from hall_toolkit.evidence.check import Checker
 from hall_toolkit.evidence.link_check import MARK
 from hall_toolkit.evidence.repair import is_improvement, needs_repair, repair_request
+from hall_toolkit.testing import ScriptedModel, SimulatedPost, SimulatedServices
 from tests.support.evidence import SECONDHAND, UNSUPPORTED, post, search
 from tests.support.tools import FETCH
 from tests.support.viewer import rendered
@@ -181,6 +183,16 @@ def test_today_is_the_callers_when_it_is_known():
         *["matched"] * 2,
         "unsupported",
     ]
+
+
+def test_the_agent_does_not_pass_yesterdays_count_as_todays():
+    services = SimulatedServices(
+        [SimulatedPost("エスパス秋葉原の抽選は412人", created_at=now_jst() - timedelta(days=1))]
+    )
+    kit = HallToolkit.demo(Settings(claim_check="mark"), services=services)
+    model = ScriptedModel([[(FETCH, {"halls": ["espasu"]})], "昨日は412人でした。今日は412人でした。"])
+    claims = create_hall_agent(model, kit).invoke({"messages": [("user", "抽選は？")]})["claims"]
+    assert [claim["verdict"] for claim in claims] == ["matched", "unsupported"]
 
 
 @pytest.mark.parametrize(

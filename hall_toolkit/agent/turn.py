@@ -14,6 +14,7 @@ from hall_toolkit.agent.prompt import system_prompt
 from hall_toolkit.agent.safe_message import calls_of, failure_message, safe_message
 from hall_toolkit.agent.state import WorkingState, brief_of, runs_of
 from hall_toolkit.answering.answer import Answer, Question
+from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.results import DEMO_NOTICE, error_fields
 from hall_toolkit.core.usage import Usage
@@ -83,7 +84,8 @@ class TurnRules:
             has_role=has_role,
         )
         evidence = [*state["messages"], *more_evidence]
-        checker = Checker(evidence, pipeline.halls, mode, allow_links=self._allowed_hosts, today=day)
+        today = day or now_jst().date()
+        checker = Checker(evidence, pipeline.halls, mode, allow_links=self._allowed_hosts, today=today)
         messages = [SystemMessage(prompt), *for_model(thread, droppable, rounds)]
         return Question(messages, checker.check, pipeline.keys, may_repair=mode == "repair", may_call=may_call)
 

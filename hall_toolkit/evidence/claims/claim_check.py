@@ -44,7 +44,7 @@ class ClaimChecker:
         return with_marks(text, marks), [_claim(each, answer) for each in findings]
 
     def _readings(self, text: str) -> Iterator[Document]:
-        """The check has no clock. 今日 is the evidence's last day, the day that the text is about, or the day after."""
+        """One for each day that 今日 may mean: the day given or the evidence's last, the first named, and the next."""
         answer = Document(text, self._halls, self._last_day, is_markdown=True)
         if stated := next((each.today for each in answer.day_words if each.today), None):
             yield answer if stated == self._last_day else Document(text, self._halls, stated, is_markdown=True)
