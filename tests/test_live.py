@@ -3,16 +3,18 @@
 In any other run they go to the simulators, so that they are known to work before anyone pays for them.
 """
 
+from datetime import timedelta
+
 import pytest
 
 from hall_toolkit import Settings, create_hall_agent
-from hall_toolkit.agent.safe_message import FAILURE
+from hall_toolkit.core.dates import now_jst
 from hall_toolkit.runtime.keys import Keys
 from hall_toolkit.runtime.settings import KEY_FIELDS, variable_of
 from tests.support.cassettes import cassette
-from tests.support.models import answer, question
+from tests.support.models import question
 from tests.support.processes import ROOT
-from tests.support.tools import Tools
+from tests.support.tools import Outcome, Tools, days
 
 
 @pytest.fixture(autouse=True)
@@ -40,6 +42,13 @@ def test_search_timeline_and_lookup(tools):
     assert tools.lookup(first["url"])["posts"][0]["text"] == first["text"]
 
 
+def test_draw_counts(tools):
+    [counts] = [tool for tool in tools.kit.get_tools(full=True) if tool.name == "get_hall_draw_counts"]
+    yesterday = days(str(now_jst().date() - timedelta(days=1)))
+    [row] = Outcome(counts.invoke({"halls": ["island"], "refresh": True, **yesterday}))["days"]
+    assert row["status"] != "not_searched", row["note"]
+
+
 def test_grok(tools):
     outcome = tools.grok("抽選の人数についての投稿は？", halls=["island"])
     assert outcome["citations"]
@@ -49,5 +58,5 @@ def test_grok(tools):
 
 def test_agent(tools):
     state = create_hall_agent(toolkit=tools.kit).invoke(question("最近のアイランドの抽選人数は？"))
-    assert not state["messages"][-1].response_metadata.get(FAILURE), answer(state)
+    assert not state["error"]
     assert state["sources"]
