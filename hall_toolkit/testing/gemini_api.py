@@ -36,7 +36,10 @@ def answer_gemini(body: Body) -> tuple[int, Body]:
     reply = respond(_turn(body))
     if isinstance(reply, str):
         return 200, candidate([{"text": reply}], asked=body)
-    parts: list[Body] = [{"functionCall": {"name": name, "args": args}} for name, args in reply]
+    parts: list[Body] = [  # with no id, the adapter would invent one, and no two runs would send the same bytes
+        {"functionCall": {"id": f"call-{len(contents)}-{i}", "name": name, "args": args}}
+        for i, (name, args) in enumerate(reply)
+    ]
     parts[0]["thoughtSignature"] = _SIGNATURE
     return 200, candidate(parts, asked=body)
 
