@@ -33,7 +33,7 @@ def test_busy_days_are_counted_rightly_and_cheaply(upstream):
         result = draws({"halls": None, **days("2026-12-23", DAY)})
     true = [services.truth(row["hall"], date.fromisoformat(row["date"])).count for row in result["days"]]
     assert summary(result) == [("agreed", count) for count in true]
-    assert services.x_bill_usd <= result["cost_usd"] == Tools().spent() <= 3 * 0.2
+    assert services.x_bill_usd <= result["cost_usd"] == Tools().spent() <= 3 * 0.3
     assert run.x_calls == 1
     assert not any("expansions" in request.url.params for request in upstream.sent("x"))
 
@@ -51,7 +51,7 @@ def test_every_post_falls_to_exactly_one_of_the_main_searches(one_character, wor
 def test_a_count_under_a_flood_is_found_without_buying_the_flood(upstream):
     upstream.has_posts(witness(1483), witness(1483, "09:41"), *flood(300))
     result = draws()
-    assert (summary(result), result["cost_usd"]) == ([("agreed", 1483)], 0.06)
+    assert (summary(result), result["cost_usd"]) == ([("agreed", 1483)], 0.07)
     assert result["days"][0]["sources"][0]["text"] == witness(1483).text
 
 
@@ -80,6 +80,37 @@ def test_searches_and_time_are_limited(limit, value, sent, upstream, monkeypatch
     assert (upstream.count("x"), result.warns("1回の検索の上限")) == (sent, True)
 
 
+@pytest.mark.parametrize("crowd", [0, 30])
+@pytest.mark.parametrize(
+    ("script", "expected"),
+    [
+        ("a:H 1843人中12番|b:H 1843人中99番|a:ごめん H 抽選1483人", ("disputed", None)),
+        ("a:H 抽選1843人|a:すみません、1843人じゃなくて1480人でした", ("single", 1480)),
+        ("a:H 抽選1843人|b:H 1483人中3番|a:訂正、1483人です", ("agreed", 1483)),
+        ("a:H 抽選1843人|a:H 抽選 ❌1843人 ⭕1483人", ("single", 1483)),
+        ("a:H 抽選1843人|a:H さっきの抽選人数は間違いでした", ("not_found", None)),
+        ("a:H 抽選1843人|a:訂正 1843→1483", ("not_found", None)),
+        ("a:H 1843人、エスパス秋葉原 620人|a:訂正、602人です", ("not_found", None)),
+        ("a:H 抽選1483人|a:訂正 エスパス上野は602人|a:訂正 123番じゃなくて132番|a:隣は抽選90人", ("single", 1483)),
+        ("a:H 抽選1483人|b:H さっきの抽選人数は間違いでした", ("single", 1483)),
+        ("akiba_island:本日の抽選は1843名様|akiba_island:誤りがございました。正しくは1480名様です", ("agreed", 1480)),
+        ("a:H 900人中1番|b:H 900人中2番|c:H 抽選1483人|d:H 1483人|e:H 並び1483人|f:H 1483名", ("agreed", 1483)),
+        ("a:H 1408人中12番|b:H 抽選1500人くらい|c:H 抽選1483人|d:H 1483人", ("agreed", 1483)),
+        ("a:H 抽選900人|b:RT @a: H 抽選900人", ("single", 900)),
+    ],
+)
+def test_it_does_not_stop_at_a_slip(script, expected, crowd, upstream):
+    said = (each.replace("H", "アイランド秋葉原").split(":", 1) for each in script.split("|"))
+    posts = [SimulatedPost(text, by, jst(f"09:4{i}")) for i, (by, text) in enumerate(said)]
+    upstream.has_posts(*posts, *flood(crowd))
+    assert summary(draws()) == summary(draws()) == [expected]
+
+
+def test_a_safe_lead_ends_the_search(upstream):
+    upstream.has_posts(*(SimulatedPost(f"アイランド秋葉原 1483人中{i}番", f"demo_{i}", jst("09:40")) for i in "123"))
+    assert (summary(draws()), upstream.count("x")) == ([("agreed", 1483)], 2)
+
+
 def test_the_halls_own_word_outweighs_a_crowd(upstream):
     own = SimulatedPost("本日の抽選は1483名様でした", "akiba_island", jst("09:35"))
     upstream.has_posts(own, witness(900), witness(900, "09:41"))
@@ -96,9 +127,12 @@ def test_reporters_may_use_the_short_name_however_many_there_are(upstream):
 
 def test_a_hall_with_many_names_is_searched_under_all_that_fit(upstream):
     aliases = [f"とても長い架空の別名その{i:02}" for i in range(20)]
-    upstream.has_posts(witness(1483, hall=aliases[-1]), *flood(30))
+    chatter = [SimulatedPost(f"アイランド秋葉原 隣の人が{i}枚", "demo_a", jst(f"09:5{i}")) for i in range(10)]
+    upstream.has_posts(witness(1483, hall=aliases[-1]), *chatter, *flood(60))
     halls = hall_file(f"[halls.island]\naliases = {json.dumps(aliases)}")
-    assert summary(draws(halls_file=halls)) == [("single", 1483)]
+    result = draws(halls_file=halls)
+    assert summary(result) == [("single", 1483)]
+    assert result["cost_usd"] <= (2 * 71 + 1) * 0.005  # once by its words, and once under every name
 
 
 @pytest.mark.parametrize("muted", [1, 100])

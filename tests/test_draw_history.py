@@ -168,3 +168,12 @@ def test_forget(upstream, yesterday):
     assert summary(draws(days(yesterday))) == [("single", 1483)]
     assert "保存されていません" in cli("forget", first.id, second.id).stdout
     assert database.query("SELECT * FROM hall_draws") == []
+
+
+def test_forgetting_a_counts_sources_does_not_leave_the_one_that_they_outvoted(upstream, yesterday):
+    posts = [witness(count, f"09:4{i}", day=yesterday) for i, count in enumerate([1483, 1483, 900])]
+    upstream.has_posts(*posts)
+    assert summary(draws(days(yesterday))) == [("agreed", 1483)]
+    Tools().database.flush()
+    assert cli("forget", posts[0].url, posts[1].url).stdout.count("履歴1件") == 2
+    assert Tools().database.query("SELECT * FROM hall_draws") == []

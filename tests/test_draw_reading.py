@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from hall_toolkit.core.halls import AKIHABARA
 from hall_toolkit.core.numbers import find_numbers
 from hall_toolkit.draws.agreement import QUALIFIERS
-from hall_toolkit.draws.reading import Reading, read_counts
+from hall_toolkit.draws.reading import ANY_COUNT, Reading, read_counts
 from tests.test_numbers import spellings
 
 POSTS = Path(__file__).parent / "draw_posts"
@@ -120,7 +120,7 @@ def test_what_is_no_count_at_any_size(number, phrase):
 
 def assert_a_count_is_a_number_in_the_post(text):
     for author in ("", "akiba_island"):
-        counts = {reading.count for reading in read(text, author=author).values()}
+        counts = {reading.count for reading in read(text, author=author).values()} - {ANY_COUNT}
         assert counts <= {number.value for number in find_numbers(text)}
 
 

@@ -16,7 +16,7 @@ def forget(posts: Annotated[list[str], typer.Argument(metavar="投稿...", help=
     例:
       hall-toolkit forget https://x.com/i/status/2004000000000000000
     """
-    from hall_toolkit.draws.history import forget_post
+    from hall_toolkit.draws.history import forget_posts
     from hall_toolkit.runtime.store.drivers import StoreError
     from hall_toolkit.runtime.store.forgetting import delete_answers_with, delete_jobs_with
     from hall_toolkit.runtime.store.registry import open_database
@@ -29,9 +29,12 @@ def forget(posts: Annotated[list[str], typer.Argument(metavar="投稿...", help=
     settings = settings_for(demo=False)
     database = open_database("sqlite://" if settings.demo else settings.state_url)
     try:
+        held = forget_posts(database, ids)
         for post_id in ids:
             rows, jobs, answers = (
-                each(database, post_id) for each in (forget_post, delete_jobs_with, delete_answers_with)
+                held[post_id],
+                delete_jobs_with(database, post_id),
+                delete_answers_with(database, post_id),
             )
             removed = f"履歴{rows}件から除き、ジョブ{jobs}件とキャッシュ{answers}件を削除しました。"
             say(f"{post_id}: {removed if rows or jobs or answers else '保存されていません。'}")

@@ -7,7 +7,7 @@ from typing import Literal
 
 from hall_toolkit.core.shapes import Qualifier
 from hall_toolkit.draws.figures import Kind
-from hall_toolkit.draws.reading import is_near
+from hall_toolkit.draws.reading import ANY_COUNT, is_near
 
 QUALIFIERS: dict[Kind, Qualifier] = {"exact": "exact", "about": "about", "over": "at_least", "cut_off": "at_least"}
 
@@ -35,6 +35,7 @@ class Verdict:
     sources: Sequence[Testimony] = ()
     count: int | None = None
     qualifier: Qualifier | None = None
+    is_safe: bool = False  # it would stand if any one of its sources changed sides
 
 
 def weigh(testimonies: Iterable[Testimony]) -> Verdict:
@@ -44,10 +45,12 @@ def weigh(testimonies: Iterable[Testimony]) -> Verdict:
     official = next((each for each in reversed(voices) if each.is_official), None)
     sides = sorted(_sides(voices), key=len, reverse=True)
     if official:
-        return _verdict("agreed", next((side for side in sides if official in side), [official]))
-    if len(sides) > 1 and len(sides[0]) < 2 * len(sides[1]):
+        return _verdict("agreed", next((side for side in sides if official in side), [official]), is_safe=True)
+    rivals = len(sides[1]) if len(sides) > 1 else 0
+    if len(sides[0]) < 2 * rivals:
         return Verdict("disputed", voices)
-    return _verdict("agreed" if len(sides[0]) > 1 else "single", sides[0])
+    is_safe = len(sides[0]) - 1 >= 2 * (rivals + 1) and sum(each.is_firm for each in sides[0]) > 1
+    return _verdict("agreed" if len(sides[0]) > 1 else "single", sides[0], is_safe=is_safe)
 
 
 def without(testimonies: Sequence[Testimony], post_ids: set[str]) -> list[Testimony]:
@@ -72,7 +75,7 @@ def _voices(testimonies: Sequence[Testimony]) -> list[Testimony]:
         first_writer.setdefault(each.wording, each.account)
         if each.kind != "withdrawn":
             latest[each.account] = each
-        elif each.account in latest and latest[each.account].count == each.count:
+        elif each.account in latest and each.count in (ANY_COUNT, latest[each.account].count):
             del latest[each.account]
     return sorted(each for each in latest.values() if each.is_official or first_writer[each.wording] == each.account)
 
@@ -103,6 +106,7 @@ def _supports(loose: Testimony, count: int) -> bool:
     return is_near(loose.count, count) and (loose.kind == "about" or loose.count <= count)
 
 
-def _verdict(status: Literal["agreed", "single"], side: Sequence[Testimony]) -> Verdict:
+def _verdict(status: Literal["agreed", "single"], side: Sequence[Testimony], *, is_safe: bool) -> Verdict:
     qualifiers = [QUALIFIERS[each.kind] for each in side if each.count == side[0].count]
-    return Verdict(status, sorted(side), side[0].count, "at_least" if "at_least" in qualifiers else qualifiers[0])
+    qualifier = "at_least" if "at_least" in qualifiers else qualifiers[0]
+    return Verdict(status, sorted(side), side[0].count, qualifier, is_safe)

@@ -27,7 +27,7 @@ _FIGURE = re.compile(
     r"|(?:(?<=人数)|(?<=参加者)|(?<=総数))[ :はが→=]{0,3}約?(?P<bare>N)(?! ?[人名番台枚円%割倍位/分])"
     r"|(?P<among>N)(?=中N番|分のN(?![人名台枚円%]))"
 )
-_OF_A_DRAW = re.compile(rf"{DRAW}|並び|整理券|N番|参加|打ち?切|最終|実際")
+_OF_A_DRAW = re.compile(rf"{DRAW}|並び|整理券|N番|参加|打ち?切|最終|実際|訂正|正しくは")
 _NAMED = (Lead.LABEL, Lead.HALL, Lead.SAME)
 _FAMOUS_ODDS = (99, 199, 319, 349, 399, 4096, 8192, 16384)
 

@@ -1,8 +1,9 @@
 """Buys the pages that the inquiries ask for, within one call's limits."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from hall_toolkit.core.addresses import posted_at
 from hall_toolkit.core.dates import read_instant
@@ -10,10 +11,11 @@ from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.prices import add_usd
 from hall_toolkit.core.shapes import Post
 from hall_toolkit.draws.inquiry import Inquiry, Step
-from hall_toolkit.draws.reading import read_counts
+from hall_toolkit.draws.reading import Reading, read_counts, read_follow_up
+from hall_toolkit.draws.searches import Search
 from hall_toolkit.runtime.access import ServiceAccess
 from hall_toolkit.x.client import Order, buy
-from hall_toolkit.x.replies import Page
+from hall_toolkit.x.replies import Origin, Page
 from hall_toolkit.x.search import search_page
 from hall_toolkit.x.vocabulary import Wanted
 
@@ -53,25 +55,36 @@ class Gathering:
         order, author = Order(Wanted(ids=True), _PAGE, self.halls), step.search.author
         page = await search_page(self.access, order, step.search.query, step.window, step.next_token, self._left_usd)
         self.pages += 1
-        self.seen.update(post["id"] for post in page.posts)
-        # One post often lists several halls, and need be bought only once.
-        listeners = [inquiry] if author else [each for each in self.inquiries if each.day == inquiry.day]
+        if not step.search.is_follow_up:  # whose posts may be about anything
+            self.seen.update(post["id"] for post in page.posts)
         heard = [
             (post, moment, listener, reading)
             for post in page.posts
             if self._is_current(post, page)
             and (moment := read_instant(post["created_at"]) or posted_at(post["id"]))
             and moment.date() == inquiry.day
-            for hall, reading in read_counts(post["text"], moment, self.halls, author).items()
-            for listener in listeners
-            if listener.hall == hall
+            for listener, reading in self._read(post, page.origins[post["id"]], moment, inquiry, step.search)
         ]
-        muted = set() if author else await self._by_muted_accounts({post["id"] for post, *_ in heard}, step)
+        is_by_known = author or step.search.is_follow_up
+        muted = set() if is_by_known else await self._by_muted_accounts({post["id"] for post, *_ in heard}, step)
         for post, moment, listener, reading in heard:
             if post["id"] not in muted:
                 listener.hear(post, page.origins[post["id"]], moment, reading, author)
         inquiry.turn_page(step.search, page)
         return {inquiry, *(listener for _, _, listener, _ in heard)}
+
+    def _read(
+        self, post: Post, origin: Origin, moment: datetime, inquiry: Inquiry, search: Search
+    ) -> Iterator[tuple[Inquiry, Reading]]:
+        if search.is_follow_up:
+            earlier = inquiry.witnesses.get(origin.author_id)
+            if earlier and (reading := read_follow_up(post["text"], moment, self.halls, earlier, inquiry.hall)):
+                yield inquiry, reading
+            return
+        # One post often lists several halls, and need be bought only once.
+        listeners = [inquiry] if search.author else [each for each in self.inquiries if each.day == inquiry.day]
+        readings = read_counts(post["text"], moment, self.halls, search.author)
+        yield from ((each, readings[each.hall]) for each in listeners if each.hall in readings)
 
     def _is_current(self, post: Post, page: Page) -> bool:
         is_latest_edit = page.origins[post["id"]].versions[-1:] in ([], [post["id"]])

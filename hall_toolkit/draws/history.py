@@ -1,6 +1,8 @@
 """The draw history: numbers, post ids and hashes, kept for good."""
 
 import json
+from collections import Counter
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from typing import NamedTuple
@@ -84,18 +86,25 @@ class History:
         )
 
 
-def forget_post(database: Database, post_id: str) -> int:
-    """Takes the post out of every address's history. Blocks, and gives the number of rows that held it."""
-    changed = 0
-    row = "origin = :origin AND day = :day AND hall = :hall AND document = :old"
+def forget_posts(database: Database, post_ids: Collection[str]) -> Counter[str]:
+    """Takes the posts out of every address's history. Blocks, and gives the number of rows that held each.
+
+    They leave a row together: one by one, they would leave the count that they had outvoted.
+    """
+    held: Counter[str] = Counter()
+    row = "origin = :origin AND day = :day AND hall = :hall AND document = :old RETURNING day"
     select = "SELECT origin, day, hall, progress, document FROM hall_draws WHERE document LIKE :post"
-    while found := database.query(select, post=f'%"post_id": "{post_id}"%'):  # again, if another process wrote
-        for origin, day, hall, progress, old in found:
-            record, key = Record.from_row(progress, old), {"origin": origin, "day": day, "hall": hall, "old": old}
-            record.testimonies = without(record.testimonies, {post_id})
-            if record.testimonies:
-                sql = f"UPDATE hall_draws SET document = :new WHERE {row} RETURNING day"
-                changed += len(database.query(sql, **key, new=record.to_json()))
-            else:
-                changed += len(database.query(f"DELETE FROM hall_draws WHERE {row} RETURNING day", **key))
-    return changed
+    for post_id in post_ids:
+        while found := database.query(select, post=f'%"post_id": "{post_id}"%'):  # again, if another process wrote
+            for origin, day, hall, progress, old in found:
+                record, key = Record.from_row(progress, old), {"origin": origin, "day": day, "hall": hall, "old": old}
+                gone = {each.post_id for each in record.testimonies if each.post_id in post_ids}
+                record.testimonies = without(record.testimonies, gone)
+                if record.testimonies:
+                    done = database.query(
+                        f"UPDATE hall_draws SET document = :new WHERE {row}", **key, new=record.to_json()
+                    )
+                else:
+                    done = database.query(f"DELETE FROM hall_draws WHERE {row}", **key)
+                held.update(gone if done else ())
+    return held

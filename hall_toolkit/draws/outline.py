@@ -91,7 +91,9 @@ def outline_of(text: str, day: date, halls: HallList, author: str) -> Outline:
 def _plain(text: str) -> str:
     """Without addresses, with emoji as spaces, and with one kind of bracket, arrow and space."""
     folded = _ADDRESS.sub(" ", fold_width(text).text)
+    folded = re.sub("[○◯⭕](?= ?[0-9])", "正", folded)
     for marks, plain in (
+        ("❌✕✖", "×"),
         ("⁉❓❔⁇", "?"),
         ("‼❗❕", "!"),
         ("⇒➡▶▷►⇨➔➜👉>", "→"),

@@ -7,10 +7,13 @@ from datetime import datetime
 
 from hall_toolkit.core.dates import JST
 from hall_toolkit.core.halls import Hall, HallList
+from hall_toolkit.core.mentions import find_mentions
+from hall_toolkit.draws.corrections import corrects_a_count
 from hall_toolkit.draws.figures import Kind, figures_in
 from hall_toolkit.draws.outline import Outline, outline_of
 from hall_toolkit.draws.scope import Scope
 
+ANY_COUNT = 0  # withdrawn without being named
 _GIVEAWAY = re.compile(r"フォロー.{0,12}(?:rt|リポスト|リツイート|いいね)|応募|ギフト|アマギフ|paypay")
 
 
@@ -27,10 +30,26 @@ def read_counts(text: str, posted_at: datetime, halls: HallList, author: str = "
     if _GIVEAWAY.search(outline.text):
         return {}
     said: dict[Hall, list[Reading]] = {}
-    for hall, reading in _readings(outline, next((hall for hall in halls if hall.owns(author)), None)):
-        if posted_at.time() >= hall.draw_time:
-            said.setdefault(hall, []).append(reading)
-    return {hall: one for hall, readings in said.items() if (one := _settle(readings))}
+    own = next((hall for hall in halls if hall.owns(author)), None)
+    for hall, reading in _readings(outline, own):
+        said.setdefault(hall, []).append(reading)
+    found = {hall: one for hall, readings in said.items() if (one := _settle(readings))}
+    if not found and corrects_a_count(outline):  # what it puts right is unclear, but not that the old count is wrong
+        found = dict.fromkeys(outline.halls.values() or filter(None, [own]), Reading(ANY_COUNT, "withdrawn"))
+    return {hall: reading for hall, reading in found.items() if posted_at.time() >= hall.draw_time}
+
+
+def read_follow_up(text: str, posted_at: datetime, halls: HallList, earlier: str, hall: Hall) -> Reading | None:
+    """A post by the account that gave the hall's count in `earlier`. A correction need not name the hall again."""
+    if reading := read_counts(text, posted_at, halls).get(hall):
+        return reading
+    outline = outline_of(text, posted_at.astimezone(JST).date(), halls, "")
+    is_elsewhere = any(each.hall != hall for each in find_mentions(text, halls))
+    if is_elsewhere or not corrects_a_count(outline):
+        return None
+    if any(each.hall != hall for each in find_mentions(earlier, halls)):  # the new count may be any of theirs
+        return Reading(ANY_COUNT, "withdrawn")
+    return read_counts(f"{hall.name} 抽選\n{text}", posted_at, halls).get(hall)
 
 
 def is_near(rough: int, firm: int) -> bool:

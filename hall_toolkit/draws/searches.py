@@ -11,7 +11,8 @@ from hall_toolkit.core.halls import Hall, Mute
 from hall_toolkit.x.query import compose_query, with_mutes
 
 _TOTALS = (
-    *("訂正", "人中", "名中", "打ち切り", "打切", "抽選人数", "参加人数", "参加者", "抽選参加", "総数"),
+    *("訂正", "正しくは", "間違"),
+    *("人中", "名中", "打ち切り", "打切", "抽選人数", "参加人数", "参加者", "抽選参加", "総数"),
     *("人でした", "名でした", "人参加", "人が抽選", "人くらい", "人ぐらい", "人前後", "人ほど", "人超え"),
 )
 _PEOPLE = ("人", "名")
@@ -20,7 +21,7 @@ _DRAW = ("抽選", "並び")
 _OWN_TICKET = ("番", "番で", "番だ", "番引", "番から", "良番", "クソ番", "負け", "整理券")
 _PEOPLE_IN_WORDS = (
     *("人で", "人だ", "人も", "人と", "人の", "人って", "人らしい", "人並", "人以上"),
-    *("名で", "名が", "名の", "名様", "抽選約", "正しくは"),
+    *("名で", "名が", "名の", "名様", "抽選約"),
 )
 
 
@@ -28,6 +29,7 @@ _PEOPLE_IN_WORDS = (
 class Search:
     query: str
     author: str = ""  # where the query admits only the hall's own accounts, or only its reporters: one of them
+    is_follow_up: bool = False  # for what else the accounts that gave a count wrote that morning
 
 
 class Searches:
@@ -55,6 +57,11 @@ class Searches:
     def for_counts(self, counts: Sequence[int]) -> Search:
         """Finds whoever else gave one of these numbers, which X can match whatever it does with 人."""
         return self._with(_any(list(dict.fromkeys(form for count in counts for form in (f"{count}", f"{count:,}")))))
+
+    def follow_up(self, author_ids: Sequence[str]) -> Search:
+        authors = " OR ".join(f"from:{each}" for each in author_ids)
+        query = with_mutes(f"({authors}) -is:retweet", Mute(words=self._mute.words), self._limit)
+        return Search(query, is_follow_up=True)
 
     def _with(self, words: str) -> Search:
         return Search(with_mutes(f"{self._names} {words}", self._mute, self._limit))
