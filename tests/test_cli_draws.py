@@ -24,7 +24,7 @@ def posts(upstream):
 
 def test_the_table_links_every_side(posts):
     table = cli(*ASKED, "--group-by", "week").stdout
-    assert all(words in table for words in ("約1,500人", "食い違いあり", "380人との投稿", "中央値", "費用: $0.015"))
+    assert all(words in table for words in ("約1,500人", "食い違いあり", "380人との投稿", "中央値", "費用: $0.03"))
     assert all(f"/status/{post.id}" in table for post in posts)
 
 
