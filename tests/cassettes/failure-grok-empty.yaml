@@ -3,7 +3,7 @@ version: 1
 interactions:
 - request:
     method: POST
-    uri: http://127.0.0.1:35115/v1/responses
+    uri: http://127.0.0.1:42733/v1/responses
     body:
       model: grok-4.7
       input:

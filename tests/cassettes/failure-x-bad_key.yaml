@@ -3,13 +3,13 @@ version: 1
 interactions:
 - request:
     method: GET
-    uri: http://127.0.0.1:39227/2/tweets/search/recent
+    uri: http://127.0.0.1:44339/2/tweets/search/recent
     body: null
     headers: {}
     query:
       query: (抽選) -is:retweet
       max_results: '20'
-      tweet.fields: created_at,note_tweet,author_id
+      tweet.fields: created_at,note_tweet,article,conversation_id,author_id
       expansions: author_id
   response:
     status:

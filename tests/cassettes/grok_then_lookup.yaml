@@ -3,7 +3,7 @@ version: 1
 interactions:
 - request:
     method: POST
-    uri: http://127.0.0.1:42265/v1/responses
+    uri: http://127.0.0.1:37985/v1/responses
     body:
       model: grok-4.7
       input:
@@ -61,40 +61,44 @@ interactions:
           role: assistant
           content:
           - type: output_text
-            text: '関連する投稿が3件見つかりました。
+            text: '関連する投稿が45件見つかりました。
 
-              - 12/24 09:41、@demo_narabi が「12/24 エスパス秋葉原の抽選は378人。一般入場の列は14人ほど。」と投稿しています。[[1]](https://x.com/demo_narabi/status/2135898499447824403)
+              - 12/24 22:30、@demo_p2506 が「明日エスパス秋葉原行く人いる？抽選1700人超えそう #スロット」と投稿しています。[[1]](https://x.com/demo_p2506/status/2136092129492721780)
 
-              - 12/24 08:35、@demo_shumatsu が「エスパス秋葉原、朝の並びは250人くらい。まだ増えそう。」と投稿しています。[[2]](https://x.com/demo_shumatsu/status/2135881890002188376)
+              - 12/24 22:22、@demo_p6924 が「明日エスパス秋葉原行く人いる？抽選2200人超えそう #稼働」と投稿しています。[[2]](https://x.com/demo_p6924/status/2136090242056773381)
 
-              - 12/24 20:03、@demo_espasu が「明日12/25は10時開店です。入場抽選は9時20分に締め切ります。」と投稿しています。[[3]](https://x.com/demo_espasu/status/2136055030871575282)'
+              - 12/24 21:19、@demo_p5815 が「明日のエスパス秋葉原、並びが2100人以下なら打つ！」と投稿しています。[[3]](https://x.com/demo_p5815/status/2136074270144893583)'
             annotations:
             - type: url_citation
-              url: https://x.com/demo_narabi/status/2135898499447824403
+              url: https://x.com/demo_p2506/status/2136092129492721780
             - type: url_citation
-              url: https://x.com/demo_shumatsu/status/2135881890002188376
+              url: https://x.com/demo_p6924/status/2136090242056773381
             - type: url_citation
-              url: https://x.com/demo_espasu/status/2136055030871575282
+              url: https://x.com/demo_p5815/status/2136074270144893583
             - type: url_citation
-              url: https://x.com/i/status/2135898499447824403
+              url: https://x.com/i/status/2136092129492721780
             - type: url_citation
-              url: https://x.com/i/status/2135881890002188376
+              url: https://x.com/i/status/2136090242056773381
             - type: url_citation
-              url: https://x.com/i/status/2136055030871575282
+              url: https://x.com/i/status/2136074270144893583
+            - type: url_citation
+              url: https://x.com/i/status/2136051394411557159
+            - type: url_citation
+              url: https://x.com/i/status/2136046168308628035
         usage:
-          cost_in_usd_ticks: 750000000
+          cost_in_usd_ticks: 850000000
           server_side_tool_usage_details:
             x_search_calls: 1
 - request:
     method: GET
-    uri: http://127.0.0.1:42265/2/tweets
+    uri: http://127.0.0.1:37985/2/tweets
     body: null
     headers: {}
     query:
-      ids: 2135898499447824403,2135881890002188376,2136055030871575282
-      tweet.fields: created_at,note_tweet,author_id,entities,attachments
-      media.fields: type,url,preview_image_url,alt_text
+      ids: 2136092129492721780,2136090242056773381,2136074270144893583,2136051394411557159,2136046168308628035
+      tweet.fields: created_at,note_tweet,article,conversation_id,author_id,entities,attachments,referenced_tweets
       expansions: author_id,attachments.media_keys
+      media.fields: type,url,preview_image_url,alt_text
   response:
     status:
       code: 200
@@ -105,34 +109,55 @@ interactions:
     body:
       string:
         data:
-        - id: '2135898499447824403'
-          text: 12/24 エスパス秋葉原の抽選は378人。一般入場の列は14人ほど。
-          created_at: '2026-12-24T00:41:00.000Z'
-          author_id: '2954166230'
-        - id: '2135881890002188376'
-          text: エスパス秋葉原、朝の並びは250人くらい。まだ増えそう。
-          created_at: '2026-12-23T23:35:00.000Z'
-          author_id: '861709092'
-        - id: '2136055030871575282'
-          text: 明日12/25は10時開店です。入場抽選は9時20分に締め切ります。
-          created_at: '2026-12-24T11:03:00.000Z'
-          author_id: '757234723'
-          attachments:
-            media_keys:
-            - '3_2136055030871575282'
+        - id: '2136092129492721780'
+          text: '明日エスパス秋葉原行く人いる？抽選1700人超えそう #スロット'
+          edit_history_tweet_ids:
+          - '2136092129492721780'
+          created_at: '2026-12-24T13:30:25.000Z'
+          author_id: '1997958951'
+          conversation_id: '2136092129492721780'
+        - id: '2136090242056773381'
+          text: '明日エスパス秋葉原行く人いる？抽選2200人超えそう #稼働'
+          edit_history_tweet_ids:
+          - '2136090242056773381'
+          created_at: '2026-12-24T13:22:55.000Z'
+          author_id: '760611514'
+          conversation_id: '2136090242056773381'
+        - id: '2136074270144893583'
+          text: 明日のエスパス秋葉原、並びが2100人以下なら打つ！
+          edit_history_tweet_ids:
+          - '2136074270144893583'
+          created_at: '2026-12-24T12:19:27.000Z'
+          author_id: '1644930102'
+          conversation_id: '2136074270144893583'
+        - id: '2136051394411557159'
+          text: 明日のエスパス秋葉原、並びが1900人以下なら打つ
+          edit_history_tweet_ids:
+          - '2136051394411557159'
+          created_at: '2026-12-24T10:48:33.000Z'
+          author_id: '1842710107'
+          conversation_id: '2136051394411557159'
+        - id: '2136046168308628035'
+          text: 明日エスパス秋葉原行く人いる？抽選1900人超えそう😇
+          edit_history_tweet_ids:
+          - '2136046168308628035'
+          created_at: '2026-12-24T10:27:47.000Z'
+          author_id: '2785635419'
+          conversation_id: '2136046168308628035'
         includes:
           users:
-          - id: '2954166230'
-            name: 並び観測（架空）
-            username: demo_narabi
-          - id: '861709092'
-            name: 週末だけ打つ（架空）
-            username: demo_shumatsu
-          - id: '757234723'
-            name: エスパス秋葉原 公式（架空）
-            username: demo_espasu
-          media:
-          - media_key: '3_2136055030871575282'
-            type: photo
-            url: https://media.demo.invalid/2136055030871575282.png
-            alt_text: 12/25 10時開店・抽選 9:20
+          - id: '1997958951'
+            name: ノーマル派（架空）
+            username: demo_p2506
+          - id: '760611514'
+            name: スマスロ好き（架空）
+            username: demo_p6924
+          - id: '1644930102'
+            name: 設定狙い（架空）
+            username: demo_p5815
+          - id: '1842710107'
+            name: 引き弱（架空）
+            username: demo_p4190
+          - id: '2785635419'
+            name: 万枚未経験（架空）
+            username: demo_p1269
