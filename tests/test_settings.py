@@ -27,11 +27,8 @@ def test_dotenv_opens_as_windows_saves_it_and_other_lines_are_ignored(no_keys):
     assert (settings.google_api_key.get_secret_value(), settings.extended) == ("key-1", True)
 
 
-@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
-def test_dotenv_in_utf16_is_read_by_its_mark_and_never_silently_ignored(encoding):
-    Path(".env").write_text("\ufeffHALL_DAILY_BUDGET_USD=1\r\n", encoding)
-    assert Settings().daily_budget_usd == 1
-    Path(".env").write_text("HALL_DAILY_BUDGET_USD=1", encoding)
+def test_dotenv_in_utf16_is_not_silently_ignored():
+    Path(".env").write_text("HALL_DAILY_BUDGET_USD=1", "utf-16")
     with pytest.raises(ValueError, match="UTF-8"):
         Settings()
 

@@ -1,6 +1,5 @@
 """Settings: from arguments, then the environment, then `.env`."""
 
-import codecs
 import io
 import os
 from difflib import get_close_matches
@@ -160,11 +159,9 @@ def _read_dotenv() -> dict[str, Any]:
     from dotenv import dotenv_values
 
     try:
-        saved = path.read_bytes()
+        text = path.read_text("utf-8-sig", errors="replace")  # another program's line may be in any encoding
     except OSError as error:
         raise SettingsError(f".env を読めません（{error.strerror}）。") from None
-    is_utf16 = saved.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))  # as Windows PowerShell's `>` writes
-    text = saved.decode("utf-16" if is_utf16 else "utf-8-sig", "replace")  # other programs' lines may be in any other
     if "\0" in text:
         raise SettingsError(".env を読めません。文字コードを UTF-8 にして保存し直してください。")
-    return dict(dotenv_values(stream=io.StringIO(text, newline=None), interpolate=False))
+    return dict(dotenv_values(stream=io.StringIO(text), interpolate=False))
