@@ -18,7 +18,6 @@ from hall_toolkit.runtime.http import MeteredClient
 from hall_toolkit.runtime.settings import Settings
 from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
 
-NAME = GROK
 CUT_OFF = "回答が途中で切れています。"
 FIXED_CAUTIONS = (
     "summary は Grok による要約で、一次情報ではありません。",

@@ -23,7 +23,6 @@ from hall_toolkit.x.replies import Page
 from hall_toolkit.x.vocabulary import Wanted
 from hall_toolkit.x.window import window_for
 
-NAME = FETCH
 _USER_ID_SECONDS = 24 * 60 * 60
 _NONE_FOUND = "0件でも、投稿がなかったとは限りません。別の表記や画像だけの告知は見つからないことがあります。"
 

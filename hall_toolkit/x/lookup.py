@@ -11,8 +11,6 @@ from hall_toolkit.x.arguments import MAX_LOOKUP, LookupArguments, MaybeRounded
 from hall_toolkit.x.client import Order, buy
 from hall_toolkit.x.vocabulary import Wanted
 
-NAME = LOOKUP
-
 
 def lookup_tool(settings: Settings) -> Tool[LookupArguments]:
     description = (
