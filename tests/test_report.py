@@ -9,7 +9,10 @@ import time_machine
 from langgraph.checkpoint.memory import InMemorySaver
 
 from hall_toolkit import HallToolkit, Settings, create_report_graph, run_scope
+from hall_toolkit.core.tool_names import GROK
 from hall_toolkit.evidence.link_check import MARK
+from hall_toolkit.report.topics import TOPIC_WORDS
+from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.testing import SimulatedServices
 from tests.support.models import Scripted
 from tests.support.reports import pages
@@ -77,14 +80,55 @@ def test_a_busy_day_has_its_counts_notices_read_visits_and_new_machines():
     assert (report["complete"], report["x_calls"] <= 3, services.x_bill_usd < 1.25) == (True, True, True)
 
 
-def test_a_flood_of_one_topic_buries_neither_the_notice_nor_another_topic(upstream):
-    upstream.has_posts(*POSTS, *flood("アイランド秋葉原 新台", 120))
+@pytest.mark.parametrize("text", ["エスパス秋葉原 新台", "エスパス歌舞伎町に新台。秋葉原から移動します"])
+def test_one_halls_flood_buries_neither_another_hall_nor_another_topic(text, upstream):
+    machines = post_at("2026-12-24 08:00", "アイランド秋葉原に新台")
+    upstream.has_posts(NOTICE, VISIT, machines, *flood(text, 120))
     state = graph().invoke(DAY)
-    assert (texts(state)[0][0], texts(state)[1], state["x_calls"]) == (NOTICE.text, [VISIT.text], 3)
-    assert (each_hall(state, "missing"), state["report"]["complete"]) == ([["来店・新台"]] * 3, False)
+    assert (texts(state)[0], texts(state)[1][0], state["x_calls"]) == ([NOTICE.text, machines.text], VISIT.text, 3)
+    assert (each_hall(state, "missing"), state["report"]["complete"]) == ([[], ["来店・新台"], []], False)
     for page in pages(state["report"]):
-        assert all(part in page.text for part in ("12/24（木）22:10〜12/24（木）23:59", "ほかの店舗などの投稿で"))
+        hours = re.findall("検索した範囲: (.*?)〜", page.text)
+        assert hours == ["12/23（水）17:00", "12/24（木）22:10", "12/23（水）17:00"]
         assert SAYS_NO_POSTS not in page.text
+
+
+def test_a_flood_of_every_topic_does_not_bury_the_notice(upstream):
+    posts = [
+        post_at(f"2026-12-24 {20 + i // 60}:{i % 60:02}", f"エスパス秋葉原 {word} {i}", username=f"demo_{i}")
+        for i, word in enumerate(TOPIC_WORDS * 15)
+    ]
+    upstream.has_posts(NOTICE, *posts)
+    state = graph().invoke(DAY)
+    assert (texts(state)[0], each_hall(state, "extent")) == ([NOTICE.text], ["key_posts", "partial", "key_posts"])
+
+
+def test_a_little_more_than_a_page_of_topics_is_all_fetched(upstream):
+    times = [f"2026-12-24 {i // 3:02}:{i % 3 * 20:02}" for i in range(66)]
+    upstream.has_posts(*(post_at(at, f"アイランド秋葉原 新台 {at}") for at in times))
+    state = graph().invoke(DAY)
+    assert (len(texts(state)[0]), state["report"]["complete"]) == (66, True)
+
+
+def test_a_hall_crowded_out_of_a_shared_search_is_not_called_quiet(upstream):
+    upstream.has_posts(*flood("アイランド秋葉原 新台", 120))
+    for page in pages(graph(x_call_limit=2).invoke(DAY)["report"]):
+        assert (page.text.count("ほかの店舗などの投稿で"), SAYS_NO_POSTS in page.text) == (2, False)
+
+
+def test_a_day_is_still_known_to_be_busy_when_its_counts_come_from_the_history():
+    services = SimulatedServices(every_day="busy")
+    reports = create_report_graph(toolkit=HallToolkit.demo(services=services))
+    reports.invoke(DAY)
+    bill = services.x_bill_usd
+    again = reports.invoke(DAY)["report"]
+    reaches = {search["reach"] for section in again["halls"] for search in section["coverage"]}
+    assert (reaches, services.x_bill_usd) == ({"with_words"}, bill)
+
+
+def test_another_branchs_posts_do_not_make_a_quiet_day_busy(upstream):
+    upstream.has_posts(*POSTS, *flood("エスパス歌舞伎町に新台。秋葉原から移動します", 40))
+    assert texts(graph().invoke(DAY)) == [[NOTICE.text, POSTS[1].text, COUNT.text], [VISIT.text], []]
 
 
 def test_the_rest_is_not_bought_on_a_day_known_to_be_busy(upstream):
@@ -221,3 +265,32 @@ def test_a_thread_used_again_starts_from_the_defaults():
     report = reports.invoke({}, thread)["report"]
     assert (report["date"], len(report["halls"])) == ("2026-12-25", 3)
     assert reports.invoke({"date": "2026-12-26"}, thread)["error"]["code"] == "invalid_arguments"
+
+
+@pytest.mark.parametrize("finished", [1, 2])
+def test_a_thread_stopped_between_x_calls_resumes_without_repeating_one(finished, monkeypatch):
+    reports = create_report_graph(Scripted("要約"), checkpointer=InMemorySaver())
+    thread, call, made = {"configurable": {"thread_id": "1"}}, Pipeline.call, []
+
+    def stopping_once(pipeline, tool, *request):
+        made.extend([tool] if tool != GROK else [])
+        if tool != GROK and len(made) == finished + 1:
+            raise ConnectionAbortedError
+        return call(pipeline, tool, *request)
+
+    monkeypatch.setattr(Pipeline, "call", stopping_once)
+    with pytest.raises(ConnectionAbortedError):
+        reports.invoke(DAY, thread)
+    events = [each for each in reports.stream(None, thread, stream_mode="custom") if each["tool"] != GROK]
+    state = reports.get_state(thread).values
+    assert (len(made), len(events), state["x_calls"], state["report"]["complete"]) == (4, 2 * (3 - finished), 3, True)
+
+
+def test_a_thread_stopped_before_its_summary_does_not_read_its_photos_again():
+    notice = post_at("2026-12-23 20:00", "明日のご案内", username="demo_island", image_text="周年祭")
+    kit, model = HallToolkit.demo(services=SimulatedServices([notice])), Scripted("要約")
+    reports, thread = create_report_graph(model, kit, InMemorySaver()), {"configurable": {"thread_id": "1"}}
+    reports.invoke(DAY, thread, interrupt_before=["write"])
+    assert [image["text"] for image in reports.get_state(thread).values["readings"]["island"]["images"]] == ["周年祭"]
+    assert [next(iter(step)) for step in reports.stream(None, thread, stream_mode="updates")] == ["write", "render"]
+    assert "周年祭" in model.asked[0][0][-1].text

@@ -1,5 +1,6 @@
 import json
 import re
+from datetime import timedelta
 from html import unescape
 from pathlib import Path
 from xml.etree import ElementTree
@@ -8,8 +9,11 @@ import pytest
 from langchain.agents import create_agent
 from langchain_core.messages import ToolMessage
 
-from hall_toolkit import HallToolkit, create_report_graph, show
+from hall_toolkit import HallToolkit, Settings, create_report_graph, show
+from hall_toolkit.core.dates import now_jst
+from hall_toolkit.core.tool_names import DRAWS, GROK, IMAGES
 from hall_toolkit.display.draws import draws_page
+from hall_toolkit.draws.wording import OUT_OF_SEARCHES, SINGLE
 from tests.support.models import Scripted, fetch, question
 from tests.support.programs import browse
 from tests.support.tools import FETCH, Tools, grok_answer, x_page
@@ -145,3 +149,15 @@ def test_a_dark_theme_leaves_the_cards_dark_on_light(upstream, chromium):
     Path("dark.html").write_text(f"<meta charset=utf-8>{DARK_THEME}{cards}{COLOURS}", "utf-8")
     title = re.search("<title>(.*?)<", browse(chromium, Path("dark.html").absolute().as_uri(), "--dump-dom"))[1]
     assert set(title.split(";")) == {f"rgb({ink})/rgba(0, 0, 0, 0)" for ink in ("31, 41, 51", "11, 92, 173")}
+
+
+def test_cautions_are_in_a_readers_words():
+    tools = {tool.name: tool for tool in HallToolkit.demo(Settings(extended=True)).get_tools(full=True)}
+    today = now_jst().date()
+    draws = json.loads(tools[DRAWS].invoke({"date_from": str(today - timedelta(days=9)), "date_to": str(today)}))
+    draws["cautions"] += [SINGLE, OUT_OF_SEARCHES]
+    grok, missing = tools[GROK].invoke({"question": "並びは？"}), {"posts": ["2136243019576246272"]}
+    views = [draws_page(draws), *(show(each).html for each in (draws, grok, tools[IMAGES].invoke(missing)))]
+    notes = [Page(re.search('(?s)<ul class="notes">.*?</ul>', view)[0]).text for view in views]
+    assert all("未調査の日は、投稿がなかったという意味ではありません。" in each for each in notes[:2])
+    assert not re.search("[a-z]{4}|従わない|呼び出して", "".join(notes))

@@ -8,6 +8,7 @@ from rich.cells import cell_len
 
 from hall_toolkit.core.shapes import DrawResult
 from hall_toolkit.display import draw_labels
+from hall_toolkit.display.cautions import for_a_reader
 
 
 def readable_draws(result: DrawResult) -> str:
@@ -30,8 +31,10 @@ def readable_draws(result: DrawResult) -> str:
             for each in result["groups"]
         ]
         lines += ["", *_aligned([["店舗", "区分", "日数", "中央値", "最小", "最大"], *groups], numbers=range(2, 6))]
-    lines += ["", *(f"*{number} {note}" for number, note in enumerate(notes, 1))]
-    lines += [f"※ {caution}" for caution in (draw_labels.MEANING, *result["cautions"]) if caution not in notes]
+    lines += ["", *(f"*{number} {for_a_reader(note)}" for number, note in enumerate(notes, 1))]
+    lines += [
+        f"※ {for_a_reader(caution)}" for caution in (draw_labels.MEANING, *result["cautions"]) if caution not in notes
+    ]
     return "\n".join([*lines, f"費用: ${result['cost_usd']:.3f}"])
 
 

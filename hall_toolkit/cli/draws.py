@@ -12,6 +12,7 @@ from hall_toolkit.cli.output import deliver, destination
 from hall_toolkit.cli.terminal import warn
 from hall_toolkit.core.shapes import DrawResult
 from hall_toolkit.core.tool_names import DRAWS
+from hall_toolkit.display.cautions import for_a_reader
 
 
 def draws(
@@ -52,7 +53,7 @@ def draws(
         else:
             deliver(_page(result) if suffix == ".html" else json.dumps(result, ensure_ascii=False, indent=2), out)
         for caution in result["cautions"]:
-            warn(f"※ {caution}")
+            warn(f"※ {for_a_reader(caution)}")
     if as_json:
         deliver(outcome.render(pipeline.settings.response_format))
     elif outcome.error:

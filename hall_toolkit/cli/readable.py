@@ -7,6 +7,7 @@ from hall_toolkit.core.addresses import post_id_in, posted_at
 from hall_toolkit.core.dates import jst_label, time_label
 from hall_toolkit.core.plain_text import one_line
 from hall_toolkit.core.shapes import FetchResult, GrokResult, LookupResult, Post
+from hall_toolkit.display.cautions import for_a_reader
 
 _RELATIONS = {"reply_to": "返信先", "quote_of": "引用元", "superseded_by": "編集済み。最新の版"}
 
@@ -44,4 +45,4 @@ def _post(post: Post) -> Iterator[str]:
 
 def _footer(result: FetchResult | LookupResult | GrokResult) -> list[str]:
     cost = [f"費用: ${result['cost_usd']:.3f}"] if "cost_usd" in result else []
-    return ["", *(f"※ {caution}" for caution in result["cautions"]), *cost]
+    return ["", *(f"※ {for_a_reader(caution)}" for caution in result["cautions"]), *cost]

@@ -10,6 +10,7 @@ from hall_toolkit.core.addresses import web_url
 from hall_toolkit.core.dates import jst_label
 from hall_toolkit.core.plain_text import visible
 from hall_toolkit.display import claims, draw_labels, post_labels
+from hall_toolkit.display.cautions import for_a_reader
 from hall_toolkit.display.prose import parser
 
 
@@ -35,5 +36,7 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.filters.update(jst=jst_label, prose=_prose, web_url=web_url, image_source=_image_source)
+templates.filters.update(
+    jst=jst_label, prose=_prose, web_url=web_url, image_source=_image_source, for_a_reader=for_a_reader
+)
 templates.globals.update(claim_labels=claims, draw_labels=draw_labels, post_labels=post_labels)

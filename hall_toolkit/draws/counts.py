@@ -54,7 +54,6 @@ class DrawCounts(PreparedCall):
         self._stored: dict[tuple[date, str], Record] = {}
         self._inquiries: dict[tuple[date, Hall], Inquiry] = {}
         self._out_of_reach: dict[tuple[date, Hall], str] = {}
-        self.seen: set[str] = set()  # the ids of the posts bought, by which the report knows a busy day
 
     async def despite(self, refusal: ToolError, database: Database) -> DrawResult:
         try:
@@ -66,9 +65,7 @@ class DrawCounts(PreparedCall):
     async def send(self, access: ServiceAccess) -> DrawResult:
         await self._open(access.database)
         cap_usd = self._context.settings.draw_budget_usd
-        gathering = Gathering(
-            access, self._context.halls, cap_usd, list(self._inquiries.values()), self._keep, self.seen
-        )
+        gathering = Gathering(access, self._context.halls, cap_usd, list(self._inquiries.values()), self._keep)
         try:
             await gathering.run()
         except OverCap:

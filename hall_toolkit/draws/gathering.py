@@ -8,8 +8,10 @@ from datetime import datetime
 from hall_toolkit.core.addresses import posted_at
 from hall_toolkit.core.dates import read_instant
 from hall_toolkit.core.halls import HallList
+from hall_toolkit.core.mentions import halls_of
 from hall_toolkit.core.prices import add_usd
 from hall_toolkit.core.shapes import Post
+from hall_toolkit.draws.history import mark_of
 from hall_toolkit.draws.inquiry import Inquiry, Step
 from hall_toolkit.draws.reading import Reading, read_counts, read_follow_up
 from hall_toolkit.draws.searches import Search
@@ -35,7 +37,6 @@ class Gathering:
     cap_usd: float
     inquiries: Sequence[Inquiry]
     keep: Callable[[Inquiry], None]
-    seen: set[str]
     pages: int = 0
 
     async def run(self) -> None:
@@ -55,8 +56,6 @@ class Gathering:
         order, author = Order(Wanted(ids=True), _PAGE, self.halls), step.search.author
         page = await search_page(self.access, order, step.search.query, step.window, step.next_token, self._left_usd)
         self.pages += 1
-        if not step.search.is_follow_up:  # whose posts may be about anything
-            self.seen.update(post["id"] for post in page.posts)
         heard = [
             (post, moment, listener, reading)
             for post in page.posts
@@ -71,6 +70,11 @@ class Gathering:
             if post["id"] not in muted:
                 listener.hear(post, page.origins[post["id"]], moment, reading, author)
         inquiry.turn_page(step.search, page)
+        inquiry.record.seen.update(
+            mark_of(post["id"])
+            for post in page.posts
+            if self._is_current(post, page) and inquiry.hall in halls_of(post["text"], self.halls, author)
+        )
         return {inquiry, *(listener for _, _, listener, _ in heard)}
 
     def _read(

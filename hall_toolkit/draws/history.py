@@ -35,16 +35,24 @@ class Record:
     testimonies: list[Testimony] = field(default_factory=list)
     places: dict[str, Place] = field(default_factory=dict)  # by a hash of the search
     is_finished: bool = False
+    seen: set[str] = field(default_factory=set)  # a `mark_of` each post read, by which the report knows a busy day
 
     def to_json(self) -> str:
         places = {} if self.is_finished else self.places
-        return json.dumps({"testimonies": [asdict(each) for each in self.testimonies], "places": places})
+        testimonies = [asdict(each) for each in self.testimonies]
+        return json.dumps({"testimonies": testimonies, "places": places, "seen": sorted(self.seen)})
 
     @classmethod
     def from_row(cls, progress: int, document: str) -> "Record":
         kept = json.loads(document)
         places = {key: Place(*place) for key, place in kept["places"].items()}
-        return cls([Testimony(**each) for each in kept["testimonies"]], places, progress == _FINISHED)
+        testimonies = [Testimony(**each) for each in kept["testimonies"]]
+        return cls(testimonies, places, progress == _FINISHED, set(kept.get("seen", ())))
+
+
+def mark_of(post_id: str) -> str:
+    """Enough to count a day's posts, and too little to find one."""
+    return digest(post_id)[:4]
 
 
 class History:

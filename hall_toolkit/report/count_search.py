@@ -1,4 +1,4 @@
-"""The draw-count tool as the report calls it: it also tells which posts it came across."""
+"""The draw-count tool as the report calls it: it also tells which posts it has read, now or before."""
 
 from typing import cast
 
@@ -12,4 +12,6 @@ POSTS_SEEN = "posts_seen"
 class CountSearch(DrawCounts):
     async def send(self, access: ServiceAccess) -> DrawResult:
         result = await super().send(access)
-        return cast(DrawResult, {**result, POSTS_SEEN: sorted(self.seen)})
+        records = [inquiry.record for inquiry in self._inquiries.values()]
+        records += filter(None, (self._stored.get((day, hall.slug)) for day, hall in self._wanted))
+        return cast(DrawResult, {**result, POSTS_SEEN: sorted({mark for record in records for mark in record.seen})})

@@ -38,6 +38,7 @@ def coverage_of(hall: Hall, found: Found, start: datetime) -> HallCoverage:
         if search["tool"] in (POST_SEARCH, FETCH) and hall.slug in search["arguments"]["halls"]
     ]
     searches = [_coverage(hall, search, outcome) for search, outcome in ours if outcome["data"]]
+    searches = [each for each in searches if each["reach"] != "with_words" or each["words"] or each["accounts"]]
     ended = [each for each in searches if not each["has_more"]]
     from_start = [each for each in ended if (read_instant(each["searched_from"]) or start) <= start]
     reaches = {each["reach"] for each in from_start}
@@ -67,7 +68,7 @@ def _coverage(hall: Hall, search: Search, outcome: Outcome) -> Coverage:
     return Coverage(
         reach=reach,
         names=names + paired,
-        words=search["arguments"].get("words", []),
+        words=search["arguments"].get("fewer_words", {}).get(hall.slug, search["arguments"].get("words", [])),
         accounts=[each for each in hall.accounts if f"from:{each}" in query and reach != "without_words"],
         searched_from=(jst_iso(oldest_of(outcome)) or end) if has_more(outcome) else start,
         searched_to=end,

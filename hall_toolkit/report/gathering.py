@@ -3,9 +3,13 @@
 from datetime import datetime
 from typing import Any, cast
 
+from langchain_core.runnables import RunnableLambda
 from langgraph.config import get_stream_writer
-from langgraph.graph import END
-from langgraph.types import Command, Overwrite, Send
+from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.runtime import get_runtime
+from langgraph.types import Command, Overwrite, Send, StreamWriter
+from typing_extensions import TypedDict
 
 from hall_toolkit.answering.progress import call_finished, call_started
 from hall_toolkit.core.errors import ToolError
@@ -21,10 +25,18 @@ from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.run import ActiveRuns, Run
 
 
+class _XCalls(TypedDict):
+    brief: Brief
+    found: Found
+
+
 class Gathering:
     def __init__(self, pipeline: Pipeline, journal: Journal) -> None:
         self._pipeline = pipeline
         self._journal = journal
+        # X's calls have a graph of their own, so that each is checkpointed and none waits for Grok.
+        calls = StateGraph(_XCalls).add_node("call", RunnableLambda(self._call_x, self._acall_x, name="call"))
+        self._x_calls: CompiledStateGraph[Any, Any, Any, Any] = calls.add_edge(START, "call").compile(name="x_calls")
 
     def plan(self, state: ReportState) -> Command[Any]:
         asked = {name: state.get(name) for name in ReportInput.__annotations__}
@@ -40,40 +52,54 @@ class Gathering:
         return Command(update=update, goto=["search_x", Send("gather", grok)])
 
     def search_x(self, state: ReportState) -> Json:
-        """One node for all X's calls, so that none waits for Grok."""
-        brief, found = state["brief"], Found()
-        for search in first_release_searches(brief, self._journal.finished()):
-            found.append((search, self._buy(search, Usage())))
-        while following := self._next(brief, found):
-            found.append((following, self._buy(following, usage_of(found))))
-        return _with_searches(state, found)
+        calls = self._x_calls.invoke(_XCalls(brief=state["brief"], found=[]), context=get_stream_writer())
+        return _with_searches(state, calls["found"])
 
     async def asearch_x(self, state: ReportState) -> Json:
-        found = Found()
-        while search := self._next(state["brief"], found):
-            found.append((search, await self._abuy(search, usage_of(found))))
-        return _with_searches(state, found)
+        calls = await self._x_calls.ainvoke(_XCalls(brief=state["brief"], found=[]), context=get_stream_writer())
+        return _with_searches(state, calls["found"])
 
     def gather(self, search: Search) -> Json:
-        return {"outcomes": {search["name"]: self._buy(search, Usage())}}
+        return {"outcomes": {search["name"]: self._buy(search, [], get_stream_writer())}}
 
     async def agather(self, search: Search) -> Json:
-        return {"outcomes": {search["name"]: await self._abuy(search, Usage())}}
+        return {"outcomes": {search["name"]: await self._abuy(search, [], get_stream_writer())}}
+
+    def _call_x(self, calls: _XCalls) -> Command[str]:
+        if not (search := self._next(**calls)):
+            return Command()
+        return _go_on(calls, search, self._buy(search, calls["found"], _reports_writer()))
+
+    async def _acall_x(self, calls: _XCalls) -> Command[str]:
+        if not (search := self._next(**calls)):
+            return Command()
+        return _go_on(calls, search, await self._abuy(search, calls["found"], _reports_writer()))
 
     def _next(self, brief: Brief, found: Found) -> Search | None:
+        if paid_for := first_release_searches(brief, self._journal.finished())[len(found) :]:
+            return paid_for[0]
         left = self._pipeline.calls_left(ActiveRuns(Run(used=usage_of(found))))["x"]
-        return next_x_call(brief, self._pipeline.halls.resolve(brief["halls"]), found, has_calls_left=left > 0)
+        return next_x_call(brief, self._pipeline.halls, found, has_calls_left=left > 0)
 
-    def _buy(self, search: Search, used: Usage) -> Outcome:
+    def _buy(self, search: Search, found: Found, tell: StreamWriter) -> Outcome:
         def call() -> Outcome:
-            run, request = _begin(search, used)
-            return _outcome(search, self._pipeline.call(*request), run)
+            run, request = _begin(search, found, tell)
+            return _outcome(search, self._pipeline.call(*request), run, tell)
 
         return self._journal.once(search["name"], call)
 
-    async def _abuy(self, search: Search, used: Usage) -> Outcome:
-        run, request = _begin(search, used)
-        return _outcome(search, await self._pipeline.acall(*request), run)
+    async def _abuy(self, search: Search, found: Found, tell: StreamWriter) -> Outcome:
+        run, request = _begin(search, found, tell)
+        return _outcome(search, await self._pipeline.acall(*request), run, tell)
+
+
+def _reports_writer() -> StreamWriter:
+    """Handed down as the context, because a subgraph's own events reach only callers who ask for subgraphs."""
+    return cast(StreamWriter, get_runtime().context)
+
+
+def _go_on(calls: _XCalls, search: Search, outcome: Outcome) -> Command[str]:
+    return Command(update={"found": [*calls["found"], (search, outcome)]}, goto="call")
 
 
 def _with_searches(state: ReportState, found: Found) -> Json:
@@ -81,15 +107,15 @@ def _with_searches(state: ReportState, found: Found) -> Json:
     return {"searches": searches, "outcomes": {search["name"]: outcome for search, outcome in found}}
 
 
-def _begin(search: Search, used: Usage) -> tuple[Run, tuple[str, Json, ActiveRuns, datetime]]:
+def _begin(search: Search, found: Found, tell: StreamWriter) -> tuple[Run, tuple[str, Json, ActiveRuns, datetime]]:
     """The call draws on the report's run, and is counted in one of its own."""
-    get_stream_writer()(call_started(search["tool"], search["arguments"]))
+    tell(call_started(search["tool"], search["arguments"]))
     own, not_before = Run(), datetime.fromisoformat(search["not_before"])
-    return own, (search["tool"], search["arguments"], ActiveRuns(Run(used=used), own), not_before)
+    return own, (search["tool"], search["arguments"], ActiveRuns(Run(used=usage_of(found)), own), not_before)
 
 
-def _outcome(search: Search, result: Result, run: Run) -> Outcome:
-    get_stream_writer()(call_finished(search["tool"], run.usage, result.error.get("message")))
+def _outcome(search: Search, result: Result, run: Run, tell: StreamWriter) -> Outcome:
+    tell(call_finished(search["tool"], run.usage, result.error.get("message")))
     return Outcome(
         data=None if result.error else result.data,
         error=cast(ErrorFields, result.error) if result.error else None,

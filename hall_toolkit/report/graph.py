@@ -1,4 +1,4 @@
-"""The report graph: plan → search_x, beside gather for Grok → compile → write (in parallel) → render."""
+"""The report graph: plan → search_x, beside gather for Grok → compile → read and write, for each hall → render."""
 
 from dataclasses import replace
 from typing import Any
@@ -38,7 +38,8 @@ def report_builder(pipeline: Pipeline, model: Model, journal: Journal | None = N
     builder.add_node("plan", gathering.plan, destinations=("search_x", "gather", END))
     builder.add_node("gather", RunnableLambda(gathering.gather, gathering.agather, name="search"))
     builder.add_node("search_x", RunnableLambda(gathering.search_x, gathering.asearch_x, name="search"))
-    builder.add_node("compile", writing.compile, destinations=("write", "render", END))
+    builder.add_node("compile", writing.compile, destinations=("read", "render", END))
+    builder.add_node("read", RunnableLambda(writing.read, writing.aread, name="read"), destinations=("write",))
     builder.add_node("write", RunnableLambda(writing.write, writing.awrite, name="summarise"))
     builder.add_node("render", writing.render)
     builder.add_edge(START, "plan").add_edge("search_x", "compile").add_edge("gather", "compile")

@@ -1,5 +1,6 @@
 """The report's own X search. No model is offered it; it is a tool so that it passes every guard."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 
@@ -24,6 +25,7 @@ class PostSearchArguments(Arguments):
     halls: list[str]
     reach: Reach
     words: list[str] = []  # noqa: RUF012 (Pydantic copies it)
+    fewer_words: dict[str, list[str]] = {}  # noqa: RUF012 (by slug, in place of `words`)
     start: datetime
     end: datetime
     size: int
@@ -59,17 +61,31 @@ def _query(asked: PostSearchArguments, halls: tuple[Hall, ...], mute: Mute, limi
     """`with_words` takes all that the halls' own accounts posted too, and `without_words` is exactly the rest."""
     accounts = [f"from:{account}" for hall in halls for account in hall.accounts]
 
-    def naming(words: str | None, room: int) -> str:
-        named = [replace(hall, accounts=()) for hall in halls]
-        return compose_query(words, named, None, limit=room, other_spellings=True)[0]
+    def naming(some: Sequence[Hall], words: Sequence[str], room: int) -> str:
+        named = [replace(hall, accounts=()) for hall in some]
+        return compose_query(" OR ".join(words), named, None, limit=room, other_spellings=True)[0]
 
     if asked.reach == "without_words":
         left_out = "".join(f" -{term}" for term in (*asked.words, *accounts))
-        return with_mutes(naming(None, limit - len(left_out)) + left_out, mute, limit)
-    if asked.words:
-        room = limit - len(f"({' OR '.join([*accounts, '()'])})")
-        accounts.append(f"({naming(' OR '.join(asked.words), room).removesuffix(_NO_REPOSTS)})")
-    return with_mutes(f"({' OR '.join(accounts)}){_NO_REPOSTS}", mute, limit)
+        return with_mutes(naming(halls, (), limit - len(left_out)) + left_out, mute, limit)
+    by_words: dict[tuple[str, ...], list[Hall]] = {}
+    for hall in halls:
+        if words := asked.fewer_words.get(hall.slug, asked.words):
+            by_words.setdefault(tuple(words), []).append(hall)
+
+    def around(parts: Iterable[str]) -> str:
+        return f"({' OR '.join([*accounts, *(f'({part.removesuffix(_NO_REPOSTS)})' for part in parts)])}){_NO_REPOSTS}"
+
+    # Each part has its bare names, and a share of the room that is left for other spellings.
+    bare = [
+        compose_query(" OR ".join(w), some, None, limit=limit, other_spellings=False)[0] for w, some in by_words.items()
+    ]
+    spare = (limit - len(around(bare))) // len(halls)
+    parts = (
+        naming(some, words, len(least) + spare * len(some))
+        for (words, some), least in zip(by_words.items(), bare, strict=True)
+    )
+    return with_mutes(around(parts), mute, limit)
 
 
 post_search_tool = Tool(POST_SEARCH, "x", "", PostSearchArguments, (), _PostSearch)

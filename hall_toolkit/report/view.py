@@ -11,7 +11,7 @@ from hall_toolkit.display.claims import words_by_post
 from hall_toolkit.display.prose import linked_in, read_prose
 from hall_toolkit.evidence.supplied_links import SuppliedLinks
 from hall_toolkit.report.document import Report, Section
-from hall_toolkit.report.topics import is_on_topic
+from hall_toolkit.report.topics import topics_in
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def _hall_view(section: Section, draw: DrawRow, links: SuppliedLinks) -> HallVie
     cited = list(dict.fromkeys(filter(None, map(post_id_in, urls))))
     official = [post for post in section["posts"] if post.get("official")]
     public = [post for post in section["posts"] if not post.get("official")]
-    public.sort(key=lambda post: (post["id"] not in cited, not is_on_topic(post["text"])))
+    public.sort(key=lambda post: (post["id"] not in cited, not topics_in(post["text"])))
     words = words_by_post([*draw["sources"], *section["posts"]])
     return HallView(section, draw, summary, cited, official, public, words)
 

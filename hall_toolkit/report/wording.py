@@ -61,8 +61,10 @@ def why_no_posts(section: Section) -> str:
 
 
 def coverage_heading(section: Section) -> str:
-    """The hours of the search that reached furthest back, and what it was for."""
+    """The hours that were searched for all the words, and what for."""
     first = section["coverage"][0]
+    if section["extent"] != "partial":  # a later search may have gone on where the first stopped
+        first = first | {"searched_from": min(each["searched_from"] for each in section["coverage"])}
     what = {"whole": "店名を含む投稿すべて", "key_posts": "来店・新台などの投稿"}.get(section["extent"], "途中まで")
     return f"検索した範囲: {_hours(first)}、{what}"
 

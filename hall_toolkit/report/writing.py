@@ -45,29 +45,40 @@ class Writing:
             report = assemble(brief, pipeline.halls, found, history, is_demo=pipeline.settings.demo)
         except ToolError as error:
             return Command(update={"error": error_fields(error), **used}, goto=END)
-        tasks = [Send("write", SectionTask(report=report, section=each)) for each in report["halls"] if each["posts"]]
+        tasks = [Send("read", SectionTask(report=report, section=each)) for each in report["halls"] if each["posts"]]
         return Command(update={"report": report, **used}, goto=tasks or "render")
 
+    def read(self, task: SectionTask) -> Command[str]:
+        section = task["section"]
+        readings = self._journal.once(
+            f"photos:{section['slug']}", lambda: loop.run(read_notices(self._photos, section))
+        )
+        return _on_to_write(task, readings)
+
+    async def aread(self, task: SectionTask) -> Command[str]:
+        return _on_to_write(task, await loop.arun(read_notices(self._photos, task["section"])))
+
     def write(self, task: SectionTask) -> Json:
-        section, once = task["section"], self._journal.once
-        slug = section["slug"]
-        readings = once(f"photos:{slug}", lambda: loop.run(read_notices(self._photos, section)))
-        summary = once(f"summary:{slug}", lambda: read_summary(self._question(task, readings).answer(self._model.ask)))
-        return {"readings": {slug: readings}, "summaries": {slug: summary}}
+        slug, once = task["section"]["slug"], self._journal.once
+        summary = once(f"summary:{slug}", lambda: read_summary(self._question(task).answer(self._model.ask)))
+        return {"summaries": {slug: summary}}
 
     async def awrite(self, task: SectionTask) -> Json:
-        slug = task["section"]["slug"]
-        readings = await loop.arun(read_notices(self._photos, task["section"]))
-        summary = read_summary(await self._question(task, readings).aanswer(self._model.aask))
-        return {"readings": {slug: readings}, "summaries": {slug: summary}}
+        summary = read_summary(await self._question(task).aanswer(self._model.aask))
+        return {"summaries": {task["section"]["slug"]: summary}}
 
     def render(self, state: ReportState) -> Json:
         report = finish(read_report(state["report"] or {}), state.get("readings", {}), state["summaries"])
         forms = {"markdown": to_markdown(report), "html": to_html(report), "draft": draft_markdown(report)}
         return {"report": report, **forms, "model_cost_usd": report["model_cost_usd"]}
 
-    def _question(self, task: SectionTask, readings: Readings) -> Question:
+    def _question(self, task: SectionTask) -> Question:
         report, pipeline = read_report(task["report"]), self._pipeline
         [section] = [each for each in report["halls"] if each["slug"] == task["section"]["slug"]]
-        section["images"] = readings["images"]
+        section["images"] = task["section"].get("images", [])
         return summary_question(report, section, pipeline.halls, pipeline.settings.claim_check_mode, pipeline.keys)
+
+
+def _on_to_write(task: SectionTask, readings: Readings) -> Command[str]:
+    section = task["section"] | {"images": readings["images"]}
+    return Command(update={"readings": {section["slug"]: readings}}, goto=Send("write", task | {"section": section}))
