@@ -27,7 +27,7 @@ _FIGURE = re.compile(
     r"|(?:(?<=人数)|(?<=参加者)|(?<=総数))[ :はが→=]{0,3}約?(?P<bare>N)(?! ?[人名番台枚円%割倍位/分])"
     r"|(?P<among>N)(?=中N番|分のN(?![人名台枚円%]))"
 )
-_OF_A_DRAW = re.compile(rf"{DRAW}|並び|整理券|N番|参加|打ち?切|最終|実際|訂正|正しくは")
+_OF_A_DRAW = re.compile(rf"{DRAW}|並び|整理券|N番|参加|打ち?切|最終|実際|訂正|正しくは|何人")
 _NAMED = (Lead.LABEL, Lead.HALL, Lead.SAME)
 _FAMOUS_ODDS = (99, 199, 319, 349, 399, 4096, 8192, 16384)
 
@@ -48,7 +48,7 @@ class Figure:
         self.value, self.ticket = outline.numbers[at], outline.numbers[self.start] if match["ticket"] else None
         self._outline, self._match, self._is_of_a_draw, self._is_first = outline, match, is_of_a_draw, not first
         self._before = Before(text[max(first, self.start - _REACH) : self.start])
-        self._after = After(text[self.end : min(last, self.end + _REACH)])
+        self._after = After(text[self.end : min(last, self.end + _REACH)], follows_a_cap=self._before.is_of_a_cap)
         opening = SENTENCE_END.split(text[max(0, self.start - _REACH) : self.start])[-1]
         closing = SENTENCE_END.split(text[self.end : self.end + _REACH])[0]
         self._follows_the_draw = bool(re.search(DRAW, opening))
@@ -83,7 +83,12 @@ class Figure:
 
     def _kind_as_worded(self) -> Kind:
         before, after = self._before, self._after
-        if before.is_cut_off or after.is_cut_off or (after.is_closed and self.value % 50 == 0):
+        if (
+            before.is_cut_off
+            or (before.tells_of_a_cut_off and self.value % 10 == 0)
+            or after.is_cut_off
+            or (after.is_closed and self.value % 50 == 0)
+        ):
             return "cut_off"
         if before.is_over or after.is_over:
             return "over"
@@ -106,9 +111,10 @@ class Figure:
         lead, sequel = self._before.lead, self._after.sequel
         if self.value < _A_PARTY:
             return lead is Lead.LABEL and (sequel is Sequel.DRAW or self._after.is_bare)
-        if self._before.is_a_lottery and sequel is not Sequel.DRAW:
-            return False
         is_precise, is_a_crowd = self.value % 10 != 0, self.value >= _A_CROWD
+        is_no_prize = is_precise and self._after.is_bare and self._match[0].endswith("人")
+        if self._before.is_a_lottery and sequel is not Sequel.DRAW and not is_no_prize:
+            return False
         is_announced = lead in _NAMED or (lead is Lead.OPEN and self._is_of_a_draw)
         if kind == "exact" and self.value % 50 == 0:
             is_stated = sequel is Sequel.DRAW or (is_announced and self._after.is_bare)

@@ -8,7 +8,7 @@ from hall_toolkit.core.halls import Hall
 from hall_toolkit.draws.outline import DRAW, SENTENCE_END, Outline
 
 _ONLY_COMPARED = (
-    r"(?!の?(?:より|比|ほど|以上|以来|並み|[とに](?:比|違|同|続|引き続|は|迷)|から"
+    r"(?!の?(?:より(?![ 。!]*\Z)|比|ほど|以上|以来|並み|[とに](?:比|違|同|続|引き続|は|迷)|から"
     r"|の(?:倍|半分|N倍|N分|リベンジ|負け|分|反省|告知|予告)|[をに](?:超|越|上回|下回)|通り|どおり|のよう))"
 )
 _PLACE = re.compile(rf"[HO]{_ONLY_COMPARED}")
@@ -23,7 +23,7 @@ _BESIDE = re.compile(r"[ …・.:→←=@-]{0,4}([HO])")
 _SIGNED = re.compile(r"H(?>(?:店|さん)?)(?![にへはもとの]|なら|行)|H(?:さん)?(?:にて|にお邪魔|の(?:抽選|並び|朝|話))")
 _DAY = re.compile(rf"T|D{_ONLY_COMPARED}(?!も(?:来|行))")
 _CARRIES_ON = re.compile(
-    rf"[HO]|{DRAW}|並び|人数|N[人名]|話|件|結果|まとめ|思い出|記録|データ|振り返|\A[の分は)(:、 ]*\Z"
+    rf"[HO]|{DRAW}|並び|人数|N[人名]|話|件|結果|まとめ|思い出|記録|データ|振り返|(?:行っ|来|打っ)た|\A[の分は)(:、 ]*\Z"
 )
 _HEADING = re.compile(
     r"(?:(?P<other>予想|予測|見込み|上限|定員|一般(?:入場|列)?|途中経過|中間報告|平均|歴代|記録)|結果|実際"

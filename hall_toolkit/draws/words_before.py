@@ -10,7 +10,7 @@ from hall_toolkit.draws.outline import DRAW, SENTENCE_END
 _LABEL = (
     rf"(?:{DRAW})(?:を?受け[たに](?:来た)?|に(?:来|並ん|集まっ|参加し)[ただ]|の?[列数券]|組|勢|者)?(?:の|人(?!数)|客)?"
     r"|並び|並んだ(?:の|人(?!数))|ならび|行列|参加(?:者|した(?:の|人))?数?|人数|総数|実数|総勢|母数|分母|エントリー数?"
-    r"|集まった(?:の|人(?!数))|打ち?切り?|整理券(?:配布)?|入場整理|受付数?|朝(?:イチ|一)|集客|動員"
+    r"|集まった(?:の|人(?!数))|打ち?切り?|整理券(?:配布)?|入場整理|受付数?|朝(?:イチ|一)|集客|動員|ライバル"
 )
 _HEDGE = "約|およそ|おおよそ|だいたい|大体|ざっと|ざっくり|ほぼ|推定|体感|目測|目視|概算|おおむね|概ね"
 _OUTCOME = (
@@ -28,10 +28,11 @@ _SMALL_WORDS = (
 _FILLER = "|".join((_HEDGE, _OUTCOME, _EMPHASIS, _SMALL_WORDS))
 _GAP = (
     r"[ 、,。!?\n(/|]|によると|によれば|いわく|曰く|の話(?:では|だと)|(?:情報|アナウンス|案内)(?:では?|だと)"
-    "|けど|けれど|のに|(?<=[たる])ので|(?:聞い|数え|確認し|開け|終わってみ)(?:たら|れば|たところ|ると)"
+    "|ました|けど|けれど|のに|(?<=[たる])ので|(?:聞い|数え|確認し|開け|終わってみ)(?:たら|れば|たところ|ると)"
     "|(?:で[はも]?|じゃ)(?:なく|無く)て?|改め|もとい"
 )
 _TOKEN = re.compile(rf"(?P<label>{_LABEL})|(?P<hall>H)|(?P<gap>{_GAP})|(?P<filler>{_FILLER})|.")
+_A_CUT_OFF = re.compile("[^DO]*打ち?切り(?:[。!]|出|でし|です|にな(?:った|りました))[^DO]*")
 _ADVERB = re.compile(rf"(?:{_LABEL})[はが、 ](?:[ぁ-んァ-ヶー]{{1,6}}(?<![をにでとがは])|ナント|[^ 、。N]{{2,6}}の)\Z")
 
 
@@ -53,6 +54,8 @@ class Before:
         self.is_about = bool(re.search(rf"(?:{_HEDGE})(?:{_LABEL}|[ 、はがで]){{0,4}}\Z", tail))
         self.is_over = tail.endswith(("少なくとも", "最低でも"))
         self.is_cut_off = bool(re.search(r"打ち?切り?(?!り?[はも]?(?:な|無))[^N。\n]{0,6}\Z", tail))
+        self.tells_of_a_cut_off = bool(_A_CUT_OFF.fullmatch(text))
+        self.is_of_a_cap = bool(re.search("上限|定員", tail))
         self.is_a_lottery = bool(re.search(rf"(?:{DRAW})で(?:合計|計|毎日)?\Z", tail))  # 抽選で50名
         self.has_a_subject = tail.endswith(("が", "を", "も"))
         self.is_of_play = other_topics.is_of_play(self._sentence)
