@@ -52,6 +52,7 @@ def outcome(testimonies):
         ("a:1480 a:1480", "single 1480 exact"),
         ("a:1840 1480 a:1480", "agreed 1480 exact"),
         ("a:1840 a:-1840", "not_found"),
+        ("a:1840 a:-0 1480", "single 1480 exact"),
         ("a:1480 a:-1840", "single 1480 exact"),
         ("900 900 hall:1480 900", "agreed 1480 exact"),
         ("hall:1840 hall:1480", "agreed 1480 exact"),
@@ -60,6 +61,14 @@ def outcome(testimonies):
 )
 def test_weighing(script, expected):
     assert outcome(said(script)) == expected
+
+
+@pytest.mark.parametrize(
+    ("script", "is_safe"),
+    [("1480 1480", False), ("1480 1480 ~1500", True), ("1480 ~1500 ~1500", False), ("1480 1480 1480 900", False)],
+)
+def test_a_safe_lead_outlasts_one_correction(script, is_safe):
+    assert weigh(said(script)).is_safe == is_safe
 
 
 def test_a_copy_of_a_slip_does_not_outlive_its_correction():

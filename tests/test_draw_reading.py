@@ -56,7 +56,10 @@ def test_phrasings():
     assert wrong == []
 
 
-@pytest.mark.parametrize(("name", "right", "missed"), [("set-1", 142, 4), ("set-2", 110, 5)])
+@pytest.mark.parametrize(
+    ("name", "right", "missed"),
+    [("set-1", 142, 4), ("set-2", 110, 5), ("set-3", 120, 0), ("set-4", 115, 4), ("set-5", 157, 3)],
+)
 def test_posts_written_without_sight_of_the_rules(name, right, missed):
     score = Counter()
     for post in map(json.loads, (POSTS / f"{name}.jsonl").read_text("utf-8").splitlines()):
@@ -64,7 +67,7 @@ def test_posts_written_without_sight_of_the_rules(name, right, missed):
         got = stated(read(post["text"], f"2026-12-19T{post['time']}").get(hall))
         if got[0] or post["count"]:
             score["right" if got == (post["count"], post["qualifier"]) else "wrong" if got[0] else "missed"] += 1
-    assert score == {"right": right, "missed": missed}
+    assert score == Counter(right=right, missed=missed)
 
 
 def test_a_line_is_no_count_before_its_own_halls_draw():

@@ -10,7 +10,7 @@ _GENERAL_LINE = re.compile(
     "(?:なし|無し|外(?!れ)|(?:終了)?後[のに]?(?:並|列|来)|[にをは]?(?:間に合|遅[れ刻]|漏れ|逃|不参加|受け(?:ず|な|られな|れな)))"
 )
 _CAP = re.compile("上限|定員|先着|最大|max|マックス|キャパ|限定|制限|収容|枠|(?:でき|られ|[座入]れ)るの")
-_AN_AUDIENCE = "当選|招待|フォロワー|登録|line|オプチャ|サロン|メンバー|視聴|同接|募集|購入"
+_AN_AUDIENCE = "当選|招待|フォロワー|登録|line|オプチャ|サロン|メンバー|視聴|同接|募集|購入|キャンペーン|アンケート"
 _INSIDE = "店内|客付|客数|遊技|稼働|着席|スタッフ(?!さん|[にの曰発情日])|警備員?(?!さん|員|に)"
 _PART_OF_THE_LINE = (
     "残り|あと(?=N)|欠席|辞退|キャンセル|女性|女子|男性|(?<![のる])うち|内訳|軍団|専業|引き子|打ち子|友達|友人|仲間"
@@ -37,6 +37,7 @@ _STILL_GROWING = (
     "|(?:着い|つい|到着し|来|見|並ん|通っ)[ただ](?:時|とき|段階|頃)|(?:着い|到着し)たら|到着時|始発で来たら|徹夜組"
 )
 _NOT_YET_FACT = re.compile(f"{_A_GUESS}|{_STILL_GROWING}")
+_A_GUESS_TO_COME = re.compile("(?:予想|予測|予言)(?:します|する|し[とて](?:く|おく|おきます|み[るま]す?)|です)?[。!]")
 _CLOCK = re.compile(
     "C(?:時点|現在|の(?:時点|段階|並び|列)|頃|ごろ|くらい|過ぎ|すぎ|前|に?は|で|に(?=は?N)|[ :の]*(?=並び|列|約?N))"
     "(?![にはで]?(?:から|起き|家))"
@@ -71,6 +72,7 @@ def is_of_another_topic(text: str, sentence: str, *, is_cut_off: bool) -> bool:
         or _holds(_OTHER_PEOPLE, f"{sentence}N")
         or _NOT_YET_FACT.search(f"{sentence}N", _last_turn(sentence))
         or _SEVERAL_DAYS.search(sentence, max(sentence.rfind("T"), _last_turn(sentence)))
+        or _A_GUESS_TO_COME.search(text, _last_turn(text))
         or _NOT_THIS_DRAW.search(sentence)
     )
 
