@@ -91,6 +91,8 @@ def test_searches_and_time_are_limited(limit, value, sent, upstream, monkeypatch
         ("a:H 抽選1843人|a:H さっきの抽選人数は間違いでした", ("not_found", None)),
         ("a:H 抽選1843人|a:訂正 1843→1483", ("not_found", None)),
         ("a:H 1843人、エスパス秋葉原 620人|a:訂正、602人です", ("not_found", None)),
+        ("a:H 抽選1483人|a:エスパス秋葉原 抽選620人|a:訂正、602人です", ("not_found", None)),
+        ("a:H 抽選1483人 一般174人|a:訂正、147人です", ("not_found", None)),
         ("a:H 抽選1483人|a:訂正 エスパス上野は602人|a:訂正 123番じゃなくて132番|a:隣は抽選90人", ("single", 1483)),
         ("a:H 抽選1483人|b:H さっきの抽選人数は間違いでした", ("single", 1483)),
         ("akiba_island:本日の抽選は1843名様|akiba_island:誤りがございました。正しくは1480名様です", ("agreed", 1480)),

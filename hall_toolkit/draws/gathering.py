@@ -17,7 +17,7 @@ from hall_toolkit.draws.reading import Reading, read_counts, read_follow_up
 from hall_toolkit.draws.searches import Search
 from hall_toolkit.runtime.access import ServiceAccess
 from hall_toolkit.x.client import Order, buy
-from hall_toolkit.x.replies import Origin, Page
+from hall_toolkit.x.replies import Page
 from hall_toolkit.x.search import search_page
 from hall_toolkit.x.vocabulary import Wanted
 
@@ -62,7 +62,7 @@ class Gathering:
             if self._is_current(post, page)
             and (moment := read_instant(post["created_at"]) or posted_at(post["id"]))
             and moment.date() == inquiry.day
-            for listener, reading in self._read(post, page.origins[post["id"]], moment, inquiry, step.search)
+            for listener, reading in self._read(post, page, moment, inquiry, step.search)
         ]
         is_by_known = author or step.search.is_follow_up
         muted = set() if is_by_known else await self._by_muted_accounts({post["id"] for post, *_ in heard}, step)
@@ -78,11 +78,14 @@ class Gathering:
         return {inquiry, *(listener for _, _, listener, _ in heard)}
 
     def _read(
-        self, post: Post, origin: Origin, moment: datetime, inquiry: Inquiry, search: Search
+        self, post: Post, page: Page, moment: datetime, inquiry: Inquiry, search: Search
     ) -> Iterator[tuple[Inquiry, Reading]]:
         if search.is_follow_up:
-            earlier = inquiry.witnesses.get(origin.author_id)
-            if earlier and (reading := read_follow_up(post["text"], moment, self.halls, earlier, inquiry.hall)):
+            author = page.origins[post["id"]].author_id
+            older = page.posts[page.posts.index(post) + 1 :]
+            theirs = [each["text"] for each in older if page.origins[each["id"]].author_id == author]
+            earlier = "\n".join([inquiry.witnesses.get(author, ""), *theirs])
+            if reading := read_follow_up(post["text"], moment, self.halls, earlier, inquiry.hall):
                 yield inquiry, reading
             return
         # One post often lists several halls, and need be bought only once.

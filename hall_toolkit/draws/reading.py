@@ -40,14 +40,14 @@ def read_counts(text: str, posted_at: datetime, halls: HallList, author: str = "
 
 
 def read_follow_up(text: str, posted_at: datetime, halls: HallList, earlier: str, hall: Hall) -> Reading | None:
-    """A post by the account that gave the hall's count in `earlier`. A correction need not name the hall again."""
+    """A post by one who gave the hall's count, among their `earlier` posts. A correction need not name the hall."""
     if reading := read_counts(text, posted_at, halls).get(hall):
         return reading
-    outline = outline_of(text, posted_at.astimezone(JST).date(), halls, "")
+    outline, before = (outline_of(each, posted_at.astimezone(JST).date(), halls, "") for each in (text, earlier))
     is_elsewhere = any(each.hall != hall for each in find_mentions(text, halls))
     if is_elsewhere or not corrects_a_count(outline):
         return None
-    if any(each.hall != hall for each in find_mentions(earlier, halls)):  # the new count may be any of theirs
+    if len({figure.value for figure in figures_in(before)}) > 1:  # the new number may stand for any of them
         return Reading(ANY_COUNT, "withdrawn")
     return read_counts(f"{hall.name} 抽選\n{text}", posted_at, halls).get(hall)
 
