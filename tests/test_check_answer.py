@@ -185,6 +185,13 @@ def test_today_is_the_callers_when_it_is_known():
     ]
 
 
+@pytest.mark.parametrize(("days_ago", "verdict"), [(0, "unsupported"), (1, "matched")])
+def test_a_count_posted_today_is_not_yesterdays(days_ago, verdict):
+    at = (now_jst() - timedelta(days=days_ago)).isoformat()
+    checked = check_answer("昨日の抽選は412人でした。", [search(post("mock_a", at, "エスパス秋葉原の抽選は412人"))])
+    assert [claim["verdict"] for claim in checked.claims] == [verdict]
+
+
 def test_the_agent_does_not_pass_yesterdays_count_as_todays():
     services = SimulatedServices(
         [SimulatedPost("エスパス秋葉原の抽選は412人", created_at=now_jst() - timedelta(days=1))]

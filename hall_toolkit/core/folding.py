@@ -24,7 +24,8 @@ class Folded:
 def fold_width(text: str) -> Folded:
     """`ＡＴ１，４８０ｱｷﾊﾞ〜` becomes `at1,480アキバ~`. Folding folded text changes nothing, so its positions hold."""
     if not _SHRINKS.search(text):
-        return Folded("".join(map(_fold_character, text)), range(len(text) + 1))
+        is_folded = unicodedata.is_normalized("NFKC", text) and "〜" not in text and text == text.lower()
+        return Folded(text if is_folded else "".join(map(_fold_character, text)), range(len(text) + 1))
     characters: list[str] = []
     origins: list[int] = []
     for position, character in enumerate(text):

@@ -80,6 +80,8 @@ class _Branches:
         self.hall, area = hall, _either(hall.area)
         other = rf"(?!{area})(?:{_DISTRICT})"
         self.area = re.compile(area)
+        home = " ".join(map(fold, (hall.name, *hall.aliases, *hall.area)))
+        self.districts = [district for district in DISTRICTS if district in home]
         self.area_after, self.area_before = re.compile(f"{_TO_BRANCH}(?:{area})"), re.compile(f"(?:{area}){_TO_CHAIN}")
         self.other_after = re.compile(rf"{_TO_BRANCH}{other}|(?!日拓|{area}|駅前店){_SHOP}")
         self.other_before = re.compile(rf"{other}(?:駅前|駅)?(?:の|にある| )?\Z")
@@ -160,8 +162,7 @@ def _elsewhere(text: str, start: int, end: int) -> Iterator[Mention]:
 def _with_own_districts(mentions: list[Mention], text: str, halls: HallList) -> Iterator[Mention]:
     """秋葉原 is not elsewhere in a text about a hall there. In `エスパス上野 260人、秋葉原 348人` it is the hall."""
     meant = {mention.hall for mention in mentions if mention.hall and mention.is_sure} or halls
-    home = " ".join(fold(word) for hall in meant for word in (hall.name, *hall.aliases, *hall.area))
-    own = {district for district in DISTRICTS if district in home}
+    own = {district for hall in meant for district in _names(halls).branches[hall].districts} if mentions else ()
     chain: list[Hall] = []
     for each in mentions:
         word = text[each.start : each.end]

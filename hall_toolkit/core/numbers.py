@@ -13,7 +13,10 @@ _SMALL = {"十": 10, "百": 100, "千": 1000}
 _LARGE = {"k": 1000, "万": 10**4, "億": 10**8}
 _ARABIC = r"(?>[0-9]{1,3}(?:,[0-9]{3}){1,4}(?![0-9])|[0-9]++)(?:\.[0-9]++)?+"
 _DIGITS = rf"(?:{_ARABIC}|[〇一二三四五六七八九]++)"
-_NUMBER = re.compile(rf"{_ARABIC}k(?![a-z])|(?:{_DIGITS}?[十百千万億])++{_DIGITS}?|{_DIGITS}")
+_NUMBER = re.compile(
+    r"(?=[0-9〇一二三四五六七八九十百千万億])"  # which passes over other characters quickly
+    rf"(?:{_ARABIC}k(?![a-z])|(?:{_DIGITS}?[十百千万億])++{_DIGITS}?|{_DIGITS})"
+)
 _PART = re.compile(rf"({_DIGITS})?([十百千万億k])?")
 _VAGUE = re.compile(r"(?:(?<![人者総台枚点回加]数)(?<=数)|(?<=[何幾]))[十百千万]")  # 数百人, but not 人数千二百人
 

@@ -13,6 +13,7 @@ from hall_toolkit.evidence.supplied_links import TRAILING, URL_BODY, WIDE_URL_CH
 FLAGS = re.ASCII | re.IGNORECASE | re.DOTALL
 _LABEL = r"(?:[a-z0-9][a-z0-9-]*+|[рР][фФ])"
 CANDIDATE = (
+    r"(?=[!-~])(?:"  # which passes over Japanese quickly
     rf"(?P<url>(?:https?:[/\\]+|(?![a-z]{{1,12}}?https?:)[a-z]{{2,12}}://)"
     rf"(?:{WIDE_URL_CHAR}(?:{WIDE_URL_CHAR}|{URL_BODY})*+|(?:{URL_BODY}|\[[0-9a-f:]+\])++)"
     rf"|(?:(?<![a-z])(?:mailto|xmpp|javascript|vbscript):|(?<![a-z])data:(?=[a-z]+/)|//(?=[a-z0-9\[])){URL_BODY}++"
@@ -20,7 +21,7 @@ CANDIDATE = (
     rf"|www\.(?:{URL_BODY}++|{WIDE_URL_CHAR}++{URL_BODY}*+)"
     r"|(?<![\w.+-])[\w.+-]{1,64}+@[\w-]++(?:\.[\w-]++)++|@[0-9]{1,3}(?:\.[0-9]{1,3}){3})"
     r"|(?P<host>(?:(?<![a-z0-9])[a-z0-9][a-z0-9-]{0,62}+|(?<=[^\s.]))"  # many viewers link a plain domain name
-    rf"(?:\.(?!https?:|www\.){_LABEL})++)"
+    rf"(?:\.(?!https?:|www\.){_LABEL})++))"
 )
 _CANDIDATE = re.compile(CANDIDATE, FLAGS)
 _AFTER_HOST = re.compile(rf"(?::[0-9]+)?(?:[/?#]{URL_BODY}*+)?", FLAGS)

@@ -24,12 +24,13 @@ _DEEPEST = 3
 _TOKEN = re.compile("\ue000([0-9]{1,9})[\ue001\ue002]")
 _TEXT_TOKEN = re.compile("`?\ue000([0-9]{1,9})\ue002`?")  # a URL that may be shown, as code, but not followed
 _ANY_LINK = re.compile(
+    r"(?=[!-~])(?:"
     rf"(?P<bang>!?)\[(?P<label>{LABEL})\]\(\s*+(?:<(?P<angled>[^<>\n]*+)>|(?P<target>(?:[^\s()]|\([^\s()]*+\))*+))"
     r"""(?:\s++(?:"[^"]*+"|'[^']*+'|\([^()]*+\)))?\s*+\)"""
     r"|<(?P<autolink>[a-z][a-z0-9+.-]{1,31}:[^\s<>]*+|[^\s<>@]++@[^\s<>]++)>"
     r"|<a(?P<anchor>\s[^<>]*+)>(?P<anchor_text>.{0,500}?)</a\s*>"
     r"|<(?P<tag>[a-z][a-z0-9-]*+)(?P<attributes>[\s/][^<>=]*+=[^<>]*+)>"
-    rf"|{CANDIDATE}",
+    rf"|{CANDIDATE})",
     FLAGS,
 )
 _URL_ATTRIBUTE = re.compile(

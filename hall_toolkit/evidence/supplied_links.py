@@ -68,8 +68,8 @@ class SuppliedLinks:
             self._add_source(dig(post, "url"), is_opened=True)
             for link in list_at(post, "links"):
                 self._add(link, as_text=self._strangers_as_text)
-            for related in ("reply_to", "quote_of", "superseded_by"):
-                self._add(dig(post, related))
+            for related in filter(None, (dig(post, key) for key in ("reply_to", "quote_of", "superseded_by"))):
+                self._add(related)
             self.media.update(filter(None, (self._add(dig(each, "url")) for each in list_at(post, "media"))))
         for image in list_at(result, "images"):
             self._add_source(dig(image, "post_url"))
@@ -104,17 +104,21 @@ class SuppliedLinks:
         return web_url(url) if is_allowed else None
 
     def _add_source(self, value: object, *, is_opened: bool = False) -> None:
-        if not (url := self._add(value) and web_url(value)):
+        if not (url := self._noted(value)):
             return
+        key = _key(url)
         if is_opened:  # X's own word on the author beats any other spelling
-            self._opened.add(_key(url))
-        if is_opened or _key(url) not in self._opened:
-            self._urls[_key(url)] = url
+            self._opened.add(key)
+        if is_opened or key not in self._opened:
+            self._urls[key] = url
             self.evidence.add(url)
 
     def _add(self, value: object, *, as_text: bool = False) -> str | None:
-        if not (url := web_url(value)):
-            return None
-        if not _ASCII_URL.fullmatch(url) or url[-1] in TRAILING:
+        url = self._noted(value)
+        return url and (self._as_text if as_text else self._urls).setdefault(_key(url), url)
+
+    def _noted(self, value: object) -> str | None:
+        url = web_url(value)
+        if url and (not _ASCII_URL.fullmatch(url) or url[-1] in TRAILING):
             self._wide.add(url)
-        return (self._as_text if as_text else self._urls).setdefault(_key(url), url)
+        return url

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import date, timedelta
 
+from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.results import list_at, text_at
 from hall_toolkit.core.shapes import Claim
@@ -27,15 +28,17 @@ class ClaimChecker:
         posts = [post for result in shown.results for post in list_at(result, "posts")]
         photos = {text_at(each, "url"): text_at(post, "url") for post in posts for each in list_at(post, "media")}
         self._scopes = Scopes(list(reader.read()), photos)
-        self._halls, self._last_day, self._knows_today = halls, reader.last_day, today is not None
+        self._halls, self._last_day = halls, reader.last_day
+        self._is_today = reader.last_day == (today or now_jst().date())
 
     def check(self, text: str) -> tuple[str, list[Claim]]:
         """The text with its marks, and its claims in order."""
         readings = []
         for answer in self._readings(text):
-            findings = Judge(answer, self._scopes, self._halls).findings()
+            judge = Judge(answer, self._scopes, self._halls)
+            findings = judge.findings()
             readings.append((sum(not each.outcome.is_supported for each in findings), answer, findings))
-            if not readings[-1][0]:
+            if not readings[-1][0] or not (_counts_from_today(answer) and judge.may_fail_on_a_day()):
                 break
         _, answer, findings = min(readings, key=lambda reading: reading[0])
         marks = [
@@ -50,13 +53,17 @@ class ClaimChecker:
             yield answer if stated == self._last_day else Document(text, self._halls, stated, is_markdown=True)
             return
         yield answer
-        quoted = outer_brackets(answer.text, 0, len(answer.text), "「")
-        if any(each.is_from_today and not span_at(quoted, each.start) for each in answer.day_words):
-            dates = (each.days for each in answer.day_words if each.is_written)
-            written = [day for days in dates if days and len(days) == 1 for day in days]
-            may_be_over = not self._knows_today and self._last_day not in written
-            others = [*written[:1], *[self._last_day + timedelta(1)] * may_be_over]
-            yield from (Document(text, self._halls, day, is_markdown=True) for day in others if day != self._last_day)
+        dates = (each.days for each in answer.day_words if each.is_written)
+        written = [day for days in dates if days and len(days) == 1 for day in days]
+        may_be_over = not self._is_today and self._last_day not in written
+        others = [*written[:1], *[self._last_day + timedelta(1)] * may_be_over]
+        yield from (Document(text, self._halls, day, is_markdown=True) for day in others if day != self._last_day)
+
+
+def _counts_from_today(answer: Document) -> bool:
+    words = [each for each in answer.day_words if each.is_from_today]
+    quoted = outer_brackets(answer.text, 0, len(answer.text), "「") if words else []
+    return any(not span_at(quoted, each.start) for each in words)
 
 
 def _mark(finding: Finding, answer: Document) -> str | None:

@@ -36,6 +36,8 @@ class Judge:
         self._quotes = list(find_quotes(answer))
         self._quoted = [(quote.start, quote.end) for quote in self._quotes]
         self._operands: list[Operand] = []
+        self._unfound: list[Statement] = []
+        self._has_a_misplaced_quote = False
         self._retries: dict[int, Retry] = {}  # for each claim that has support, by its place
 
     def findings(self) -> list[Finding]:
@@ -56,6 +58,11 @@ class Judge:
         found += [Finding(each.start, each.end, "author", self._author(each, places)) for each in attributions]
         return sorted(found, key=lambda each: each.start)
 
+    def may_fail_on_a_day(self) -> bool:
+        """Whether any claim that `findings` found unsupported could stand if it were about another day."""
+        undated = (replace(each, meaning=each.meaning._replace(days=None)) for each in self._unfound)
+        return self._has_a_misplaced_quote or any(map(self._support, undated))
+
     def _quote(self, quote: Quote, statements: list[Statement]) -> list[Finding]:
         """A true quotation can still be given for the wrong hall or day; its numbers tell."""
         outcome = judge_quote(quote, self._scope(quote.sentence, quote.start), self._halls)
@@ -70,6 +77,7 @@ class Judge:
                 meant = meant._replace(halls=None)
             misfits = [other_hall(meant, each.halls, self._halls) or other_day(meant, each) for each in facts]
             if all(misfits):
+                self._has_a_misplaced_quote = True
                 reason = f"{facts[0].source.name}にある言葉ですが、{misfits[0]}"
                 return [Finding(quote.start, quote.end, "quote", unsupported(reason, outcome.url))]
             numbers.append((statement, replace(outcome, fact=facts[misfits.index(None)])))
@@ -80,15 +88,19 @@ class Judge:
         return [Finding(quote.start, quote.end, "quote", outcome), *inner]
 
     def _in_the_evidence(self, claim: Statement) -> Outcome | None:
-        figure, judge, everything = claim.figure, self._judge(claim), self._scopes.everything
-        outcome = judge.support(self._scope(claim.sentence, figure.start), everything)
+        figure, outcome = claim.figure, self._support(claim)
         if figure.unit == "setting" and not self._is_reported(claim):
             return unsupported(_STATED_AS_FACT, outcome.url if outcome else next(iter(claim.sentence.urls), None))
         if outcome and outcome.is_supported:
-            self._retries[figure.start] = lambda scope: judge.support(scope, everything)
+            self._retries[figure.start] = lambda scope: self._judge(claim).support(scope, self._scopes.everything)
             if figure.unit not in ("time", "setting"):
                 self._operands.append(Operand.of(claim, outcome))
+        else:
+            self._unfound.append(claim)
         return outcome
+
+    def _support(self, claim: Statement) -> Outcome | None:
+        return self._judge(claim).support(self._scope(claim.sentence, claim.figure.start), self._scopes.everything)
 
     def _calculated(self, claim: Statement) -> Outcome | None:
         at = bisect_left(self._operands, claim.figure.start, key=_place)

@@ -42,6 +42,6 @@ def _ends_in(source: Source, pieces: tuple[str, ...]) -> list[int]:
 def _not_found(quote: Quote, scope: Scope) -> Outcome:
     words = max(quote.pieces, key=len)
     for part in (words[: max(4, len(words) // 2)], words[-max(4, len(words) // 2) :]):
-        if source := next((each for each in scope.holding(part) if part in each.words), None):
+        if source := next(iter(scope.holding(part)), None):
             return unsupported(f"{source.name}に似た言葉がありますが、一字一句は同じではありません。", source.url)
     return unsupported(f"この言葉は{scope.name}に見当たりません。", next(iter(scope.urls), None))

@@ -5,17 +5,18 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import islice
+from operator import itemgetter
 
 from hall_toolkit.core.addresses import post_id_in
 from hall_toolkit.evidence.claims.source import Fact, Source
 from hall_toolkit.evidence.reading.figures import Unit
 
 MOST_TRIED = 300  # facts or sources for one claim, which keeps the time linear
-_FEW = 8
 _NAMES_GROK = re.compile("grok|グロック")
 _NAMES_AN_IMAGE = re.compile("画像|読み取|文字起こし")
 
-_Entry = tuple[float, int, Source, Fact | int]  # a fact is read only when its value is wanted
+_Entry = tuple[float, Source, Fact | int]  # a fact is read only when its value is wanted
+_VALUE = itemgetter(0)
 
 
 class Scope:
@@ -23,30 +24,41 @@ class Scope:
         self.sources = sources
         self.urls = urls  # the posts that the claim links to; none when it is held against everything
         self.name = "リンク先の投稿" if urls else "取得した資料"
+        self._by_unit: dict[Unit, list[_Entry]] = {}
         self._by_author: dict[str | None, Scope] = {}
 
     def facts(self, unit: Unit, low: float, high: float, nearest: float = 0) -> Iterator[Fact]:
         """Those whose value is in this range, starting from the end that `nearest` is on."""
-        entries = self._index.get(unit, [])
-        first = bisect_left(entries, low, key=lambda entry: entry[0])
-        places = range(first, bisect_right(entries, high, key=lambda entry: entry[0]))
+        if unit not in self._by_unit:
+            self._by_unit[unit] = sorted(self._entries(unit), key=_VALUE)
+        entries = self._by_unit[unit]
+        places = range(bisect_left(entries, low, key=_VALUE), bisect_right(entries, high, key=_VALUE))
         for place in islice(reversed(places) if nearest >= high > low else places, MOST_TRIED):
-            _, _, source, entry = entries[place]
+            _, source, entry = entries[place]
             if (fact := entry if isinstance(entry, Fact) else source.facts.get(entry)) and self._cites(fact):
                 yield fact
 
     def holding(self, words: str) -> Sequence[Source]:
-        """The sources that may hold these words."""
-        if len(self.sources) <= _FEW:
-            return self.sources
+        """The sources that hold these words."""
+        if len(self.sources) <= MOST_TRIED:  # too few to be worth an index
+            return [source for source in self.sources if words in source.words]
         lists = [self._by_pair.get(words[i : i + 2], []) for i in range(len(words) - 1)]
-        return min(lists, key=len, default=self.sources)[:MOST_TRIED]
+        return [source for source in min(lists, key=len, default=self.sources)[:MOST_TRIED] if words in source.words]
 
     def by(self, author: str | None) -> "Scope":
         """What this account posted; for None, what any hall's own account did."""
         if author not in self._by_author:
             self._by_author[author] = Scope(self._authors.get(author, []), self.urls)
         return self._by_author[author]
+
+    def _entries(self, unit: Unit) -> Iterator[_Entry]:
+        for source in self.sources:
+            for figure in source.document.figures if source.document else ():
+                if figure.unit == unit:
+                    yield from ((value, source, figure.start) for value in figure.values)
+            for fact in source.given if unit == "people" else [source.posting_time] if unit == "time" else ():
+                if fact:
+                    yield fact.figure.value, source, fact
 
     def _cites(self, fact: Fact) -> bool:
         """Grok's word on one post does not support a link to another."""
@@ -58,16 +70,6 @@ class Scope:
     @cached_property
     def _keys(self) -> frozenset[str]:
         return frozenset(map(link_key, self.urls))
-
-    @cached_property
-    def _index(self) -> dict[Unit, list[_Entry]]:
-        index: dict[Unit, list[_Entry]] = {}
-        for order, source in enumerate(self.sources):
-            for figure in source.document.figures if source.document else ():
-                index.setdefault(figure.unit, []).extend((each, order, source, figure.start) for each in figure.values)
-            for fact in source.given:
-                index.setdefault(fact.figure.unit, []).append((fact.figure.value, order, source, fact))
-        return {unit: sorted(entries, key=lambda entry: entry[:2]) for unit, entries in index.items()}
 
     @cached_property
     def _by_pair(self) -> dict[str, list[Source]]:

@@ -58,7 +58,7 @@ class Source:
     is_official: bool = False
     posted: datetime | None = None
     citations: tuple[str, ...] = ()
-    given: list[Fact] = field(default_factory=list)  # those that are not read from its words
+    given: list[Fact] = field(default_factory=list)  # a draw's counts, which are not read from its words
 
     @property
     def name(self) -> str:
@@ -81,6 +81,12 @@ class Source:
     def facts(self) -> dict[int, Fact]:
         """Those in its words, by where they start."""
         return {each.figure.start: self._fact(each) for each in (self.document.statements if self.document else ())}
+
+    @cached_property
+    def posting_time(self) -> Fact | None:
+        if not self.posted or self.kind == "image":
+            return None
+        return Fact(self, Figure(0, 0, "time", self.posted.hour * 60 + self.posted.minute), None, self.days)
 
     @cached_property
     def machines(self) -> frozenset[str]:

@@ -23,6 +23,7 @@ _DRAW = Subject(frozenset(["抽選"]))
 _STATISTICS = {"median": "中央値", "max": "最多", "min": "最少"}
 _STAMPS = ("created_at_jst", "created_at", "posted_at_jst")
 _YEARS = range(2006, 3000)
+_USERNAME = re.compile(r"\w{1,50}", re.ASCII)
 _ISO_DATE = re.compile("20[0-9]{2}-[0-9]{2}-[0-9]{2}")
 
 
@@ -31,13 +32,8 @@ class SourceReader:
         self._halls = halls
         self._results = [*shown.results, *shown.relayed]
         self._foreign = [each for output in reversed(shown.foreign) for each in records_of(output, halls)]
-        moments = (_posted(post) for result in self._results for post in list_at(result, "posts"))
-        rows = (_day(text_at(row, "date")) for result in self._results for row in list_at(result, "days"))
-        cited = (_posted({"url": url}) for result in self._results for url in list_at(result, "citations"))
-        days = [*(each.date() for each in moments if each), *filter(None, rows)]
-        days = days or [each.date() for each in cited if each]
-        days = days or [*filter(None, map(_day, _ISO_DATE.findall(" ".join(self._foreign))))]
-        self.last_day = today or max(days, default=now_jst().date())  # also tells the year of 12月25日
+        self._owned = {account.lower() for hall in halls for account in hall.accounts}
+        self.last_day = today or self._last_day()  # also tells the year of 12月25日
 
     def read(self) -> Iterator[Source]:
         """The newest results first, since an answer most likely rests on those."""
@@ -60,6 +56,15 @@ class SourceReader:
         for record in self._foreign:
             yield Source("own", document=Document(record, self._halls, self.last_day, is_markdown=True))
 
+    def _last_day(self) -> date:
+        moments = (_posted(post) for result in self._results for post in list_at(result, "posts"))
+        rows = (_day(text_at(row, "date")) for result in self._results for row in list_at(result, "days"))
+        cited = (_posted({"url": url}) for result in self._results for url in list_at(result, "citations"))
+        days = [*(each.date() for each in moments if each), *filter(None, rows)]
+        days = days or [each.date() for each in cited if each]
+        days = days or [*filter(None, map(_day, _ISO_DATE.findall(" ".join(self._foreign))))]
+        return max(days, default=now_jst().date())
+
     def _covered(self, result: Json) -> Halls | None:
         query = text_at(result, "query")
         authors = re.findall(r"(?<!-)from:(\w+)", query)
@@ -68,24 +73,21 @@ class SourceReader:
 
     def _post(self, kind: Kind, post: Json, text: str, covered: Halls | None) -> Source:
         author, posted = text_at(post, "username"), _posted(post)
-        owners = [hall for hall in self._halls if hall.owns(author)]
+        owners = [hall for hall in self._halls if hall.owns(author)] if author.lower() in self._owned else []
         is_official = bool(owners) or post.get("official") is True
         if is_official:
             owners = owners or list(halls_of(text_at(post, "display_name"), self._halls))
         day = posted.date() if posted else None
-        source = Source(
+        return Source(
             kind,
             web_url(post.get("url")),
             Document(text, self._halls, day or self.last_day, is_markdown=False, author=author),
             frozenset(hall.slug for hall in owners) or covered,
             frozenset([day]) if day else None,
-            author.lower() if re.fullmatch(r"\w{1,50}", author, re.ASCII) else "",
+            author.lower() if _USERNAME.fullmatch(author) else "",
             is_official,
             posted,
         )
-        if posted and kind != "image":
-            source.given.append(Fact(source, Figure(0, 0, "time", posted.hour * 60 + posted.minute), None, source.days))
-        return source
 
     def _hours_searched(self, result: Json) -> Iterator[Source]:
         moments = filter(None, (read_instant(result.get(key)) for key in ("searched_from", "searched_to")))
@@ -145,8 +147,8 @@ def _count(source: Source, holder: object, key: str, halls: Halls, days: Days | 
 
 
 def _posted(post: object) -> datetime | None:
-    stamps = (read_instant(stamp) for key in _STAMPS if (stamp := dig(post, key)))
-    moment = next(filter(None, stamps), None)
+    stamps = filter(None, map(post.get, _STAMPS)) if isinstance(post, dict) else ()
+    moment = next(filter(None, map(read_instant, stamps)), None)
     if not moment and (post_id := post_id_in(text_at(post, "url"))):
         moment = posted_at(post_id)
     return moment if moment and moment.year in _YEARS else None

@@ -47,7 +47,7 @@ class Anchors(Generic[T]):
                 self.all[-1] = Anchor(last.start, end, (*last.members, value))
             else:
                 self.all.append(Anchor(start, end, (value,)))
-        self.all = [each._replace(until=self._reach(each, brackets)) for each in self.all]
+        self.all = [Anchor(*each[:3], self._reach(each, brackets)) for each in self.all]
         self._starts = [each.start for each in self.all]
 
     def meant(self, span: Span, sentence: Sentence) -> Iterator[list[Anchor[T]]]:

@@ -94,14 +94,19 @@ def _read(match: re.Match[str], today: date, is_post: bool) -> DayWord:
         return DayWord(start, end, frozenset([today]))
     if match["other"] or match["any"]:
         return DayWord(start, end, _near(today, "past", 0) if is_post and match["other"] else None)
-    month, day = (int(read_number(match[f"{x}1"] or match[f"{x}2"] or match[f"{x}3"]) or 0) for x in "md")
     year = int(match["year"] or match["era"] or 0) or (today.year - 1 if match["last_year"] else 0)
+    days = _nearest(today, year, match["m1"] or match["m2"] or match["m3"], match["d1"] or match["d2"] or match["d3"])
+    return DayWord(start, end, days or None, is_written=bool(days))
+
+
+@lru_cache(maxsize=512)
+def _nearest(today: date, year: int, month: str, day: str) -> Days:
+    """The one date, if there is such a date. `year` is 0 where none is written."""
     dates = []
     for each in [year] if year else range(today.year - 1, today.year + 2):
         with suppress(ValueError):
-            dates.append(date(each, month, day))
-    nearest = sorted(dates, key=lambda each: abs(each - today))[:1]
-    return DayWord(start, end, frozenset(nearest) or None, is_written=bool(nearest))
+            dates.append(date(each, int(read_number(month) or 0), int(read_number(day) or 0)))
+    return frozenset(sorted(dates, key=lambda each: abs(each - today))[:1])
 
 
 def _joined(first: DayWord, second: DayWord, gap: str, today: date) -> DayWord | None:

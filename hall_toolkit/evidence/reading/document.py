@@ -8,8 +8,8 @@ from datetime import date
 from functools import cached_property
 
 from hall_toolkit.core.halls import HallList
-from hall_toolkit.evidence.reading.days import find_days
-from hall_toolkit.evidence.reading.figures import Figure, Unit, find_figures
+from hall_toolkit.evidence.reading.days import DayWord, find_days
+from hall_toolkit.evidence.reading.figures import MAY_HOLD_A_FIGURE, Figure, Unit, find_figures
 from hall_toolkit.evidence.reading.meaning import Meaning, Meanings
 from hall_toolkit.evidence.reading.plain import HANDLE, Plain, blanked
 from hall_toolkit.evidence.reading.sentences import Sentence, sentences_of_markdown, sentences_of_post
@@ -45,13 +45,14 @@ class Document:
         self.plain = Plain(text, is_markdown=is_markdown)
         self.text = self.plain.text
         self._halls, self._today, self._is_markdown, self._author = halls, today, is_markdown, author
-        self.day_words = list(find_days(self.text, today, is_post=not is_markdown))
-        handles = [each.span() for each in HANDLE.finditer(self.text)]
-        self._undated = blanked(self.text, [*handles, *((each.start, each.end) for each in self.day_words)])
+
+    @cached_property
+    def day_words(self) -> list[DayWord]:
+        return list(find_days(self.text, self._today, is_post=not self._is_markdown))
 
     @cached_property
     def figures(self) -> list[Figure]:
-        return find_figures(self._undated)
+        return find_figures(self._undated) if MAY_HOLD_A_FIGURE.search(self.text) else []
 
     @cached_property
     def sentences(self) -> list[Sentence]:
@@ -64,7 +65,8 @@ class Document:
 
     @cached_property
     def statements(self) -> list[Statement]:
-        placed = list(self._placed())
+        if not (placed := list(self._placed())):
+            return []
         subjects = find_subjects(blanked(self._undated, self.meanings.hall_spans), placed)
         return [
             Statement(
@@ -90,6 +92,11 @@ class Document:
         start, end = sentence.whole
         header = [self.text[first : min(last, first + 80)] for first, last in sentence.labels[:1]]
         return " ".join([*header, self.text[max(start, position - 200) : min(end, position + 200)]])
+
+    @cached_property
+    def _undated(self) -> str:
+        handles = [each.span() for each in HANDLE.finditer(self.text)]
+        return blanked(self.text, [*handles, *((each.start, each.end) for each in self.day_words)])
 
     def _placed(self) -> Iterator[tuple[Figure, Sentence]]:
         for figure in self.figures:

@@ -9,6 +9,8 @@ from hall_toolkit.core.numbers import Number, find_numbers, read_number
 Unit = Literal["people", "machines", "coins", "yen", "games", "percent", "ticket", "time", "setting", "bare"]
 Hedge = Literal["exact", "about", "at_least", "over", "at_most", "under", "band"]
 
+MAY_HOLD_A_FIGURE = re.compile("[0-9①-⑥〇一二三四五六七八九十百千]|設定")
+
 _UNIT = re.compile(
     r" ?余?(?:(?P<people>人(?![気目生])|名(?![前義物称])様?)|(?P<machines>台(?![目風]))|(?P<coins>枚(?![目役]))"
     r"|(?P<yen>円)|(?P<games>g(?![a-z])|ゲーム|回転)|(?P<percent>%|パーセント|割(?![り合れ引]))"
@@ -40,10 +42,11 @@ _SIGN = re.compile(r"(?:(?P<plus>\+|プラス)|(?P<minus>(?<![0-9a-z])[-−]|[�
 _RANGE = re.compile(r" ?[~\-–] ?約?|から")
 _LEVEL = r"[1-6①-⑥一二三四五六](?:(?:[・,/~]|or|か|や)?[1-6](?![0-9]*+[人名台枚円g%番時:])){0,5}"
 _SETTING = re.compile(
+    r"(?=[全オ設最高低中偶奇4-6])(?:"
     rf"(?:(?P<all>全台?(?:が|で)?設定|(?:全台|全|オール)(?=[4-6④-⑥]))|設定(?:は|が|: ?)?) ?(?P<level>{_LEVEL})"
     r"(?P<up>以上)?"
     r"(?![0-9.,]*[0-9人名台枚円g%番時:件店日回種機週列つ色話部段度割切応般定]|[ヶかカ][所月]|アカ|投稿|ホール)"
-    r"|(?P<word>最高|高|低|中間|偶数|奇数)設定|(?<![0-9])(?P<sure>4?5?6)確"
+    r"|(?P<word>最高|高|低|中間|偶数|奇数)設定|(?<![0-9])(?P<sure>4?5?6)確)"
 )
 _DIGITS = str.maketrans("①②③④⑤⑥一二三四五六", "123456123456")
 
@@ -111,20 +114,17 @@ def _quantity(text: str, number: Number) -> Figure | None:
     start, end, value = number.start, number.end, number.value
     written = text[start:end]
     sign = _before(_SIGN, text, start) if text[start - 1 : start] in "+-−▲△ス約" else None
-    figure = Figure(start, end, "bare", value, sign=(1 if sign["plus"] else -1) if sign else 0)
+    signed = (1 if sign["plus"] else -1) if sign else 0
     if unit := _UNIT.match(text, end):
         if written in ("一", "二") and not unit["machines"]:  # 一番, 一人ひとり
             return None
         is_tenths = unit[0].endswith("割")
         hedge: Hedge = "about" if "余" in unit[0] else "exact"
-        return figure._replace(
-            end=unit.end(), unit=_unit_of(unit), value=value * 10 if is_tenths else value, hedge=hedge
-        )
+        return Figure(start, unit.end(), _unit_of(unit), value * 10 if is_tenths else value, hedge, sign=signed)
     if not written[0].isascii() and value < 100:
         return None
-    if unit := _before(_UNIT_BEFORE, text, start):
-        return figure._replace(unit=_unit_of(unit))
-    return figure
+    unit = _before(_UNIT_BEFORE, text, start)
+    return Figure(start, end, _unit_of(unit) if unit else "bare", value, sign=signed)
 
 
 def _unit_of(match: re.Match[str]) -> Unit:

@@ -4,6 +4,7 @@ import html
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from functools import cached_property
 
 from hall_toolkit.core.folding import fold_width
 from hall_toolkit.evidence.link_check import MARK
@@ -19,11 +20,12 @@ HANDLE = re.compile(r"(?<![a-z0-9_])@[a-z0-9_]++")
 
 _IN_A_POST = re.compile(rf"(?P<bare>https?://{URL_BODY}++)|(?P<space>{URL})")
 _IN_MARKDOWN = re.compile(
+    rf"(?:(?=[!-~{URL}｜〔])|^)(?:"  # which passes over Japanese quickly
     r"\[(?P<twice>https?://[^\s\[\]]++)\]\((?P=twice)\)"
     rf"|(?<=\])\((?P<target>https?://(?:[^\s()]|\([^\s()]*+\))++)\)|(?P<bare>https?://{URL_BODY}++)"
     rf"|(?P<space>{URL}|<br ?/?>)|(?P<bullet>^[ \t]*+\*(?= ))|(?P<bar>\\\||｜)|(?P<entity>&#?\w{{2,8}};)"
     rf"|(?P<gone>{MARK})|{UNSUPPORTED}|{SECONDHAND}|\\(?=[!-/:-@\[-`{{-~])|\*++|`++|~~|</?(?:[bius]|em|strong|su[bp])>"
-    r"|(?<![A-Za-z0-9_@])__|__(?![A-Za-z0-9_])",
+    r"|(?<![A-Za-z0-9_@])__|__(?![A-Za-z0-9_]))",
     re.MULTILINE,
 )
 _CITATION_LABEL = re.compile(
@@ -39,34 +41,42 @@ class Plain:
     def __init__(self, original: str, *, is_markdown: bool) -> None:
         self.original = original
         self._urls: list[str] = []
-        self._replaced: dict[int, int] = {}  # where each thing that has a stand-in starts and ends
-        pieces: list[str] = []
-        origins: list[int] = []
-        position = 0
-        for noise in (_IN_MARKDOWN if is_markdown else _IN_A_POST).finditer(original):
-            stand_in = self._stand_in(noise)
-            pieces += [original[position : noise.start()], stand_in]
-            origins += [*range(position, noise.start()), *[noise.start()] * len(stand_in)]
-            position = self._replaced[noise.start()] = noise.end()
-        origins += range(position, len(original) + 1)
-        folded = fold_width("".join([*pieces, original[position:]]))
-        if len(folded.text) + 1 < len(origins):
-            origins = [origins[folded.span(at, at)[0]] for at in range(len(folded.text) + 1)]
-        self._origins = origins
-        self.text = _CITATION_LABEL.sub(lambda label: BLANK * len(label[0]), folded.text)
-        self._url_places = [url.start() for url in re.finditer(URL, self.text)]
+        self._replaced: dict[int, tuple[int, int]] = {}  # by its start: a thing's end, and its stand-in's length
+        self._folded = fold_width((_IN_MARKDOWN if is_markdown else _IN_A_POST).sub(self._replace, original))
+        self.text = self._folded.text
+        if self._urls:
+            self.text = _CITATION_LABEL.sub(lambda label: BLANK * len(label[0]), self.text)
 
     def span(self, start: int, end: int) -> Span:
         """Where `text[start:end]` stands in the original."""
-        last = self._origins[max(start, end - 1)]
+        first, last = (self._origins[at] for at in self._folded.span(start, max(start, end - 1)))
         is_joined = self.original[last + 1 : last + 2] in ("ﾞ", "ﾟ", "\ufe0f")
-        return self._origins[start], self._replaced.get(last, last + 1 + is_joined)
+        return first, self._replaced[last][0] if last in self._replaced else last + 1 + is_joined
 
     def written(self, start: int, end: int) -> str:
         return self.original[slice(*self.span(start, end))]
 
     def urls_in(self, start: int, end: int) -> tuple[str, ...]:
         return tuple(self._urls[bisect_left(self._url_places, start) : bisect_left(self._url_places, end)])
+
+    @cached_property
+    def _url_places(self) -> list[int]:
+        return [url.start() for url in re.finditer(URL, self.text)]
+
+    @cached_property
+    def _origins(self) -> list[int]:
+        """For each character before folding, and for the end."""
+        origins: list[int] = []
+        position = 0
+        for start, (end, length) in self._replaced.items():
+            origins += [*range(position, start), *[start] * length]
+            position = end
+        return [*origins, *range(position, len(self.original) + 1)]
+
+    def _replace(self, noise: re.Match[str]) -> str:
+        stand_in = self._stand_in(noise)
+        self._replaced[noise.start()] = noise.end(), len(stand_in)
+        return stand_in
 
     def _stand_in(self, noise: re.Match[str]) -> str:
         if noise.lastgroup in ("target", "bare", "twice"):
