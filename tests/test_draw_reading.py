@@ -75,6 +75,12 @@ def test_a_line_is_no_count_before_its_own_halls_draw():
     assert read(both, "2026-12-25T09:20") == {ESPASU: Reading(620, "exact")}
 
 
+@pytest.mark.parametrize(("occasion", "its_day", "another"), [("7の日", 17, 18), ("週末", 19, 21), ("イブ", 24, 25)])
+def test_an_occasion_is_today_only_on_its_own_day(occasion, its_day, another):
+    for text in (f"{occasion}のアイランド秋葉原、抽選1483人", f"アイランド秋葉原 {occasion}の抽選は1483人でした"):
+        assert [bool(read(text, f"2026-12-{day}T09:50")) for day in (its_day, another)] == [True, False]
+
+
 def test_the_halls_own_account_need_not_name_it():
     text = "本日は1480名様に抽選へご参加いただきました"
     assert (read(text, author="akiba_island"), read(text)) == ({ISLAND: Reading(1480, "exact")}, {})

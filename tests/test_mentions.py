@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from hall_toolkit.core.halls import AKIHABARA, Hall, HallList
-from hall_toolkit.core.mentions import find_mentions, halls_of, mention_before
+from hall_toolkit.core.mentions import find_mentions, halls_of
 
 
 def about(text, halls=AKIHABARA, author=""):
@@ -62,4 +62,3 @@ def test_each_part_of_a_text_has_its_hall():
         ("マルハン新宿", None, True),
         ("ビッグアップル", "bigapple", False),
     ]
-    assert [mention_before(mentions, text.index(digit)) for digit in "1234"] == [mentions[i] for i in (0, 1, 1, 2)]

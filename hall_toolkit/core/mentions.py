@@ -1,8 +1,7 @@
 """The one answer to "which hall is this text, or this part of it, about?"."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -42,11 +41,6 @@ def find_mentions(text: str, halls: HallList, author: str = "") -> list[Mention]
     folded = fold_width(text)
     found = _with_own_districts(list(_names(halls).find(folded.text, author)), folded.text, halls)
     return [Mention(*folded.span(each.start, each.end), each.hall, each.is_sure) for each in found]
-
-
-def mention_before(mentions: Sequence[Mention], position: int) -> Mention | None:
-    index = bisect_right(mentions, position, key=lambda mention: mention.start)
-    return mentions[index - 1] if index else None
 
 
 def halls_of(text: str, halls: HallList, author: str = "") -> tuple[Hall, ...]:

@@ -107,6 +107,13 @@ def _plain(text: str) -> str:
     return re.sub(" +", " ", re.sub('[「」『』"“”]', "", "".join(kept)))
 
 
+def _other_occasions(day: date) -> str:
+    """Names of days that this one is not. イブの抽選 is today's only on Christmas Eve."""
+    dates = {"(?<![ァ-ヺー])イブ": (12, 24), "クリスマス": (12, 25), "大晦日|大みそか": (12, 31), "元日|元旦": (1, 1)}
+    other_part_of_the_week = "平日" if day.weekday() >= 5 else "週末|土日"
+    return "|".join([other_part_of_the_week, *(name for name, on in dates.items() if on != (day.month, day.day))])
+
+
 def _with_days(outline: Outline, day: date) -> Outline:
     def dated(*parts: float) -> str | None:
         if parts[-1] > 31 or (len(parts) > 1 and parts[-2] > 12):
@@ -125,7 +132,8 @@ def _with_days(outline: Outline, day: date) -> Outline:
         outline.rewrite("N時半", lambda hour: clock(hour, 30))
         .rewrite("N時(?!間)(?:N分|N(?![人名番/]))?|N:N(?![人名番])", clock)
         .rewrite("N[-/.]N[-/.]N|(?:N年)?N月N日?|(?<![N/])N/N(?![人名番/])|N日(?![目間連ぶ振前中])", dated)
-        .rewrite(f"{_OTHER_DAY}|N月", lambda *_: "D")
+        .rewrite("Nの(?:つく|付く)?日(?=の)", lambda number: "T" if number in (day.day, day.day % 10) else "D")
+        .rewrite(f"(?:{_other_occasions(day)})(?=の)|{_OTHER_DAY}|N月", lambda *_: "D")
         .rewrite(f"{_TODAY}|{WEEKDAYS[day.weekday()]}曜日?", lambda: "T")
         .rewrite(f"[{WEEKDAYS}]曜日?", lambda: "D")
         .rewrite(rf"D(?:の?[DT]|\([DT{WEEKDAYS}]\))+", lambda: "D")  # 先週の土曜, 去年の今日
