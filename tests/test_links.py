@@ -104,7 +104,7 @@ def test_only_media_is_shown_as_an_image(graph_saying):
 
 
 @pytest.mark.parametrize(
-    "text", ["Re:ゼロは9:30から、機械割97.5%、ver.2。", "1.AT中は [注] 3 < 5 です。", "@demo_user **太字**"]
+    "text", ["Re:ゼロは9:30から、機械割97.5%、ver.2。", "1.AT中は [注] 3 < 5 です。", "@demo_user **太字**", "AT//CZ"]
 )
 def test_ordinary_text_is_left_alone(text, graph_saying):
     assert answer(graph_saying(text).invoke(question())) == text

@@ -165,6 +165,10 @@ def test_links_that_fuzzing_found(text):
     assert_only_supplied_links_survive(text)
 
 
+def test_a_removal_that_turns_a_code_span_into_a_fence_settles_at_once():
+    assert_only_supplied_links_survive(f"```[a]: r{POST}```")
+
+
 @settings(max_examples=500)
 @given(joined(*MARKDOWN, "#", "1. ", "    ", "===", "---", "$"))
 def test_a_post_stays_text_in_markdown(text):

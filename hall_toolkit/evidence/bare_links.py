@@ -16,7 +16,8 @@ CANDIDATE = (
     r"(?=[!-~])(?:"  # which passes over Japanese quickly
     rf"(?P<url>(?:https?:[/\\]+|(?![a-z]{{1,12}}?https?:)[a-z]{{2,12}}://)"
     rf"(?:{WIDE_URL_CHAR}(?:{WIDE_URL_CHAR}|{URL_BODY})*+|(?:{URL_BODY}|\[[0-9a-f:]+\])++)"
-    rf"|(?:(?<![a-z])(?:mailto|xmpp|javascript|vbscript):|(?<![a-z])data:(?=[a-z]+/)|//(?=[a-z0-9\[])){URL_BODY}++"
+    rf"|(?:(?<![a-z])(?:mailto|xmpp|javascript|vbscript):|(?<![a-z])data:(?=[a-z]+/)|(?<![a-z0-9])//(?=[a-z0-9\[]))"
+    rf"{URL_BODY}++"
     r"|(?:[a-z]{2,12}://|//(?=[^\s/\ue000]*[.@]))[^\s\ue000、。]++"  # a host of stray symbols is still linked
     rf"|www\.(?:{URL_BODY}++|{WIDE_URL_CHAR}++{URL_BODY}*+)"
     r"|(?<![\w.+-])[\w.+-]{1,64}+@[\w-]++(?:\.[\w-]++)++|@[0-9]{1,3}(?:\.[0-9]{1,3}){3})"

@@ -64,7 +64,7 @@ class _Check:
             tokens, definitions = parse(text)
             if any(each.type in ("text", "html_block") and "\ue002" in each.content for each in tokens):
                 text = self._without_text_tokens(text)  # a stray backtick has let one out of its code span
-            elif not definitions and self._is_clean(text, tokens):
+            elif not definitions and self._is_clean(text, tokens) and inline_references(text) == text:
                 break
         else:
             text = self._without_text_tokens(text).translate(_FULL_WIDTH)  # no syntax is left for a viewer to act on

@@ -41,6 +41,7 @@ class SuppliedLinks:
         self._urls: dict[str, str] = {}
         self._as_text: dict[str, str] = {}
         self._wide: set[str] = set()
+        self._wide_lengths: set[int] = set()
         self._opened: set[str] = set()
         self.media: set[str] = set()
         self.evidence: set[str] = set()  # posts and citations
@@ -93,7 +94,8 @@ class SuppliedLinks:
 
     def wide_url_at(self, text: str, start: int) -> str | None:
         """A supplied URL with Japanese in it, whose end cannot be told from the text alone."""
-        return max((url for url in self._wide if text.startswith(url, start)), key=len, default=None)
+        candidates = (text[start : start + length] for length in self._wide_lengths)
+        return max(filter(self._wide.__contains__, candidates), key=len, default=None)
 
     def _on_allowed_host(self, url: str) -> str | None:
         if not self._hosts:
@@ -121,4 +123,5 @@ class SuppliedLinks:
         url = web_url(value)
         if url and (not _ASCII_URL.fullmatch(url) or url[-1] in TRAILING):
             self._wide.add(url)
+            self._wide_lengths.add(len(url))
         return url

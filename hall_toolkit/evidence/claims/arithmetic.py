@@ -6,7 +6,7 @@ from math import floor, isclose
 from statistics import mean, median
 
 from hall_toolkit.evidence.claims.finding import Outcome
-from hall_toolkit.evidence.claims.operands import Operand, addends, comparisons
+from hall_toolkit.evidence.claims.operands import Operand, addends, are_of_its_halls, comparisons
 from hall_toolkit.evidence.claims.other_sense import is_change, statistic_of
 from hall_toolkit.evidence.claims.values import is_fair, spelled
 from hall_toolkit.evidence.reading.document import Statement
@@ -19,6 +19,7 @@ _DIFFERENCE = re.compile(
     r"差|増|減|多[いくか]|少な|[上下]回|プラス|マイナス|比|開き|伸び|上[乗積]|収支|勝ち|負け|浮き|残り|より|離"
     r"|落ち|上が|下が|変化|ほか|以外"
 )
+_LOOKS_OUTSIDE = re.compile("より|比|との|とは|と[のも]|から|[前先昨]|[上下]回|増|減|最|[首0-9]位|合?計")
 _LEVEL = re.compile("[にへ]|まで|と[^の]")  # 1,480人に増えた
 _CHANGE = re.compile("の?(?:増|減|伸び|落ち|アップ|ダウン|多|少な|[上下]回)")
 
@@ -27,7 +28,7 @@ def calculated(claim: Statement, nearby: Sequence[Operand]) -> Outcome | None:
     """`nearby` is in the order of the text."""
     figure = claim.figure
     for name, parts, result in _results(claim, nearby):
-        if _is_written_as(figure, result):
+        if _is_written_as(figure, result) and are_of_its_halls(claim, parts):
             listed = "、".join(spelled(Figure(0, 0, each.statement.figure.unit, each.value)) for each in parts)
             is_heard = any(each.outcome.verdict == "secondhand" for each in parts)
             reason = f"回答の中の{listed}の{name}です。" + "元の数字に二次情報が含まれます。" * is_heard
@@ -50,11 +51,14 @@ def _results(claim: Statement, nearby: Sequence[Operand]) -> Iterator[tuple[str,
     is_level = _LEVEL.match(claim.stance.after) and not (is_change(claim) or "差" in words)
     if not is_change(claim):
         unannounced = [] if claim.figure.hedge != "exact" or (claim.subject.topics and is_level) else beside
+        if claim.meaning.has_own_hall:
+            unannounced = [each for each in unannounced if each.halls in (None, claim.meaning.halls)]
         for parts in addends(claim, alike if _SUM.search(words) else unannounced):
             yield "合計", parts, sum(each.value for each in parts)
     is_a_difference = _DIFFERENCE.search(words) or claim.figure.sign
     if is_a_difference and not is_level:
-        for old, new in comparisons(claim, alike):
+        is_self_contained = len({each.value for each in beside}) > 1 and not _LOOKS_OUTSIDE.search(words)
+        for old, new in comparisons(claim, beside if is_self_contained and not claim.sentence.labels else alike):
             yield from (("差", (old, new), abs(a - b)) for a, b in _values(old, new))
     if unit == "percent":
         may_be_a_share = not (_CHANGE.match(claim.stance.after) or claim.figure.sign)

@@ -27,7 +27,8 @@ _AS_SOURCE = re.compile(
 )
 _AS_SUBJECT = re.compile(rf"{_OTHERS}(?:[はがも]|から|では|(?<=[ん氏])の)")
 _OFFICIAL_SOURCE = re.compile(
-    rf"によ[るれり]|:|「|(?:からの|の)?[^、。はがで]{{0,10}}?{_NOTICE}"
+    r"によ[るれり]|いわく|曰く|:|「|に(?:発表|告知|案内)(?:し|され)(?:た。|ました|ています|ている)"
+    rf"|(?:からの|の)?[^、。はがで]{{0,10}}?{_NOTICE}"
     r"(?:によ|で(?![はも]?(?:な|あり))|には|に「|[はがも:]|$|。)"
 )
 _SPEAKS = re.compile(
@@ -51,6 +52,8 @@ _IS_ABSENT = re.compile(
     r"[^、。「]{0,24}?[はもが]、?[^、。「と]{0,14}?(?:ません|な[いかくし]|不明|未確認|0件)(?!(?:った)?(?:と|って|そう))"
 )
 _INTRODUCED = re.compile(r"(?:アカウント|ゲスト|演者|来店者?)[はが:] ?\Z")
+_LABELLED = re.compile(r"(?:情報源|出典|ソース|投稿者|報告者|[稿告]したの)は、?\Z")
+_NOTED = re.compile(r"\(公式の?(?:発表|告知)(?:より|による)?\)")
 _RELAYED = re.compile(r"@\w+.{0,12}(?:によ|は|が)")  # someone else's word on what the hall said
 _WITH_THE_NEXT, _WITH_THE_LAST = (
     re.compile(rf"{_TITLE}[と、・や,/]@"),
@@ -82,7 +85,11 @@ def find_attributions(answer: Document, quoted: Sequence[Span]) -> Iterator[Attr
         author = name[0][1:] if name[0][0] == "@" else None
         stance = Stance(text, start, end, sentence)
         link = _OWN_LINK.match(text, end, sentence.end)
-        if (link and author) or _is_a_source(stance, author, sentence, is_link=bool(link)):
+        if (
+            (link and author)
+            or _NOTED.match(text, start - 1)
+            or _is_a_source(stance, author, sentence, is_link=bool(link))
+        ):
             yield Attribution(
                 start,
                 end,
@@ -103,7 +110,8 @@ def _is_a_source(stance: Stance, author: str | None, sentence: Sentence, *, is_l
     if author:
         if _SPOKEN_OF.match(after) or _INTRODUCED.search(stance.before):
             return False
-        return is_speaking or _is_a_note(stance) or bool(_AS_SOURCE.match(after) or _LEADS_IN.match(after))
+        is_labelled = _is_a_note(stance) or _LABELLED.search(stance.before[-10:])
+        return is_speaking or bool(is_labelled or _AS_SOURCE.match(after) or _LEADS_IN.match(after))
     if _RELAYED.search(stance.before) or re.match(r"[はが]@\w+です", after):
         return False
     if is_link or (sentence.labels and not after and not stance.before.strip()):
@@ -121,7 +129,9 @@ def _credited(text: str, start: int, end: int, sentence: Sentence, stance: Stanc
     if sentence.labels:
         return sentence.whole
     is_in_apposition = stance.before.rstrip("[").endswith(("公式(", "アカウント("))
-    if (_is_a_note(stance) or _SIGNS_OFF.match(stance.after)) and not is_in_apposition:
+    follows_its_words = re.search(r"[人名台枚円番」た]と、?\[?\Z", stance.before[-5:]) and "「" not in stance.after
+    follows_its_words = follows_its_words and not re.search("[0-9][人名台枚円番]", stance.after)
+    if (_is_a_note(stance) or _SIGNS_OFF.match(stance.after) or follows_its_words) and not is_in_apposition:
         first = max(sentence.start, start - _REACH)
         first = max((each.end() for each in _EARLIER_NOTE.finditer(text, first, start)), default=first)
         return start if sentence.urls else first, start

@@ -18,7 +18,7 @@ _HALF_A_DAY = 12 * 60
 _ONE_A_DAY = ("people", "machines", "time")  # two players' coins can differ, and both be right
 _BARE_FROM = {"people": 20, "machines": 10, "coins": 100, "yen": 100, "games": 100}
 _ANOTHER_COUNTER = re.compile("[分秒歳発玉回件個連位年月日階号人]")
-_OF_A_TICKET = re.compile("番(?!長)|整理券|自分|引[いき]")
+_OF_A_TICKET = re.compile(r"番(?!長)|整理券|自分|引[いき]|[俺僕私]|no\.")
 _SOME_OTHER_DAY = re.compile("普段|通常|平常|いつも|先[週月日]|前[回週]|過去|[昨去例]年|平日|週末|傾向")
 
 

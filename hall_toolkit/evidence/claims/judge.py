@@ -24,6 +24,7 @@ from hall_toolkit.evidence.reading.sentences import Sentence
 _HEADS_REPORTS = re.compile("噂|伝聞|の声|(?:投稿|報告)(?:の|された)?(?:内容|要旨|概要)|投稿者の(?:見方|感想|推測)")
 _OPERANDS = 24  # on each side of a sum
 _MOST_CREDITED = 6
+_VERDICTS = ("unsupported", "secondhand", "matched")
 _STATED_AS_FACT = (
     "設定を事実として書いています。設定は確かめられないので、投稿にある場合だけ、誰の言葉かを示して書きます。"
 )
@@ -60,7 +61,7 @@ class Judge:
 
     def may_fail_on_a_day(self) -> bool:
         """Whether any claim that `findings` found unsupported could stand if it were about another day."""
-        undated = (replace(each, meaning=each.meaning._replace(days=None)) for each in self._unfound)
+        undated = (replace(each, meaning=each.meaning._replace(days=None, each_day=())) for each in self._unfound)
         return self._has_a_misplaced_quote or any(map(self._support, undated))
 
     def _quote(self, quote: Quote, statements: list[Statement]) -> list[Finding]:
@@ -100,7 +101,10 @@ class Judge:
         return outcome
 
     def _support(self, claim: Statement) -> Outcome | None:
-        return self._judge(claim).support(self._scope(claim.sentence, claim.figure.start), self._scopes.everything)
+        """For `どちらも200人以下`, that of the part with the least."""
+        scope, everything = self._scope(claim.sentence, claim.figure.start), self._scopes.everything
+        outcomes = [self._judge(part).support(scope, everything) for part in _parts(claim)]
+        return min(outcomes, key=lambda each: _VERDICTS.index(each.verdict) if each else -1)
 
     def _calculated(self, claim: Statement) -> Outcome | None:
         at = bisect_left(self._operands, claim.figure.start, key=_place)
@@ -114,6 +118,7 @@ class Judge:
     def _explained(self, claim: Statement) -> Outcome:
         if is_calculation(claim) and self._operands:
             return unsupported(_MISCALCULATED, next(iter(claim.sentence.urls), None))
+        claim = next((part for part in _parts(claim) if part is claim or not self._support(part)), claim)
         return explain(self._judge(claim), self._scope(claim.sentence, claim.figure.start), self._scopes.everything)
 
     def _author(self, claim: Attribution, places: list[int]) -> Outcome:
@@ -138,6 +143,16 @@ class Judge:
 
     def _around(self, sentence: Sentence, position: int) -> str:
         return self._answer.surroundings(sentence, position)
+
+
+def _parts(claim: Statement) -> list[Statement]:
+    """One claim for each hall or day that it must be true of."""
+    if not (claim.meaning.each_hall or claim.meaning.each_day):
+        return [claim]
+    meant = claim.meaning._replace(each_hall=frozenset(), each_day=())
+    parts = [meant._replace(halls=frozenset([hall])) for hall in sorted(claim.meaning.each_hall)]
+    parts += [meant._replace(days=days) for days in claim.meaning.each_day]
+    return [replace(claim, meaning=part) for part in parts]
 
 
 def _place(operand: Operand) -> int:

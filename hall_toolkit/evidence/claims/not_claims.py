@@ -6,11 +6,11 @@ from hall_toolkit.evidence.reading.document import Statement
 
 _RATE = re.compile(
     r"(?:スロ|パチ|ぱち|貸|交換|等価|コーナー|あたり|当たり|ごと|毎|につき|単位|刻み|ベース|レート|s(?![a-z])"
-    r"|p(?![a-z])|の?(?:スロット|コーナー|レート)|/[0-9])"
+    r"|p(?![a-z])|の?(?:スロット|コーナー|レート)|/[0-9]|で?[0-9]{2}枚貸)"
 )
 _RATE_BEFORE = re.compile(r"(?:レート|貸し?|換金率|交換率|費用|料金|コスト|予算|画像|写真)[はがをも:]? ?\Z")
 _POSTERS = re.compile(
-    r"の?(?:投稿者|報告者|アカウント|ユーザー)"
+    r"の?(?:投稿者|報告者|アカウント|ユーザー)|が一致"
     r"|(?:分の|による|からの?|が|とも|が別々に|がそれぞれ|が同じ[^、。]{0,6})(?:投稿|報告|ポスト|証言|言及)"
     r"(?!によ|で[はも]|され)"
 )
@@ -30,6 +30,10 @@ _SPAN_OF_POSTS = re.compile(
 )
 _ENDS_A_SPAN = re.compile("から|まで|以降|以前|より[前後]|~|の間|時点|現在")
 _AS_A_KIND_OF_TALK = re.compile("[^、。]{0,12}(?:など|といった|のような)の?(?:情報|話|噂|表現|言葉|投稿)は")
+_ADVICE = re.compile(  # to the writer, about searching or wording
+    "[^、]{0,12}?(?:(?:再検索|再度|もう一度|改めて)[^、]{0,12}(?:ください|と[良よい]い|すすめ|勧め)"
+    "|(?:断定|書く|表現|記載)[^、]{0,6}(?:避け|控え))"
+)
 _AS_A_TOPIC = re.compile(
     "狙い|について|に関|の?(?:示唆|有無|判別|推測)(?:は|を|が)?(?:禁|でき|しませ|規制)"
     "|を(?:示唆|ほのめか)[^、。]{0,8}(?:禁|規制)"
@@ -40,6 +44,8 @@ def is_a_claim(statement: Statement, around: str) -> bool:
     """`around` is its sentence."""
     figure, stance = statement.figure, statement.stance
     if figure.unit == "bare" or not stance.is_asserted:
+        return False
+    if figure.unit in ("setting", "time") and _ADVICE.match(stance.clause):
         return False
     if figure.unit == "setting":
         is_a_topic = _AS_A_TOPIC.match(stance.after) and not stance.is_reported
@@ -78,6 +84,8 @@ def _is_an_hour_searched(statement: Statement, around: str) -> bool:
     is_a_span = is_a_span or re.search(r"(?:~|から)[^、。]{0,12}\Z", stance.before[-14:])
     clause = re.split("[すた]が、|ところ、|結果、|限り|では、", stance.before)[-1] + stance.clause
     if is_a_span and (_SEARCHING.search(clause) or _SEARCHING.search(statement.subject.lead[:12])):
+        return True
+    if is_a_span and (posts := _SPAN_OF_POSTS.match(stance.after)) and posts[0].endswith("を"):
         return True
     if is_a_span and not statement.sentence.urls and not statement.subject.topics:
         has_no_other_figure = not re.search("[0-9][人名台枚円g%番]", around)

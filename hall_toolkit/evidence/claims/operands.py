@@ -11,6 +11,9 @@ from hall_toolkit.evidence.reading.document import Statement
 from hall_toolkit.evidence.reading.meaning import Halls
 
 _MOST_PAIRED = 8
+_ADDS_MORE = re.compile("加え|足[すし]|含め|[もと]合わせ|除")
+_SO_MANY_HALLS = re.compile(r"(?<![0-9])([2-9])店舗?(?:の|で|を)?(?:抽選|人数|を)*(?:合?計|[合あ]わせ)[^0-9]{0,8}\Z")
+_OF_THE_LISTED = re.compile(r"(?:の(?:差|合計)|を[合あ]わせ)[^0-9、]{0,4}、?\Z")
 _UP, _DOWN = re.compile("の?(?:増|伸び|アップ)"), re.compile("の?(?:減|落ち|ダウン)")
 
 
@@ -77,6 +80,19 @@ def comparisons(claim: Statement, operands: list[Operand]) -> Iterator[tuple[Ope
                 yield old, new
         elif is_other_hall or is_other_day or _are_of_a_kind(claim, old, new):
             yield old, new
+
+
+def are_of_its_halls(claim: Statement, parts: Sequence[Operand]) -> bool:
+    """`3店の合計` takes three halls, and `アイランドとエスパスの差` those two."""
+    if not all(each.outcome.fact and len(each.halls or ()) == 1 for each in parts):
+        return True
+    halls, lead = frozenset().union(*(each.halls or () for each in parts)), claim.stance.before[-30:]
+    if _ADDS_MORE.search(lead):
+        return True
+    if counted := _SO_MANY_HALLS.search(lead):
+        return len(halls) == int(counted[1])
+    named = claim.meaning.halls or frozenset()
+    return halls == named or not (claim.meaning.has_own_hall and len(named) > 1 and _OF_THE_LISTED.search(lead))
 
 
 def _are_apart(first: frozenset[object] | None, second: frozenset[object] | None) -> bool:

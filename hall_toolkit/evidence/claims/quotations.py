@@ -13,7 +13,7 @@ from hall_toolkit.evidence.reading.stance import Stance
 
 _SAID = (
     "投稿|ポスト|声|報告|告知|コメント|感想|発言|書き込み|口コミ|意見|記載|記述|案内|一言|ひと言|つぶやき|お知らせ"
-    "|指摘|評価|訂正|不満|発表|反応|予告|文面|文言|証言|内容|話|情報|補足|速報|人"
+    "|指摘|評価|訂正|不満|発表|反応|予告|文面|文言|文字|証言|内容|話|情報|補足|速報|人"
 )
 _SAYS = (
     "書|述べ|あり|ある|あっ|して|され|話|語|言[っわい]|伝え|記|つぶや|呟|続け|添え|呼びかけ|紹介|説明|評|明記"
@@ -21,9 +21,9 @@ _SAYS = (
 )
 _MORE_QUOTES = re.compile(rf"(?:(?:[、・や ]|とか|と(?=「)|\([^()]{{0,60}}\)|{LINK})*+「[^「」]{{0,200}}」){{0,8}}")
 _AS_SAID = re.compile(
-    rf"(?:など|等)?(?:(?:と(?:いう|いった|の|する)|っていう|って|の)[^、。「はがをでに]{{0,10}}?(?:{_SAID})"
+    rf"(?:など|等)?(?:(?:と(?:いう|いった|の|する)|っていう|って|なんて|みたいな|の|が[^、。「]{{1,6}}の)[^、。「はがをでに]{{0,10}}?(?:{_SAID})"
     rf"|(?:と|って)(?:[もは]|まで)?、?(?:{_SAID}|{_SAYS})"
-    r"|とのこと|だ?そうで|というもの|とだけ|とのみ)"
+    r"|とのこと|だ?そうで|というもの|とだけ|とのみ|とも。?$)"
 )
 _AS_A_TERM = re.compile(
     r"と(?:いう|いった|の)?(?:意味|趣旨|旨|ような|感じ|書く[のとこ]|書け|表現|するの|"
@@ -34,7 +34,8 @@ _SPEAKER_BEFORE = re.compile(
     rf"(?:(?:@\w+|公式|{_SAID}|原文|本文|引用)[\]{URL} ]*(?:さん|氏)?(?:\([^()]*\))?(?::|には|では|は|によると|いわく)"
     rf"|{URL} ?:)[ 、]?\Z"
 )
-_AFTER_A_LABEL = re.compile("の(?!声|一言|記載|文言)")
+_SIGNED = re.compile(r" ?\((?:by )?@")
+_AFTER_A_LABEL = re.compile("の(?!声|一言|記載|文言|文字)")
 _AFTER_A_TERM = re.compile("と(?:して|され)|(?:などの|といった)(?:情報|話|内容|投稿)は")
 _OUR_OWN_REMARK = re.compile("投稿|裏付|伝聞|二次情報|grok|検索")
 _READS_AS_A_SENTENCE = re.compile(r"[ぁ-ねは-ん].*[ぁ-ん]|.[がはも].|[0-9][人名台枚円番時]|[ぁ-ねは-ん]$")
@@ -86,14 +87,16 @@ def _is_given_as_said(text: str, start: int, end: int, sentence: Sentence) -> bo
     if stance.before.endswith("いわゆる") or _AS_A_TERM.match(stance.after) or not stance.is_asserted:
         return False
     is_a_sentence = bool(_READS_AS_A_SENTENCE.search(text[start + 1 : min(end - 1, start + 200)]))
-    has_a_speaker = bool(sentence.urls or _SPEAKER_BEFORE.search(stance.before[-50:]))
+    has_a_speaker = bool(sentence.urls or _SPEAKER_BEFORE.search(stance.before[-50:]) or _SIGNED.match(text, end))
     if _AS_SAID.match(stance.after):  # a single word may be a label: 「新台入替」の告知, 「不一致」とされています
         is_a_label = _AFTER_A_LABEL.match(stance.after) or (not has_a_speaker and _AFTER_A_TERM.match(stance.after))
         return is_a_sentence or not is_a_label
     stands_alone = stance.after.strip(f"。—–―-{BLANK}") in ("", "です", "でした", "など") or stance.after[0] in "@—―"
     if stands_alone:
         return is_a_sentence and (has_a_speaker or sentence.block.kind in ("item", "row", "quote"))
-    is_attributed = has_a_speaker or bool(re.search(f"@|{_SAID}", stance.before + stance.after))
+    is_attributed = has_a_speaker or bool(
+        re.search(f"@|{_SAID}|客|常連|利用者|ユーザー|参加者|店員|打ち手", stance.before + stance.after)
+    )
     return (
         is_a_sentence
         and is_attributed

@@ -8,7 +8,7 @@ from itertools import islice
 from operator import itemgetter
 
 from hall_toolkit.core.addresses import post_id_in
-from hall_toolkit.evidence.claims.source import Fact, Source
+from hall_toolkit.evidence.claims.source import Fact, Source, link_key
 from hall_toolkit.evidence.reading.figures import Unit
 
 MOST_TRIED = 300  # facts or sources for one claim, which keeps the time linear
@@ -63,9 +63,9 @@ class Scope:
     def _cites(self, fact: Fact) -> bool:
         """Grok's word on one post does not support a link to another."""
         cited = fact.statement.sentence.urls if fact.source.kind == "grok" and fact.statement else ()
-        if not cited or self._keys.isdisjoint(map(link_key, fact.source.citations[:MOST_TRIED])):
+        if not cited or fact.source.cited_keys.isdisjoint(self._keys):
             return True
-        return not self._keys.isdisjoint(map(link_key, cited))
+        return not self._keys.isdisjoint(map(link_key, cited[:MOST_TRIED]))
 
     @cached_property
     def _keys(self) -> frozenset[str]:
@@ -131,7 +131,3 @@ class Scopes:
         is_wanted["image"] = with_images and not any(source.kind == "image" for source in sources)
         sources += [source for kind in is_wanted if is_wanted[kind] for source in self._unlinked.get(kind, [])[:20]]
         return Scope(list(dict.fromkeys(sources)), posts)
-
-
-def link_key(url: str) -> str:
-    return post_id_in(url) or url

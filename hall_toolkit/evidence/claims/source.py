@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import Literal
 
+from hall_toolkit.core.addresses import post_id_in
 from hall_toolkit.evidence.reading.days import Days
 from hall_toolkit.evidence.reading.document import Document, Statement
 from hall_toolkit.evidence.reading.figures import Figure
@@ -57,7 +58,7 @@ class Source:
     author: str = ""  # in lower case; empty when unknown
     is_official: bool = False
     posted: datetime | None = None
-    citations: tuple[str, ...] = ()
+    citations: frozenset[str] = frozenset()
     given: list[Fact] = field(default_factory=list)  # a draw's counts, which are not read from its words
 
     @property
@@ -89,6 +90,10 @@ class Source:
         return Fact(self, Figure(0, 0, "time", self.posted.hour * 60 + self.posted.minute), None, self.days)
 
     @cached_property
+    def cited_keys(self) -> frozenset[str]:
+        return frozenset(map(link_key, self.citations))
+
+    @cached_property
     def machines(self) -> frozenset[str]:
         return known_machines(self.document.text) if self.document else frozenset()
 
@@ -98,6 +103,10 @@ class Source:
         return Fact(
             self, statement.figure, meaning.halls or unnamed, meaning.days or self.days, statement.subject, statement
         )
+
+
+def link_key(url: str) -> str:
+    return post_id_in(url) or url
 
 
 def comparable(words: str) -> str:

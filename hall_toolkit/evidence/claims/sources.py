@@ -110,7 +110,7 @@ class SourceReader:
             document=Document(summary, self._halls, self.last_day, is_markdown=True),
             halls=frozenset(text_at(hall, "hall") for hall in list_at(result, "halls")) or None,
             days=frozenset(first + timedelta(n) for n in range(length + 2)) if first and length >= 0 else None,
-            citations=tuple(filter(web_url, list_at(result, "citations"))),
+            citations=frozenset(filter(web_url, list_at(result, "citations"))),
         )
 
     def _draws(self, result: Json) -> Iterator[Source]:

@@ -25,6 +25,8 @@ _TO_A_FOLLOWING_NAME = re.compile(
     r"(?:の[はが]、?)?"
     r"|[^、。]{0,10}?の[はが]、?"
 )
+_IS_OF = re.compile("(?:[^。0-9]{1,20}[こそ]れ)?は、?")
+_ITS_NUMBER = re.compile("店?の(?:数字|人数|話|もの|分)(?:で(?![はも])|だ)")
 _ENDS_A_NOTE = re.compile(r"店?(?:分|朝|の抽選)?[)、,]")
 _ENDS_A_CLAUSE = re.compile("店?(?:[、。]|で[すし、]|だ|の(?:抽選)?人数)")
 _OPENS_A_PHRASE = re.compile(rf"{URL}?(?:[はのがでも:]|に[はも])")
@@ -67,6 +69,11 @@ class Anchors(Generic[T]):
         index = bisect_left(self._starts, position)
         return self.all[index] if index < len(self.all) and self.all[index].start < sentence.end else None
 
+    def between(self, start: int, end: int) -> list[Anchor[T]]:
+        """The last few."""
+        last = bisect_left(self._starts, end)
+        return self.all[max(bisect_left(self._starts, start), last - _LOOK_BACK) : last]
+
     def within(self, span: Span) -> list[Anchor[T]]:
         """Those that speak for the whole span: any in brackets only if there is no other."""
         first = bisect_left(self._starts, span[0])
@@ -75,11 +82,13 @@ class Anchors(Generic[T]):
         return [each for each in found if each.until is None] or bracketed
 
     def _is_attached(self, anchor: Anchor[T], end: int) -> bool:
-        """`1,480人のアイランド`, `1,480人（アイランド）`."""
+        """`1,480人のアイランド`, `1,480人（アイランド）`, `1,480人は前日の数字です`."""
         if self._text[end : min(anchor.start, end + 4)].strip() == "(":
             return bool(_ENDS_A_NOTE.match(self._text, anchor.end))
         if self._text[end : min(anchor.start, end + 4)] == "が":
             return bool(_ENDS_A_CLAUSE.match(self._text, anchor.end))
+        if _IS_OF.fullmatch(self._text, end, anchor.start) and _ITS_NUMBER.match(self._text, anchor.end):
+            return True
         return bool(_TO_A_FOLLOWING_NAME.fullmatch(self._text, end, anchor.start))
 
     def _reach(self, anchor: Anchor[T], brackets: Sequence[Span]) -> int | None:

@@ -14,7 +14,12 @@ _ITEM = re.compile(r"(?:[-+]|[0-9]{1,3}[.)]) +|[・•①-⑳]|\([0-9]{1,2}\)")
 _QUOTE = re.compile(r"(?:- +)?>[> ]*")
 _RULE = re.compile(r"[-=_ ]{3,}$")
 _TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|: ]+$")
-_BOLD_LINE = re.compile(r"\s*(?:(\*\*|__)[^*。]{1,80}\1|[■□◆◇●▼▶【][^。]{1,40})\s*(?:[(（][^。]{1,40}[)）])?[:：]?\s*")
+_UNDERLINE = re.compile(r"(?:=++|--++)$")
+_BOLD = r"(?:\*{2,3}+|__|<b>|<strong>)[^*。<]{1,80}(?:\*{2,3}+|__|</b>|</strong>)"
+_BOLD_LINE = re.compile(
+    rf"\s*+(?:(?:[^\w\s!-~・•]{{1,3}} ?)?{_BOLD}|[■□◆◇●▼▶【][^。]{{1,40}})\s*+(?:[(（][^。]{{1,40}}[)）])?[:：]?\s*+"
+)
+_NUMBERED_TITLE = re.compile(rf"[0-9]{{1,2}}[.)] +{_BOLD}[:：]?\s*+")  # the bullets after it are its own
 
 
 @dataclass
@@ -53,6 +58,9 @@ class _Splitter:
         last = self._open
         if last and last.kind not in ("header", "row") and _TABLE_RULE.match(rest):
             self._start_table(last)
+        elif last and last.kind == "paragraph" and _UNDERLINE.match(rest) and self._is_a_title(last):
+            self.blocks.pop()
+            self._add_heading(1 if rest[0] == "=" else 2, last.start, last.end)
         elif not rest or _RULE.match(rest):
             self._open = None
         elif last and last.kind in ("header", "row") and "|" in rest:
@@ -62,17 +70,22 @@ class _Splitter:
             self._add_heading(len(heading[1]), start + heading.end(), end)
         elif quote := _QUOTE.match(rest):
             self._add("quote", start + quote.end(), end, indent)
-        elif item := _ITEM.match(rest):
-            self._items[indent] = self._add("item", start + item.end(), end, indent)
         elif _BOLD_LINE.fullmatch(original) and not (indent and self._items):
             self._add_heading(_BOLD_LEVEL, start, end)
+        elif item := _ITEM.match(rest):
+            indent = -1 if _NUMBERED_TITLE.fullmatch(original) else indent
+            self._items[indent] = self._add("item", start + item.end(), end, indent)
         elif last and (last.kind == "paragraph" or (last.kind == "item" and indent)) and rest[0] != "|":
             last.end = end
         elif rest[0] == "|" or (indent and self._items):
             self._add("paragraph", start, end, indent)
         else:
-            self._lead_in = None
+            self._lead_in, self._items = None, {}
             self._lead_in = self._add("paragraph", start, end, indent)
+
+    def _is_a_title(self, paragraph: Block) -> bool:
+        """Under prose, a model means `---` as a rule."""
+        return not re.search("[。\n]", self._text[paragraph.start : paragraph.end])
 
     def _add(self, kind: Literal["paragraph", "item", "quote"], start: int, end: int, indent: int) -> Block:
         self._items = dict([each for each in self._items.items() if each[0] < indent][-_DEEPEST:])

@@ -24,6 +24,7 @@ _FROM_THE_LAST_NAMED = {-2: "前々日", -1: "前日|前夜|前の日|前の晩"
 _SHIFTS = {
     word: shift for each in (_FROM_TODAY, _FROM_THE_LAST_NAMED) for shift in each for word in each[shift].split("|")
 }
+_HOLIDAYS = {"クリスマスイブ": "12/24", "イブ": "12/24", "クリスマス": "12/24 12/25", "大晦日": "12/31", "元日": "1/1"}
 _N = "(?:[0-9]{1,2}|[一二三四五六七八九十]{1,3})"
 _DAY = re.compile(
     r"(?=[0-9一二三四五六七八九十昨去今本明前当翌次先過普通平例い両連毎各イク大元初最週休特きあおけゆ月火水木金土日])"
@@ -32,14 +33,15 @@ _DAY = re.compile(
     rf"|(?:(?P<era>20[0-9]{{2}})年 ?)?(?P<m2>{_N})月 ?(?P<d2>{_N})日"
     r"|(?<![/,.])(?P<m3>1[0-2]|0?[1-9])/(?P<d3>3[01]|[12][0-9]|0?[1-9])(?![0-9人名番台枚/]|[.,][0-9])日?)"
     r"|(?<![0-9,.])(?P<day>3[01]|[12][0-9]|[2-9]|1(?=日\())日"
-    r"(?![間前後分目中]|連続|以[上内]|あたり|ぶり|続|とも|の?平均|のうち))"
+    r"(?![間前後分目中]|連続|以[上内]|あたり|ぶり|続|(?<![0-9]{2}日)とも|の?平均|のうち))"
     rf"(?: ?\([{_WEEKDAYS}](?:曜日?)?(?:・?祝)?\)| ?[{_WEEKDAYS}]曜日?)?"
     rf"|(?P<relative>{'|'.join(_FROM_TODAY.values())})|(?P<following>{'|'.join(_FROM_THE_LAST_NAMED.values())})"
     rf"|(?P<weekday>[{_WEEKDAYS}])曜日?|(?P<digit>[0-9])の[つ付]く日"
+    rf"|(?<![ァ-ヺー])(?P<holiday>{'|'.join(_HOLIDAYS)})(?=[はがも]|に[はも]|の(?!雰囲気|装飾|飾り|イベント))"
     r"|(?P<other>先週|前週|先月|先日|前回|[昨去]年|(?:過去|普段|通常|平常|例年|いつも)(?=[はな]|だと|の[抽並人])"
     r"|[0-9]{1,2}(?:日|週間)前)"
-    r"|(?P<any>(?:今週|今月|[0-9]{1,2}日間)(?!で?の?(?:最|一番|初))|[0-9]日とも|[両連毎各]日"
-    r"|(?:イブ|クリスマス|大晦日|元日|初日|最終日|週末|平日|休日|土日|特定日)(?=[はがも]|に[はも]|の[抽並人])))"
+    r"|(?P<any>(?:今週|今月|[0-9]{1,2}日間)(?!で?の?(?:最|一番|初))|(?<![0-9])[0-9]日とも|[両連毎各]日"
+    r"|(?:初日|最終日|週末|平日|休日|土日|特定日)(?=[はがも]|に[はも]|の[抽並人])))"
 )
 _TO = re.compile(r" ?(?:[~\-–]|から) ?")
 _BARE_FIRST = re.compile(r"(?<![0-9:])([0-9]{1,2})[~\-–・、]\Z")  # 21〜24日
@@ -81,6 +83,9 @@ def _read(match: re.Match[str], today: date, is_post: bool) -> DayWord:
         return DayWord(start, end, frozenset([today + timedelta(_SHIFTS[word])]), is_from_today=True)
     if word := match["following"]:
         return DayWord(start, end, None, _SHIFTS[word])
+    if name := match["holiday"]:  # a post may only touch on it
+        dates = (day for each in _HOLIDAYS[name].split() for day in _nearest(today, 0, *each.split("/")))
+        return DayWord(start, end, frozenset([*dates, *[today] * is_post]))
     if match["weekday"]:
         return DayWord(start, end, _near(today, "weekday", _WEEKDAYS.index(match["weekday"])))
     if match["digit"]:

@@ -23,19 +23,20 @@ _MINUTES = re.compile(
     r"|(?P<short>[0-5][0-9])(?![0-9,人名台枚円番%]))?"
 )
 _PART_OF_DAY = re.compile(r"(?:(?P<am>午前|早朝|朝|am)|(?P<night>深夜)|(?P<pm>午後|夕方|夜|晩|昼|pm))の? ?\Z")
+_PM_AFTER = re.compile(r" ?p\.?m(?![a-z])")
 _HEDGE_BEFORE = re.compile(
     r"(?:(?P<about>約|およそ|おおよそ|ほぼ|だいたい|大体|概ね|おおむね|ざっと|推定|概算で?|ざっくり)"
     r"|(?P<at_least>少なくとも|最低でも))[ 、]?(?:[-+−▲]|プラス|マイナス)?\Z"
 )
-_MUCH = "(?:大きく|大幅に|軽く|優に|ゆうに|わずかに|やや|少し|初めて)?"
+_MUCH = "(?:[^、。0-9]{1,3}[くにと]|やや|少し|初めて|はるかに?)?"
 _HEDGE_AFTER = re.compile(
     r"(?P<about>ほど|程度?|[くぐ]らい|位|前後|近[くい]|弱|強|規模|余り?|あまり|ちょっと|ちょい|級|クラス|付近"
     r"|[ごこ]ろ|頃"
     r"|そこそこ|足らず|(?=に(?:迫|近|届きそう)))"
     r"|(?P<at_least>以上|以降|(?=の大台))"
-    rf"|(?P<over>超え?|越え|オーバー|過ぎ|すぎ|(?=[をは]{_MUCH}(?:[超越]|こえ|上回|突破|過ぎ|回っ)))"
+    rf"|(?P<over>超え?|越え|オーバー|過ぎ|すぎ|(?=[をは]{_MUCH}(?:[超越]|こえ|上回|上まわ|突破|過ぎ|回っ)))"
     r"|(?P<at_most>以下|以内|以前|(?=までに))"
-    rf"|(?P<under>未満|前(?![日回夜年週半])|(?=を{_MUCH}(?:下回|切[っるり]|割[っるり])))"
+    rf"|(?P<under>未満|前(?![日回夜年週半])|(?=を{_MUCH}(?:下回|下まわ|切[っるり]|割[っるり])))"
     r"|(?P<band>台(?!数))"
 )
 _SIGN = re.compile(r"(?:(?P<plus>\+|プラス)|(?P<minus>(?<![0-9a-z])[-−]|[▲△]|マイナス))約?\Z")
@@ -96,18 +97,30 @@ def _before(pattern: re.Pattern[str], text: str, position: int) -> re.Match[str]
 
 def _time(text: str, hour: Number) -> Figure | None:
     rest = _MINUTES.match(text, hour.end)
-    if not rest or hour.value not in range(30) or text[hour.start - 1 : hour.start] == "+":
+    if (
+        not rest
+        or _is_a_count_after_a_name(text, hour, rest)
+        or hour.value not in range(30)
+        or text[hour.start - 1 : hour.start] == "+"
+    ):
         return None
     part = _before(_PART_OF_DAY, text, hour.start)
     if text[hour.start : rest.end()] == "一時" and not part:
         return None
     minutes = 30 if rest["half"] else read_number(rest["digits"] or rest["words"] or rest["short"] or "0") or 0
-    is_late = part and (
-        (part["pm"] and hour.value < (6 if "昼" in part[0] else 12)) or (part["night"] and hour.value > 8)
-    )
+    if part:
+        is_late = (part["pm"] and hour.value < (6 if "昼" in part[0] else 12)) or (part["night"] and hour.value > 8)
+    else:
+        is_late = hour.value < 12 and _PM_AFTER.match(text, rest.end())
     value = ((hour.value + 12 * bool(is_late)) * 60 + minutes) % (24 * 60)
     may_be_pm = not part and not rest["digits"] and 0 < hour.value < 8
     return Figure(part.start() if part else hour.start, rest.end(), "time", value, may_be_pm=may_be_pm)
+
+
+def _is_a_count_after_a_name(text: str, hour: Number, rest: re.Match[str]) -> bool:
+    """`北斗の拳2:20台`; but `9:30台` is a time."""
+    unit = _UNIT.match(text, rest.end()) if rest["digits"] and text[rest.end() : rest.end() + 1] != " " else None
+    return bool(unit) and hour.value < 7
 
 
 def _quantity(text: str, number: Number) -> Figure | None:

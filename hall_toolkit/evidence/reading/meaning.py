@@ -10,6 +10,7 @@ from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.mentions import find_mentions
 from hall_toolkit.evidence.reading.anchors import Anchor, Anchors
 from hall_toolkit.evidence.reading.days import Days, DayWord, shifted
+from hall_toolkit.evidence.reading.each import each_at, halls_counted, listed_before
 from hall_toolkit.evidence.reading.figures import Figure
 from hall_toolkit.evidence.reading.plain import Span, outer_brackets
 from hall_toolkit.evidence.reading.sentences import Sentence
@@ -43,6 +44,9 @@ class Meaning(NamedTuple):
     is_event_day: bool = False  # 24日の抽選は…
     names_hall: bool = False  # in its own sentence
     names_day: bool = False
+    has_own_hall: bool = False  # named for this figure, and not for one before it
+    each_hall: Halls = frozenset()  # all of these, not any
+    each_day: tuple[Days, ...] = ()
 
 
 class Meanings:
@@ -67,6 +71,7 @@ class Meanings:
         for each in _NO_HALL_IN_PARTICULAR.finditer(text):
             if not (self._is_post and each.start() in named):
                 named[each.start()] = (*each.span(), _ANY_HALL)
+        self._ours = frozenset(hall.slug for hall in halls)
         self._our_branches = {f"{area}店" for hall in halls for area in hall.area}
         self.hall_spans = [(start, end) for start, end, slug in named.values() if slug != _ANY_HALL]
         self.all_halls = frozenset(slug for _, _, slug in named.values()) - {_ANY_HALL}
@@ -76,9 +81,16 @@ class Meanings:
         self._first_date = next((each.days for each in day_words if each.is_written), None)
 
     def at(self, span: Span, sentence: Sentence) -> Meaning:
-        halls, names_hall = self._halls_at(span, sentence)
-        if not self._days.all:
-            return Meaning(halls, names_hall=names_hall)
+        meaning = self._halls_at(span, sentence)
+        if not self._is_post and (word := each_at(self._text, span, sentence)):
+            halls = self._ours.intersection(listed_before(word, self._halls))
+            meaning = meaning._replace(
+                each_hall=halls or halls_counted(word, sentence, self._halls, self._ours),
+                each_day=tuple(each.days for each in listed_before(word, self._days) if each.days),
+            )
+        return self._with_days(meaning, span, sentence) if self._days.all else meaning
+
+    def _with_days(self, meaning: Meaning, span: Span, sentence: Sentence) -> Meaning:
         days, anchor = self._days_at(span, sentence)
         is_own = anchor is not None and sentence.whole[0] <= anchor.start < sentence.whole[1]
         is_posting_day = anchor is not None and bool(_POSTING_DAY.match(self._text, anchor.end))
@@ -90,9 +102,10 @@ class Meanings:
         if _PICKS_A_DAY.match(self._text, span[1]) and not (anchor and anchor.start >= span[1]):
             days = None
         is_event_day = anchor is not None and is_own and bool(_EVENT_DAY.match(self._text, anchor.end))
-        return Meaning(halls, days, is_posting_day, is_event_day and not is_posting_day, names_hall, is_own)
+        is_event_day &= not is_posting_day
+        return meaning._replace(days=days, is_posting_day=is_posting_day, is_event_day=is_event_day, names_day=is_own)
 
-    def _halls_at(self, span: Span, sentence: Sentence) -> tuple[Halls | None, bool]:
+    def _halls_at(self, span: Span, sentence: Sentence) -> Meaning:
         nearest = next(self._halls.meant(span, sentence), [])
         slugs = set(self._members(nearest, span))
         is_own = bool(nearest) and sentence.whole[0] <= nearest[0].start < sentence.whole[1]
@@ -103,7 +116,9 @@ class Meanings:
         since = self._text[max(nearest[0].end, span[0] - 12) : span[0]] if nearest else ""
         if ELSEWHERE in slugs and any(branch in since for branch in self._our_branches):
             slugs.add(_ANY_HALL)  # 歌舞伎町店は2,100人、秋葉原店は386人
-        return (None if _ANY_HALL in slugs else frozenset(slugs) or None), is_own
+        is_at_hand = is_own and not self._count_figures(nearest[0].end, span[0])
+        halls = None if _ANY_HALL in slugs else frozenset(slugs) or None
+        return Meaning(halls, names_hall=is_own, has_own_hall=bool(halls and (is_at_hand or sentence.labels)))
 
     def _days_at(self, span: Span, sentence: Sentence) -> tuple[Days | None, Anchor[DayWord] | None]:
         candidates = self._days.meant(span, sentence)

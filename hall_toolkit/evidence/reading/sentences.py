@@ -44,15 +44,25 @@ def sentences_of_post(plain: Plain) -> list[Sentence]:
 def sentences_of_markdown(plain: Plain) -> list[Sentence]:
     sentences: list[Sentence] = []
     spoken: dict[int, Span] = {}  # by block: the part that gives context to what stands under it
+    of_item: dict[int, list[Sentence]] = {}
+    row_names: list[Span] = []
     for block in find_blocks(plain):
         above = tuple(spoken[each.start] for each in block.above if each.start in spoken)
         urls = plain.urls_in(block.start, block.end)
         if block.cells:
-            sentences += [Sentence(*cell, block, urls, _labels(block, i), above) for i, cell in enumerate(block.cells)]
+            row_names = _row_names(plain.text, block, row_names)
+            for i, cell in enumerate(block.cells):
+                sentences.append(Sentence(*cell, block, urls, _labels(block, i, row_names), above))
             continue
         spans = [(block.start, block.end)] if block.kind == "quote" else list(_split(plain.text, block))
         shared = urls if block.kind == "item" else ()
-        sentences += [Sentence(*span, block, plain.urls_in(*span) or shared, (), above) for span in spans]
+        own = [Sentence(*span, block, plain.urls_in(*span) or shared, (), above) for span in spans]
+        sentences += own
+        if block.kind == "item":
+            of_item[block.start] = own
+        if urls and block.above and is_citation(plain.text, own[0]):  # `- 出典: …` under an item
+            for sentence in of_item.pop(block.above[0].start, ()):
+                sentence.urls = sentence.urls or urls
         spoken[block.start] = spans[-1] if spans and block.kind == "paragraph" else (block.start, block.end)
     _link_quotations(plain.text, sentences)
     return sentences
@@ -62,9 +72,18 @@ def is_citation(text: str, sentence: Sentence) -> bool:
     return bool(_CITATION.fullmatch(text, sentence.start, sentence.end))
 
 
-def _labels(row: Block, column: int) -> tuple[Span, ...]:
+def _row_names(text: str, row: Block, last: list[Span]) -> list[Span]:
+    """Its first cells. 〃, or a blank at the start, stands for the cell above."""
+    names = row.cells[:_LABEL_CELLS]
+    for i, (start, end) in enumerate(names[: len(last)] if row.header else ()):
+        if text[start:end].strip() in ("〃", "同上", *[""] * (i == 0)):
+            names[i] = last[i]
+    return names if row.header else []
+
+
+def _labels(row: Block, column: int, names: list[Span]) -> tuple[Span, ...]:
     header = row.header.cells[column : column + 1] if row.header else []
-    return (*header, *(cell for i, cell in enumerate(row.cells[:_LABEL_CELLS]) if i != column)) if header else ()
+    return (*header, *(cell for i, cell in enumerate(names) if i != column)) if header else ()
 
 
 def _split(text: str, block: Block) -> Iterator[Span]:
