@@ -15,10 +15,11 @@ MISLABELLED = {
         "⟦末尾5に高設定があると周囲が話していた、との投稿あり→末尾5に高設定を投入⟧",  # its line is headed 【噂】
     ],
     3: [],
+    4: [],
 }
 
 
-@pytest.mark.parametrize(("number", "answers", "faults"), [(1, 28, 93), (2, 28, 90), (3, 40, 120)])
+@pytest.mark.parametrize(("number", "answers", "faults"), [(1, 28, 93), (2, 28, 90), (3, 40, 120), (4, 40, 120)])
 def test_faults_are_caught_and_no_faithful_answer_is_marked(number, answers, faults):
     result = score(json.loads((Path(__file__).parent / f"claim_sets/set-{number}.json").read_text("utf-8")))
     assert (result.answers, result.faults) == (answers, faults)

@@ -17,7 +17,7 @@ _SUM = re.compile(
 )
 _DIFFERENCE = re.compile(
     r"差|増|減|多[いくか]|少な|[上下]回|プラス|マイナス|比|開き|伸び|上[乗積]|収支|勝ち|負け|浮き|残り|より|離"
-    r"|落ち|上が|下が|変化|ほか|以外"
+    r"|落ち|上が|下が|変化|ほか|以外|アップ(?!ル)|ダウン|リード|上昇|下落|伸ば"
 )
 _LOOKS_OUTSIDE = re.compile("より|比|との|とは|と[のも]|から|[前先昨]|[上下]回|増|減|最|[首0-9]位|合?計")
 _LEVEL = re.compile("[にへ]|まで|と[^の]")  # 1,480人に増えた
@@ -48,15 +48,16 @@ def _results(claim: Statement, nearby: Sequence[Operand]) -> Iterator[tuple[str,
         yield from ((name, parts, average([each.value for each in parts])) for parts in addends(claim, alike))
         return
     beside = [each for each in alike if each.statement.sentence.whole == claim.sentence.whole]
+    is_unlabelled = claim.figure.hedge == "exact" and not (claim.meaning.has_own_hall or "抽選" in claim.subject.lead)
     is_level = _LEVEL.match(claim.stance.after) and not (is_change(claim) or "差" in words)
     if not is_change(claim):
-        unannounced = [] if claim.figure.hedge != "exact" or (claim.subject.topics and is_level) else beside
+        unannounced = beside if is_unlabelled or (claim.figure.hedge == "exact" and not is_level) else []
         if claim.meaning.has_own_hall:
             unannounced = [each for each in unannounced if each.halls in (None, claim.meaning.halls)]
         for parts in addends(claim, alike if _SUM.search(words) else unannounced):
             yield "合計", parts, sum(each.value for each in parts)
     is_a_difference = _DIFFERENCE.search(words) or claim.figure.sign
-    if is_a_difference and not is_level:
+    if (is_a_difference or (is_unlabelled and not claim.subject.is_total)) and not is_level:
         is_self_contained = len({each.value for each in beside}) > 1 and not _LOOKS_OUTSIDE.search(words)
         for old, new in comparisons(claim, beside if is_self_contained and not claim.sentence.labels else alike):
             yield from (("差", (old, new), abs(a - b)) for a, b in _values(old, new))

@@ -56,9 +56,18 @@ def is_a_claim(statement: Statement, around: str) -> bool:
         return bool(re.search("抽選|番|整理券", around)) and not re.search("確率|合算|初当", stance.before[-12:])
     if figure.unit == "people":
         return not _counts_posters(statement)
+    if figure.value < _A_FEW and _points_back(statement, around):
+        return False
     if figure.unit == "coins" and figure.value <= _A_FEW and re.search("画像|写真", around):
         return False
     return not (_RATE.match(stance.after) or _RATE_BEFORE.search(stance.before[-10:]))
+
+
+def _points_back(statement: Statement, around: str) -> bool:
+    """At things that the answer has named: `2台あわせて`, `3番目がビッグアップル`."""
+    if statement.figure.unit == "ticket":
+        return bool(re.search("番目[はが]", around)) and not re.search("番号|整理券|引[いき]|入場", around)
+    return statement.figure.unit == "machines" and bool(re.match("を?[合あ]わせ|の?合計", statement.stance.after))
 
 
 def _counts_posters(statement: Statement) -> bool:

@@ -2,6 +2,7 @@
 
 from itertools import islice
 
+from hall_toolkit.evidence.claims.other_sense import RETRACTED, other_than_the_count
 from hall_toolkit.evidence.claims.source import Fact
 from hall_toolkit.evidence.reading.document import Statement
 
@@ -47,5 +48,6 @@ def _has_a_closer_neighbour(claim: Statement, fact: Fact) -> bool:
             is_other_machine = meant.machines & given.machines and not meant.machines & other.subject.machines
             is_unlike = given.words - meant.words or (meant.topics and meant.topics == other.subject.topics)
             if is_unlike and not is_other_machine and meant.words & other.subject.words > shared:
-                return not (other.statement and other.statement.stance.is_denied)
+                is_denied = other.statement and other.statement.stance.is_denied
+                return not (is_denied or RETRACTED in other_than_the_count(other))
     return False

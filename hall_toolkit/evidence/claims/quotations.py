@@ -34,6 +34,7 @@ _SPEAKER_BEFORE = re.compile(
     rf"(?:(?:@\w+|公式|{_SAID}|原文|本文|引用)[\]{URL} ]*(?:さん|氏)?(?:\([^()]*\))?(?::|には|では|は|によると|いわく)"
     rf"|{URL} ?:)[ 、]?\Z"
 )
+_IN_OUR_WORDS = ("いわゆる", "いわば", "つまり", "要するに")
 _SIGNED = re.compile(r" ?\((?:by )?@")
 _AFTER_A_LABEL = re.compile("の(?!声|一言|記載|文言|文字)")
 _AFTER_A_TERM = re.compile("と(?:して|され)|(?:などの|といった)(?:情報|話|内容|投稿)は")
@@ -84,7 +85,7 @@ def find_quotes(answer: Document) -> Iterator[Quote]:
 def _is_given_as_said(text: str, start: int, end: int, sentence: Sentence) -> bool:
     more = _MORE_QUOTES.match(text, end, sentence.end)
     stance = Stance(text, start, more.end() if more else end, sentence)
-    if stance.before.endswith("いわゆる") or _AS_A_TERM.match(stance.after) or not stance.is_asserted:
+    if stance.before.rstrip("、").endswith(_IN_OUR_WORDS) or _AS_A_TERM.match(stance.after) or not stance.is_asserted:
         return False
     is_a_sentence = bool(_READS_AS_A_SENTENCE.search(text[start + 1 : min(end - 1, start + 200)]))
     has_a_speaker = bool(sentence.urls or _SPEAKER_BEFORE.search(stance.before[-50:]) or _SIGNED.match(text, end))
@@ -100,5 +101,9 @@ def _is_given_as_said(text: str, start: int, end: int, sentence: Sentence) -> bo
     return (
         is_a_sentence
         and is_attributed
-        and bool(re.match("(?:など)?と|って|で?、|だった|だ(?:と|って)|らしい|みたい", stance.after))
+        and bool(
+            re.match(
+                "(?:など)?と|って|で?、|で(?:締め|結[んば]|始ま|終わ)|だった|だ(?:と|って)|らしい|みたい", stance.after
+            )
+        )
     )

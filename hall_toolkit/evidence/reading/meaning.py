@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from datetime import date
+from itertools import tee
 from typing import NamedTuple, TypeVar
 
 from hall_toolkit.core.halls import HallList
@@ -22,7 +23,7 @@ ELSEWHERE = "(elsewhere)"  # in place of a slug: another branch or chain
 _ANY_HALL = "(any)"
 _NO_HALL_IN_PARTICULAR = re.compile(
     r"(?<![0-9])[2-9二三両各全]店舗?+(?!(?:の?中|のうち)?で?は?(?:最|一番|唯一|トップ))|[他別]の?(?:店|ホール)"
-    r"|もう[1一]店"
+    r"|もう[1一]店|[前後]者|全体では|(?:秋葉原|エリア)全体"
     r"|(?:いずれ|どちら|ど[れこ]|どの店)も"
 )
 _WHEN = r"[) の、]{0,2}(?:夜|朝|夕方|昼|深夜|午[前後]|[0-9:時分半]|[ごこ]ろ|頃|付け?| ){0,12}"
@@ -128,6 +129,9 @@ class Meanings:
         later = None if is_own else self._named_later(self._days, span, sentence)
         if later and (nearest or self._is_post or later.members[0].is_written):
             words += later.members
+        if nearest and not is_own and self._was_an_aside(nearest[0], sentence):
+            candidates, earlier = tee(candidates)
+            words += (word for anchor in next(earlier, []) for word in anchor.members if word.days)
         days: set[date] = set()
         for word in words:
             named = word.days if word.shift is None else shifted(self._counted_from(candidates), word.shift)
@@ -137,6 +141,12 @@ class Meanings:
         if self._is_post and days:  # a post soon returns to its own day, and its last words may look ahead
             days |= {self._today} if not nearest or self._is_over(nearest[0], max(days), span, sentence) else set()
         return frozenset(days) or None, nearest[0] if nearest else later
+
+    def _was_an_aside(self, anchor: Anchor[DayWord], sentence: Sentence) -> bool:
+        """After `前日は370人だった。`, an answer may go back to the day that it was about."""
+        is_in_the_paragraph = not self._is_post and anchor.start >= sentence.paragraph_start
+        is_the_day_before = self._text.startswith(("前日", "前の日"), anchor.start)
+        return is_in_the_paragraph and is_the_day_before and self._had_its_figure(anchor, sentence)
 
     def _is_over(self, anchor: Anchor[DayWord], day: date, span: Span, sentence: Sentence) -> bool:
         """`昨日は負けたけど、抽選386人`. A notice, by contrast, keeps to its day."""

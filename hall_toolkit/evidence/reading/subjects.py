@@ -30,6 +30,7 @@ _OF_A_MACHINE = ("machines", "coins", "yen", "games", "percent", "setting")
 _SEPARATOR = re.compile(
     r"[、,/・ )→⇒;]|(?<!押忍|ドキ)!|で(?![はの])|[とやし](?![のい])|に対|[のは](?=(?:[0-9]店舗?の?)?合?計)"
 )
+_COMPARED = re.compile("(?<![^、。はが ])[^、。はが ]{1,16}?(?:より|に次いで|の隣)")
 _WORD = re.compile(r"[一-龥々]{2,}|[ァ-ヺー]{2,}|[a-z]{2,}|(?<=[一-龥ァ-ヺー])[0-9](?![0-9,])")
 _SAYS_NOTHING = re.compile(
     "投稿者?|報告|情報|出典|本人|自分|人数|台数|枚数|時刻|時間|時点|最終的?|結果|実際|今回|一方|同店|同日|当店"
@@ -115,7 +116,7 @@ def _with_machine(subject: Subject, so_far: str, labels: list[str]) -> Subject:
     after = subject.trail if subject.trail.lstrip().startswith(("の", "(", "が")) or not subject.words else ""
     clauses = reversed(re.split("(?<=[0-9][台枚円g%])|(?<![はもがで])、(?=.*[はが])", so_far))
     places = (_last_clause(subject.lead), after, *clauses, *labels, subject.trail)
-    machines = next(filter(None, map(known_machines, places)), frozenset())
+    machines = next(filter(None, (known_machines(_COMPARED.sub("", each)) for each in places)), frozenset())
     return subject._replace(machines=machines, unlisted_machine="" if machines else unlisted_machine(subject.lead))
 
 
