@@ -8,7 +8,8 @@ from hall_toolkit.core.halls import HallList
 from hall_toolkit.evidence.claims.excerpt import where_it_stands
 from hall_toolkit.evidence.claims.finding import Outcome, supported, unsupported
 from hall_toolkit.evidence.claims.misfit import misfit
-from hall_toolkit.evidence.claims.other_sense import other_than_the_count, statistic_of
+from hall_toolkit.evidence.claims.not_the_count import other_than_the_count
+from hall_toolkit.evidence.claims.other_sense import statistic_of
 from hall_toolkit.evidence.claims.scope import Scope
 from hall_toolkit.evidence.claims.source import Fact
 from hall_toolkit.evidence.claims.values import COUNTED, is_fair, spelled, window

@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from hall_toolkit.evidence.claims.other_sense import RETRACTED, other_than_the_count
+from hall_toolkit.evidence.claims.not_the_count import RETRACTED, other_than_the_count
 from hall_toolkit.evidence.claims.source import Fact
 from hall_toolkit.evidence.reading.document import Statement
 

@@ -27,6 +27,7 @@ _TO_A_FOLLOWING_NAME = re.compile(
 )
 _IS_OF = re.compile("(?:[^。0-9]{1,20}[こそ]れ)?は、?")
 _ITS_NUMBER = re.compile("店?の(?:数字|人数|話|もの|分)(?:で(?![はも])|だ)")
+_ENDS_A_LINE = re.compile(r"店? *+(?:\n|\Z)")  # a list that gives the figures first
 _ENDS_A_NOTE = re.compile(r"店?(?:分|朝|の抽選)?[)、,]")
 _ENDS_A_CLAUSE = re.compile("店?(?:[、。]|で[すし、]|だ|の(?:抽選)?人数)")
 _OPENS_A_PHRASE = re.compile(rf"{URL}?(?:[はのがでも:]|に[はも])")
@@ -87,6 +88,8 @@ class Anchors(Generic[T]):
             return bool(_ENDS_A_NOTE.match(self._text, anchor.end))
         if self._text[end : min(anchor.start, end + 4)] == "が":
             return bool(_ENDS_A_CLAUSE.match(self._text, anchor.end))
+        if self._text[end : min(anchor.start, end + 4)] == " " and _ENDS_A_LINE.match(self._text, anchor.end):
+            return True
         if _IS_OF.fullmatch(self._text, end, anchor.start) and _ITS_NUMBER.match(self._text, anchor.end):
             return True
         return bool(_TO_A_FOLLOWING_NAME.fullmatch(self._text, end, anchor.start))
