@@ -36,5 +36,5 @@ def test_the_installed_package_does_the_main_job(route, no_keys, monkeypatch, tm
 
     assert Path(python("import hall_toolkit; print(hall_toolkit.__file__)").strip()).is_relative_to(tmp_path / "site")
     assert (Path("site/hall_toolkit/py.typed").exists(), Path("site/graphs").exists()) == (True, False)
-    assert "https://x.com/demo_" in run("site/bin/hall-toolkit", "ask", "--demo", "アイランドの抽選人数は？")
+    assert "https://x.com/i/status/" in run("site/bin/hall-toolkit", "ask", "--demo", "アイランドの抽選人数は？")
     assert "# ホール日報" in run("site/bin/hall-toolkit", "report", "--demo")
