@@ -93,6 +93,7 @@ def test_evidence_in_any_form(evidence):
         ToolMessage("抽選は999人", tool_call_id="1", status="error"),
         ToolMessage(json.dumps(search(query="抽選は999人")), tool_call_id="1", name="my_wrapper"),
         {"error": "抽選は999人"},
+        "Error: 抽選は999人 is not a valid argument",
         {"query": "抽選は999人", "hits": []},
         '{"source": "x_api", "query": "抽選は999人", "pos',
         search(query="抽選は999人"),

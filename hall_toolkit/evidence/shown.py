@@ -13,6 +13,7 @@ _OUR_LISTS = ("posts", "citations", "days", "images")
 _USER = ("human", "user")
 # LangChain's own replies that repeat what the model wrote, which would let it vouch for itself.
 _ECHOES = ("Returning structured response:", "Updated todo list to")
+_ERRORS = ("Error: ", "Error invoking tool", "Error executing tool")  # LangGraph's, when they have lost their status
 _ROLES = (*_USER, "ai", "assistant", "system", "developer", "tool")
 
 
@@ -46,7 +47,8 @@ class Shown:
     def _add_output(self, output: object, tool: str) -> None:
         result = read_result(output)
         is_ours = result.get("source") in _OUR_SOURCES
-        if result.get("error"):  # it may echo the model's own arguments
+        is_an_error = result.get("error") or (isinstance(output, str) and output.startswith(_ERRORS))
+        if is_an_error:  # it may echo the model's own arguments
             return
         if tool in ALL_TOOLS or (not tool and (is_ours or any(list_at(result, key) for key in _OUR_LISTS))):
             self.results.append(result)

@@ -4,18 +4,17 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import islice
+from itertools import chain
 from operator import itemgetter
 
 from hall_toolkit.core.addresses import post_id_in
-from hall_toolkit.evidence.claims.source import Fact, Source, link_key
+from hall_toolkit.evidence.claims.source import Entry, Fact, Source, link_key
 from hall_toolkit.evidence.reading.figures import Unit
 
 MOST_TRIED = 300  # facts or sources for one claim, which keeps the time linear
 _NAMES_GROK = re.compile("grok|グロック")
 _NAMES_AN_IMAGE = re.compile("画像|読み取|文字起こし")
 
-_Entry = tuple[float, Source, Fact | int]  # a fact is read only when its value is wanted
 _VALUE = itemgetter(0)
 
 
@@ -24,17 +23,22 @@ class Scope:
         self.sources = sources
         self.urls = urls  # the posts that the claim links to; none when it is held against everything
         self.name = "リンク先の投稿" if urls else "取得した資料"
-        self._by_unit: dict[Unit, list[_Entry]] = {}
+        self._by_unit: dict[Unit, Sequence[Entry]] = {}
         self._by_author: dict[str | None, Scope] = {}
 
     def facts(self, unit: Unit, low: float, high: float, nearest: float = 0) -> Iterator[Fact]:
         """Those whose value is in this range, starting from the end that `nearest` is on."""
-        if unit not in self._by_unit:
-            self._by_unit[unit] = sorted(self._entries(unit), key=_VALUE)
-        entries = self._by_unit[unit]
-        places = range(bisect_left(entries, low, key=_VALUE), bisect_right(entries, high, key=_VALUE))
-        for place in islice(reversed(places) if nearest >= high > low else places, MOST_TRIED):
-            _, source, entry = entries[place]
+        is_downward = nearest >= high > low
+        entries: Sequence[Entry]
+        if self.urls:  # a long source may be linked with many others, and is indexed only once
+            within = (_within(source.by_value(unit), low, high, is_downward) for source in self.sources)
+            entries = sorted(chain.from_iterable(within), key=_VALUE)
+        else:
+            if unit not in self._by_unit:
+                self._by_unit[unit] = sorted((each for one in self.sources for each in one.by_value(unit)), key=_VALUE)
+            entries = self._by_unit[unit]
+        entries = _within(entries, low, high, is_downward)
+        for _, source, entry in reversed(entries) if is_downward else entries:
             if (fact := entry if isinstance(entry, Fact) else source.facts.get(entry)) and self._cites(fact):
                 yield fact
 
@@ -50,15 +54,6 @@ class Scope:
         if author not in self._by_author:
             self._by_author[author] = Scope(self._authors.get(author, []), self.urls)
         return self._by_author[author]
-
-    def _entries(self, unit: Unit) -> Iterator[_Entry]:
-        for source in self.sources:
-            for figure in source.document.figures if source.document else ():
-                if figure.unit == unit:
-                    yield from ((value, source, figure.start) for value in figure.values)
-            for fact in source.given if unit == "people" else [source.posting_time] if unit == "time" else ():
-                if fact:
-                    yield fact.figure.value, source, fact
 
     def _cites(self, fact: Fact) -> bool:
         """Grok's word on one post does not support a link to another."""
@@ -131,3 +126,11 @@ class Scopes:
         is_wanted["image"] = with_images and not any(source.kind == "image" for source in sources)
         sources += [source for kind in is_wanted if is_wanted[kind] for source in self._unlinked.get(kind, [])[:20]]
         return Scope(list(dict.fromkeys(sources)), posts)
+
+
+def _within(entries: Sequence[Entry], low: float, high: float, is_downward: bool) -> Sequence[Entry]:
+    """As many as are tried, from the end that is tried first."""
+    first, last = bisect_left(entries, low, key=_VALUE), bisect_right(entries, high, key=_VALUE)
+    return (
+        entries[max(first, last - MOST_TRIED) : last] if is_downward else entries[first : min(last, first + MOST_TRIED)]
+    )

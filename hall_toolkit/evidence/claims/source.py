@@ -1,15 +1,17 @@
 """One piece of evidence, and the facts that it gives."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from operator import itemgetter
 from typing import Literal
 
 from hall_toolkit.core.addresses import post_id_in
 from hall_toolkit.evidence.reading.days import Days
 from hall_toolkit.evidence.reading.document import Document, Statement
-from hall_toolkit.evidence.reading.figures import Figure
+from hall_toolkit.evidence.reading.figures import Figure, Unit
 from hall_toolkit.evidence.reading.machines import known_machines
 from hall_toolkit.evidence.reading.meaning import Halls
 from hall_toolkit.evidence.reading.subjects import Subject
@@ -48,6 +50,9 @@ class Fact:
         return next((url for url in cited if url in self.source.citations), self.source.url)
 
 
+Entry = tuple[float, "Source", Fact | int]  # or where the fact starts: it is read only when its value is wanted
+
+
 @dataclass(eq=False)
 class Source:
     kind: Kind
@@ -60,6 +65,7 @@ class Source:
     posted: datetime | None = None
     citations: frozenset[str] = frozenset()
     given: list[Fact] = field(default_factory=list)  # a draw's counts, which are not read from its words
+    _by_unit: dict[Unit, Sequence[Entry]] = field(default_factory=dict, init=False)
 
     @property
     def name(self) -> str:
@@ -84,18 +90,25 @@ class Source:
         return {each.figure.start: self._fact(each) for each in (self.document.statements if self.document else ())}
 
     @cached_property
-    def posting_time(self) -> Fact | None:
-        if not self.posted or self.kind == "image":
-            return None
-        return Fact(self, Figure(0, 0, "time", self.posted.hour * 60 + self.posted.minute), None, self.days)
-
-    @cached_property
     def cited_keys(self) -> frozenset[str]:
         return frozenset(map(link_key, self.citations))
 
     @cached_property
     def machines(self) -> frozenset[str]:
         return known_machines(self.document.text) if self.document else frozenset()
+
+    def by_value(self, unit: Unit) -> Sequence[Entry]:
+        if unit not in self._by_unit:
+            figures = self.document.figures if self.document else ()
+            entries: list[Entry] = [(v, self, each.start) for each in figures if each.unit == unit for v in each.values]
+            entries += [(fact.figure.value, self, fact) for fact in self._given_in(unit)]
+            self._by_unit[unit] = sorted(entries, key=itemgetter(0)) if entries else ()
+        return self._by_unit[unit]
+
+    def _given_in(self, unit: Unit) -> Sequence[Fact]:
+        if unit == "time" and self.posted and self.kind != "image":
+            return [Fact(self, Figure(0, 0, "time", self.posted.hour * 60 + self.posted.minute), None, self.days)]
+        return self.given if unit == "people" else ()
 
     def _fact(self, statement: Statement) -> Fact:
         meaning = statement.meaning
