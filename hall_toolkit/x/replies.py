@@ -101,9 +101,11 @@ def _text(item: Json, referred: dict[str, Json]) -> tuple[str, bool]:
         return (opening[0] if opening else "") + whole, is_whole
     if original_id or opening:
         return text, not (original_id or text.endswith("…"))  # a cut need not leave a mark
+    is_only_a_link = text.startswith("https://") and " " not in text
+    if item.get("article") is None and not (is_only_a_link and any(map(_ARTICLE.match, _links(item)))):
+        return text, True
     title, article = text_at(item, "article", "title"), text_at(item, "article", "plain_text")
-    is_article = item.get("article") is not None or (" " not in text and any(map(_ARTICLE.match, _links(item))))
-    return "\n\n".join(filter(None, (text, title, article))), bool(article) or not is_article
+    return "\n\n".join(filter(None, (text, title, article))), bool(article)
 
 
 def _links(item: Json) -> list[str]:

@@ -19,6 +19,7 @@ from hall_toolkit.runtime.store.schema import EXPIRING_TABLES
 
 T = TypeVar("T")
 _ANY_EXPIRED = " UNION ALL ".join(f"SELECT 1 FROM {table} WHERE expires_at <= :now" for table in EXPIRING_TABLES)
+_SWEEP_EVERY_SECONDS = 0.25
 _SCRUB_EVERY_SECONDS = 30  # for what another process deleted, and could not scrub
 _GRACE_SECONDS = 0.5  # lets the store give its own, more exact, reason for being late
 _RECORDING_SECONDS = 2.0
@@ -30,7 +31,7 @@ class Database:
 
     def __init__(self, driver: Driver) -> None:
         self.driver = driver
-        self._scrubbed_at = 0.0
+        self._swept_at = self._scrubbed_at = 0.0
         self._start_afresh()
         self._closer = weakref.finalize(self, driver.close)
         self._closer.atexit = False  # a daemon thread may still be using it
@@ -149,12 +150,17 @@ class Database:
                 self.driver.close()
                 raise
         read_version(self.driver)  # every time: a newer release may upgrade the store meanwhile
-        if self.execute(f"{_ANY_EXPIRED} LIMIT 1", now=(now := time.time())):  # asking takes no lock; deleting does
+        if abs((now := time.time()) - self._swept_at) >= _SWEEP_EVERY_SECONDS:
+            self._sweep(now)
+
+    def _sweep(self, now: float) -> None:
+        if self.execute(f"{_ANY_EXPIRED} LIMIT 1", now=now):  # asking takes no lock; deleting does
             for table in EXPIRING_TABLES:
                 self.execute(f"DELETE FROM {table} WHERE expires_at <= :now", now=now)
             self._scrubbed_at = 0.0
         if abs(now - self._scrubbed_at) >= _SCRUB_EVERY_SECONDS:
             self._scrub()
+        self._swept_at = now
 
     def _scrub(self) -> None:
         self._scrubbed_at = time.time() if self.driver.scrub() else 0.0  # if another process is in the way, next time
