@@ -47,7 +47,7 @@ def fetch_tool(settings: Settings, halls: HallList) -> Tool[FetchArguments]:
 
 
 def _prepare(asked: FetchArguments, context: CallContext) -> PreparedCall:
-    arguments = ExtendedFetchArguments.model_construct(**dict(asked))  # the plain mode's are these, with none added
+    arguments = ExtendedFetchArguments.model_construct(**vars(asked))  # the plain mode's are these, with none added
     if arguments.replies_to:
         return _Replies(arguments, context, arguments.replies_to)
     if arguments.username and not arguments.query:

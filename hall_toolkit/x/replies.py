@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 from hall_toolkit.core import errors
@@ -30,10 +31,18 @@ class Origin:
 @dataclass(frozen=True)
 class Page:
     posts: list[Post]  # newest first
-    origins: dict[str, Origin]  # by post id
+    items: list[Json]  # the posts as X sent them
     cautions: list[str]
     next_token: str
     cost_usd: float
+
+    @cached_property
+    def origins(self) -> dict[str, Origin]:
+        """By post id."""
+        return {
+            item["id"]: Origin(text_at(item, "author_id"), text_at(item, "conversation_id"), _versions(item))
+            for item in self.items
+        }
 
 
 def untrusted_fields(*, extended: bool) -> tuple[str, ...]:
@@ -65,12 +74,8 @@ def read_page(body: Json, halls: HallList | None, author: Json | None = None) ->
             f"ID {'、'.join(partial)} はリポストか記事（Article）で、本文が途中までのおそれがあります。"
             "引用する前に、X で元の投稿を開いてください。"
         )
-    origins = {
-        item["id"]: Origin(text_at(item, "author_id"), text_at(item, "conversation_id"), _versions(item))
-        for item in readable
-    }
-    cost_usd = x_cost(posts=len(items) + len(referred.keys() - origins.keys()), users=len(users))
-    return Page(posts, origins, cautions, text_at(body, "meta", "next_token"), cost_usd)
+    cost_usd = x_cost(posts=len(items) + len(referred.keys() - {post["id"] for post in posts}), users=len(users))
+    return Page(posts, readable, cautions, text_at(body, "meta", "next_token"), cost_usd)
 
 
 def _by(key: str, items: list[Any]) -> dict[str, Json]:
@@ -86,7 +91,8 @@ def _versions(item: Json) -> list[str]:
 
 
 def _referred_id(item: Json, *kinds: str) -> str | None:
-    references = list_at(item, "referenced_tweets") or list_at(item, "referenced_posts")
+    if not isinstance(references := item.get("referenced_tweets") or item.get("referenced_posts"), list):
+        return None
     return next((each["id"] for each in references if dig(each, "type") in kinds and is_id(each.get("id"))), None)
 
 
