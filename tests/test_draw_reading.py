@@ -86,6 +86,17 @@ def test_the_halls_own_account_need_not_name_it():
     assert (read(text, author="akiba_island"), read(text)) == ({ISLAND: Reading(1480, "exact")}, {})
 
 
+@pytest.mark.parametrize("nickname", ["アップル", "リンゴ", "島"])
+def test_a_row_under_a_nickname_is_not_the_count_of_the_hall_above(nickname):
+    assert read(f"アキバ\nエスパス 不明\n{nickname} 抽選142人") == {}
+    assert read(f"アキバ\nエスパス 抽選356人\n{nickname} 抽選142人") == {ESPASU: Reading(356, "exact")}
+
+
+def test_a_clipped_name_ends_the_last_halls_turn_and_is_too_unsure_for_a_count():
+    assert read("エスパス秋葉原は見てない。アップル 抽選142人") == read("秋葉原のアップルで整理券300人") == {}
+    assert read("エスパス秋葉原、アップルパイ食べながら待機。抽選142人") == {ESPASU: Reading(142, "exact")}
+
+
 def test_taking_a_number_back():
     assert read("アイランド秋葉原 抽選1840人は間違いでした") == {ISLAND: Reading(1840, "withdrawn")}
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from hall_toolkit.core.folding import fold_width
@@ -25,6 +25,7 @@ _ABOUT_A_HALL = re.compile(  # what may follow a name with no particle, and not 
     rf"(?!{_WORD})|抽選|抽せん|並|整理|入場|再整列|参加|人数|本日|今|昨|明|朝|新台|取材|来店|公式|到着|一般|約|総|合計|最終|店"
     r"|整列|着|行|寄|来|移動|最高|勝|負|打|座|組|勢|民|現|実戦|稼働|突撃|参戦|開店|閉店|[一二三四五六七八九十百千]"
 )
+_CLIPPED = re.compile("(?:ビッ[グク]|メガ|グランド|スーパー|ニュー)([ァ-ヺー]{3,})")  # players drop the first word
 _BEFORE_A_FIGURE = re.compile(r"(?:駅前)?店?(?=[はが :]{0,2}(?:抽選[はが :]?)?約?[0-9])")
 
 
@@ -114,7 +115,9 @@ class _Names:
         for hall in halls:
             for name in hall.short_names:
                 self.short.setdefault(fold(name), []).append(hall)
-        self.pattern = re.compile(_either([*self.full, *self.short]))
+        self.clipped = {rest[1]: each[0] for name, each in self.short.items() if (rest := _CLIPPED.fullmatch(name))}
+        clipped = f"(?<![ァ-ヺー])(?:{_either(self.clipped)})(?![ァ-ヺー])"
+        self.pattern = re.compile(f"{_either([*self.full, *self.short])}|{clipped}")
 
     def find(self, text: str, author: str) -> Iterator[Mention]:
         position = 0
@@ -133,6 +136,9 @@ class _Names:
                 is_open = name.endswith(tuple(map(fold, hall.short_names)))  # 秋葉原 エスパス上野
                 branch_end = self.branches[hall].other_branch(text, position) if is_open else None
                 meanings = [Mention(start, branch_end or position, None if branch_end else hall)]
+            elif name not in self.short and (hall := self.clipped.get(name)):  # never sure: アップル is also a shop
+                meant = self.branches[hall].judge(text, start, position, is_local=False)
+                meanings = [replace(meant, is_sure=meant.hall is None)] if meant else []
             else:
                 meanings = []
                 for hall in self.short.get(name, ()):

@@ -29,6 +29,11 @@ _HEADING = re.compile(
     r"(?:(?P<other>予想|予測|見込み|上限|定員|一般(?:入場|列)?|途中経過|中間報告|平均|歴代|記録)|結果|実際"
     r"|確定)(?:の?(?:並び|人数|です|まとめ|一覧))* ?(?:\)|:?\n)"
 )
+_ROW_OF_A_HALL = re.compile(r"(?m)^[・-]? ?H[ :は]+[^\n]")
+_ROW_OF_A_NICKNAME = re.compile(
+    r"\n[・-]? ?(?!スロ|パチ|トータル|クリスマス|イブ|イベ|.{0,6}(?:オープン|リニューアル)|ラスト|マジ|アキバ)"
+    rf"(?:[ァ-ヺー]{{2,8}}|島)[ :は]+(?:(?:{DRAW})[ :は]*)?約?\Z"
+)
 _ASIDE = re.compile(r"\([^()\n]{0,30}N[^()\n]{0,12}\)")
 _REACH = 80
 
@@ -51,7 +56,7 @@ class Scope:
         if after := _NAMED_AFTER.match(text, end) or (self._names_follow and _BESIDE.match(text, end)):
             return halls.get(after.start(after.lastindex or 0))
         if (at := self._last(_PLACE, self._places, start)) is not None:
-            return None if _PASSED_OVER.match(text, at) else halls.get(at)
+            return None if _PASSED_OVER.match(text, at) or self._is_in_another_row(at, start) else halls.get(at)
         described = _DESCRIBED.match(text, end)
         return self._own or (halls[described.start(1)] if described else self._signature)
 
@@ -67,6 +72,12 @@ class Scope:
     def is_under_another_heading(self, position: int) -> bool:
         index = bisect_left(self._headings, position, key=lambda heading: heading.start())
         return bool(index and self._headings[index - 1]["other"])
+
+    def _is_in_another_row(self, hall: int, figure: int) -> bool:
+        """In a list of halls, a row under a name that we do not know is not the last known hall's."""
+        text = self._outline.text
+        is_a_list = _ROW_OF_A_HALL.search(text, max(0, hall - 2), hall + 5)
+        return bool(is_a_list and _ROW_OF_A_NICKNAME.search(text, max(hall, figure - 24), figure))
 
     def _signed_by(self) -> Hall | None:
         """The post's one hall, where it is named as a whole post's subject: `抽選1480人でした #H`."""

@@ -4,7 +4,7 @@ import re
 
 # A series and its nicknames. An unlisted machine is told by its shape, or by the other figures of its post.
 _SERIES = """
-北斗 番長 ジャグ|マイジャグ|アイム|ファンキー|ゴージャグ|ハッピージャグ ハナハナ|キンハナ|ホウオウ
+北斗 番長 ハナハナ|キンハナ|ホウオウ
 沖ドキ バジリスク|バジ|絆 ヴァルヴレイヴ|ヴァルヴ|ヴヴヴ|革命機|vvv からくり カバネリ|甲鉄城
 モンキー ゴッドイーター 喰種|グール かぐや 化物語|物語シリーズ ミリオンゴッド|ミリゴ|凱旋|ハーデス
 まどか|まどマギ|マギレコ|マギアレコード 戦国乙女|乙女 リゼロ|re:ゼロ|re:zero エヴァ|エウ゛ァ
@@ -14,8 +14,17 @@ _SERIES = """
 慶次 黄門 ルパン 星矢 サラリーマン金太郎|サラ金 海物語 牙狼 sao|ソードアート デビルメイクライ|dmc
 ダンベル 刃牙|バキ カイジ スーパーブラックジャック|sbj トラブル|tolove 転スラ ダンまち 無職転生
 """.split()  # noqa: SIM905
-_SERIES_OF = {name: each.partition("|")[0] for each in _SERIES for name in each.split("|")}
-_KNOWN = re.compile("|".join(sorted(_SERIES_OF, key=len, reverse=True)))
+# These stand side by side in a hall, and are reported apart. ジャグラー alone is any of them.
+_JUGGLERS = [
+    "マイジャグ",
+    "アイム|アイムジャグ",
+    "ファンキー|ファンキージャグ",
+    "ゴージャグ|ゴーゴージャグ",
+    "ハッピージャグ",
+]
+_MACHINES_OF = {name: {each.partition("|")[0]} for each in (*_SERIES, *_JUGGLERS) for name in each.split("|")}
+_MACHINES_OF["ジャグ"] = {each.partition("|")[0] for each in _JUGGLERS}
+_KNOWN = re.compile("|".join(sorted(_MACHINES_OF, key=len, reverse=True)))
 _SHAPED_LIKE_ONE = re.compile(
     r"(?:(?:スマスロ|パチスロ|(?<![a-z])l) ?(?P<titled>[一-龥ァ-ヺー]{2,12})"
     r"|(?<![ァ-ヺー])(?P<katakana>[ァ-ヺー]{3,16}+)|(?<![一-龥])(?P<kanji>[一-龥]{3,8}+))"
@@ -35,7 +44,7 @@ _ORDINARY = re.compile(
 
 
 def known_machines(text: str) -> frozenset[str]:
-    return frozenset(_SERIES_OF[name] for name in _KNOWN.findall(text))
+    return frozenset(machine for name in _KNOWN.findall(text) for machine in _MACHINES_OF[name])
 
 
 def unlisted_machine(lead: str) -> str:

@@ -37,7 +37,7 @@ _SAYS_NOTHING = re.compile(
     "|店舗|各店|秋葉原|アキバ"
     "|公式|アカウント|告知|発表|案内|予定|確認|記載|要約|画像|grok|二次|最[多少大小高低]|合計|総勢|前後|程度"
     "|以上|午前|午後|jst|日本"
-    "|内容|項目|備考|状況|数字|数値|参加者?|訂正|速報|スマスロ|パチスロ|機種"
+    "|内容|項目|備考|状況|数字|数値|参加者?|訂正|速報|スマスロ|パチスロ|機種|プラス|マイナス"
 )
 _TOTAL = re.compile(
     "合計|総計|[^集設統時]計|^計|合算|[合あ]わせ|足[すしせ]|総勢|総数|全体|トータル|延べ|全部で|[0-9両全]店舗?で"
@@ -72,6 +72,9 @@ def find_subjects(text: str, placed: Sequence[tuple[Figure, Sentence]]) -> Itera
         seen.update(subject.topics or [""])
         if figure.unit in _OF_A_MACHINE and not subject.is_total:
             subject = _with_machine(subject, text[max(sentence.start, figure.start - _REACH) : figure.start], labels)
+            if sentence.block.kind in ("item", "row") and not (subject.machines or subject.unlisted_machine):
+                heads = (known_machines(text[start : min(end, start + _REACH)]) for start, end in sentence.above[:1])
+                subject = subject._replace(machines=next(heads, frozenset()))
         yield subject
 
 
