@@ -3,13 +3,14 @@ import inspect
 import json
 
 import pytest
+from langchain.agents import create_agent
 from langchain_core.tools import BaseTool, BaseToolkit, StructuredTool
 from langchain_tests.integration_tests import ToolsIntegrationTests
 from langchain_tests.unit_tests import ToolsUnitTests
 
 import hall_toolkit
 from hall_toolkit import HallToolkit, Settings
-from hall_toolkit.testing import SimulatedServices
+from hall_toolkit.testing import ScriptedModel, SimulatedServices
 from tests.support.tools import FETCH, GROK, LOOKUP, Tools
 
 EXAMPLES = {FETCH: {"halls": ["island"]}, GROK: {"question": "評判は？"}, LOOKUP: {"posts": ["20"]}}
@@ -109,3 +110,9 @@ def test_the_demo_fails_on_demand():
     assert ["error" in json.loads(fetch.invoke("抽選")) for _ in range(2)] == [True, False]
     with pytest.raises(ValueError, match="rate_limit"):
         services.fail("x", "earthquake")
+
+
+async def test_a_trace_shows_the_models_arguments_and_not_the_injected_runtime():
+    agent = create_agent(ScriptedModel([[(FETCH, EXAMPLES[FETCH])], "回答"]), HallToolkit.demo().get_tools())
+    events = [event async for event in agent.astream_events({"messages": "抽選は？"})]
+    assert [event["data"]["input"] for event in events if event["event"] == "on_tool_start"] == [EXAMPLES[FETCH]]

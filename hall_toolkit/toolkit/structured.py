@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import Annotated, Any
 
 from langchain_core.tools import InjectedToolArg, StructuredTool, ToolException
+from langchain_core.tools.base import FILTERED_ARGS
 from pydantic import BaseModel
 
 from hall_toolkit.core.results import Result
@@ -25,6 +26,10 @@ class HallTool(StructuredTool):
         if isinstance(tool_input, str):
             return (self._read_string(tool_input),), {}
         return (tool_input.model_dump() if isinstance(tool_input, BaseModel) else tool_input,), {}
+
+    def _filter_injected_args(self, tool_input: dict[str, Any]) -> dict[str, Any]:
+        # What callbacks see. LangChain would search the schema for injected fields on every call, and it has none.
+        return {name: value for name, value in tool_input.items() if name not in ("runtime", *FILTERED_ARGS)}
 
     def _read_string(self, text: str) -> object:
         """A bare string is the first argument, as LangChain has it, unless it is the arguments as JSON."""
