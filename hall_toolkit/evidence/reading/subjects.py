@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from hall_toolkit.evidence.reading.figures import Figure, Unit
 from hall_toolkit.evidence.reading.machines import known_machines, unlisted_machine
+from hall_toolkit.evidence.reading.plain import Span
 from hall_toolkit.evidence.reading.sentences import Sentence
 
 _REACH = 80
@@ -59,23 +60,26 @@ def find_subjects(text: str, placed: Sequence[tuple[Figure, Sentence]]) -> Itera
     """In a text whose halls, days and usernames are blanked."""
     earlier: dict[tuple[int, Unit], set[str]] = {}
     for (figure, sentence), (lead, trail) in zip(placed, _phrases(text, placed), strict=True):
-        labels = [text[start : min(end, start + _REACH)].strip() for start, end in sentence.labels]
+        labels = [label.strip() for label in _openings(text, sentence.labels)]
         labels = [label for i, label in enumerate(labels) if i == 0 or not re.search("[0-9][人名台枚円g%番時:]", label)]
         subject = _own_subject(figure.unit, lead, trail, labels[:2])
         seen = earlier.setdefault((sentence.paragraph_start, figure.unit), set())
         if not (subject.topics or subject.words or subject.is_total or figure.unit == "time"):
             around = [text[max(sentence.paragraph_start, figure.start - _REACH) : figure.start], *labels]
-            around += [text[start : min(end, start + _REACH)] for start, end in sentence.above]
+            around += _openings(text, sentence.above)
             named = (_topics(figure.unit, each) for each in around)
             topics = frozenset(seen) or next(filter(None, named), frozenset())
             subject = subject._replace(topics=frozenset(() if "" in topics else topics))
         seen.update(subject.topics or [""])
         if figure.unit in _OF_A_MACHINE and not subject.is_total:
-            subject = _with_machine(subject, text[max(sentence.start, figure.start - _REACH) : figure.start], labels)
-            if sentence.block.kind in ("item", "row") and not (subject.machines or subject.unlisted_machine):
-                heads = (known_machines(text[start : min(end, start + _REACH)]) for start, end in sentence.above[:1])
-                subject = subject._replace(machines=next(heads, frozenset()))
+            so_far = text[max(sentence.start, figure.start - _REACH) : figure.start]
+            heading = _openings(text, sentence.above[:1]) if sentence.block.kind in ("item", "row") else []
+            subject = _with_machine(subject, so_far, labels, "".join(heading))
         yield subject
+
+
+def _openings(text: str, spans: Sequence[Span]) -> list[str]:
+    return [text[start : min(end, start + _REACH)] for start, end in spans]
 
 
 def _phrases(text: str, placed: Sequence[tuple[Figure, Sentence]]) -> Iterator[tuple[str, str]]:
@@ -115,12 +119,14 @@ def _own_subject(unit: Unit, lead: str, trail: str, labels: list[str]) -> Subjec
     return Subject(topics, words=words, lead=f"{heads} {lead}" if heads else lead, trail=trail, is_total=is_total)
 
 
-def _with_machine(subject: Subject, so_far: str, labels: list[str]) -> Subject:
+def _with_machine(subject: Subject, so_far: str, labels: list[str], heading: str) -> Subject:
     after = subject.trail if subject.trail.lstrip().startswith(("の", "(", "が")) or not subject.words else ""
     clauses = reversed(re.split("(?<=[0-9][台枚円g%])|(?<![はもがで])、(?=.*[はが])", so_far))
     places = (_last_clause(subject.lead), after, *clauses, *labels, subject.trail)
     machines = next(filter(None, (known_machines(_COMPARED.sub("", each)) for each in places)), frozenset())
-    return subject._replace(machines=machines, unlisted_machine="" if machines else unlisted_machine(subject.lead))
+    if not machines and (unlisted := unlisted_machine(subject.lead)):
+        return subject._replace(unlisted_machine=unlisted)
+    return subject._replace(machines=machines or known_machines(heading))
 
 
 def _last_clause(lead: str) -> str:
