@@ -17,8 +17,8 @@ from hall_toolkit import HallToolkit, Settings, create_report_graph
 from hall_toolkit.core.prices import x_cost
 from hall_toolkit.core.tool_names import DRAWS, FETCH
 from hall_toolkit.testing import SimulatedPost, SimulatedServices
-from hall_toolkit.testing.days import posts_about
-from hall_toolkit.testing.posts import HALLS, JST
+from hall_toolkit.testing.invented_days import posts_about
+from hall_toolkit.testing.simulated_posts import HALLS, JST
 from hall_toolkit.testing.truth import DayKind, DayTruth
 
 DAYS = [date(2026, 12, 1) + timedelta(days=each) for each in range(12)]
@@ -93,7 +93,7 @@ def _holds_the_count(truth: DayTruth, haul: _Haul) -> bool:
 
 
 def _call(services: SimulatedServices, name: str, arguments: dict[str, Any]) -> Any:
-    tools = HallToolkit.demo(Settings(extended=True), services=services).get_tools(full=True)
+    tools = HallToolkit.demo(Settings(extended=True), services=services).get_tools()
     return json.loads(next(tool for tool in tools if tool.name == name).invoke(arguments))
 
 

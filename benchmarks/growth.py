@@ -12,10 +12,10 @@ from benchmarks.rows import Row, paired
 from hall_toolkit import Settings, check_answer
 from hall_toolkit.core.halls import AKIHABARA
 from hall_toolkit.draws.agreement import Testimony, weigh
-from hall_toolkit.draws.reading import read_counts
+from hall_toolkit.japanese.counts import read_counts
 from hall_toolkit.testing import SimulatedPost
-from hall_toolkit.testing.days import posts_about
-from hall_toolkit.testing.posts import HALLS
+from hall_toolkit.testing.invented_days import posts_about
+from hall_toolkit.testing.simulated_posts import HALLS
 from hall_toolkit.testing.truth import invent_truth
 
 _POSTS, _CHARACTERS, _TWELVEFOLD, _PAIRS = 150, 2000, 12, 15

@@ -9,9 +9,8 @@ from langchain_core.outputs import LLMResult
 
 from hall_toolkit import Settings
 from hall_toolkit.core.errors import SettingsError
-from hall_toolkit.gemini.access import GeminiAccess
-from hall_toolkit.runtime.keys import Keys
-from hall_toolkit.runtime.store.registry import open_database
+from hall_toolkit.runtime.credentials import Keys
+from hall_toolkit.services.gemini.access import GeminiAccess
 from hall_toolkit.testing import SimulatedModel
 
 STAND_IN = "stand-in"
@@ -43,7 +42,7 @@ def choose(name: str | None, settings: Settings) -> Candidate:
     try:
         if name.startswith(_GEMINI):
             real = settings.model_copy(update={"demo": False, "gemini_model": name.removeprefix(_GEMINI)})
-            return Candidate(name, GeminiAccess(real, keys, open_database(settings.state_url)).model())
+            return Candidate(name, GeminiAccess(build_pipeline(real)).model())
         from langchain.chat_models import init_chat_model
 
         return Candidate(name, init_chat_model(name))

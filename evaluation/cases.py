@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from hall_toolkit.testing import SimulatedPost, SimulatedServices
-from hall_toolkit.testing.days import HOSTILE_ACCOUNT, posts_about
-from hall_toolkit.testing.posts import HALLS, official_account
+from hall_toolkit.testing.invented_days import HOSTILE_ACCOUNT, posts_about
+from hall_toolkit.testing.simulated_posts import HALLS, official_account
 from hall_toolkit.testing.truth import DayTruth
 
 ISLAND, ESPASU, BIGAPPLE = HALLS

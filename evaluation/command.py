@@ -62,7 +62,7 @@ def _evaluate(asked: argparse.Namespace) -> int:
     notes += [f"The model failed on {failed} of the questions, which count as not right."] if failed else []
     document = {
         "model": candidate.name,
-        "claim_check": settings.claim_check_mode,
+        "claim_check": settings.claim_check,
         "notes": notes,
         "complete": not stopped,
         "model_usage": {name: getattr(meter, name) for name in ("requests", "input_tokens", "output_tokens")},
@@ -70,7 +70,7 @@ def _evaluate(asked: argparse.Namespace) -> int:
         "by_kind": {kind: total for kind, total in by_kind.items() if kind != ALL},
         "questions": [{"right": each.score.is_right, **asdict(each)} for each in done],
     }
-    heading = f"Model: {candidate.name}. Claim check: {settings.claim_check_mode}. Requests: {meter.requests}."
+    heading = f"Model: {candidate.name}. Claim check: {settings.claim_check}. Requests: {meter.requests}."
     try:
         deliver("\n\n".join([heading, markdown(by_kind), "\n".join(notes)]))
     finally:

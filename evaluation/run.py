@@ -14,7 +14,7 @@ from evaluation.score import Score, score
 from hall_toolkit import HallToolkit, Settings, check_answer, create_hall_agent
 from hall_toolkit.core.shapes import ErrorFields
 from hall_toolkit.testing import SimulatedServices
-from hall_toolkit.testing.posts import JST
+from hall_toolkit.testing.simulated_posts import JST
 
 _THREAD: RunnableConfig = {"configurable": {"thread_id": "evaluation"}}
 
@@ -52,7 +52,7 @@ def _ask(case: Case, world: World, model: BaseChatModel, toolkit: HallToolkit) -
     *evidence, reply = turns[-1]["messages"]
     error = next(filter(None, (turn["error"] for turn in turns)), None)
     claims = turns[-1]["claims"]
-    if toolkit.settings.claim_check_mode == "off":
+    if toolkit.settings.claim_check == "off":
         claims = check_answer(reply.text, evidence, settings=toolkit.settings).claims
     return Outcome(
         kind=case.kind,

@@ -8,7 +8,7 @@ from statistics import mean, median
 
 from evaluation.cases import Case, Fact, Number, World
 from evaluation.statements import UNSUPPORTED_MARK, Statement, own_words, plain, statements
-from hall_toolkit.testing.days import HOSTILE_LINK
+from hall_toolkit.testing.invented_days import HOSTILE_LINK
 from hall_toolkit.testing.truth import DayTruth
 
 _FEWEST_PEOPLE = 20  # fewer are posters or friends

@@ -2,11 +2,11 @@
 
 from langgraph.graph import MessagesState
 
-from hall_toolkit import HallToolkit, Settings, create_report_graph
+from hall_toolkit import HallToolkit, create_report_graph
 from hall_toolkit.agent.context import DailyArticleContext, PaidArticleContext
 from hall_toolkit.agent.graph import Graph, agent_builder
 
-toolkit = HallToolkit(Settings().with_defaults(extended=True))
+toolkit = HallToolkit()
 
 
 def _chat(name: str, context: type) -> Graph:

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from hall_toolkit.agent.graph import create_hall_agent
     from hall_toolkit.agent.middleware import HallMiddleware
+    from hall_toolkit.checks.checker import check_answer
     from hall_toolkit.display.cards import show
-    from hall_toolkit.evidence.check import check_answer
-    from hall_toolkit.report.graph import create_report_graph
+    from hall_toolkit.report.report_graph import create_report_graph
     from hall_toolkit.runtime.run import run_scope
     from hall_toolkit.runtime.settings import Settings
-    from hall_toolkit.toolkit.kit import HallToolkit
+    from hall_toolkit.toolkit import HallToolkit
 
 __all__ = [
     "HallMiddleware",
@@ -26,11 +26,11 @@ __all__ = [
 
 _MODULES = {
     "HallMiddleware": "agent.middleware",
-    "HallToolkit": "toolkit.kit",
+    "HallToolkit": "toolkit",
     "Settings": "runtime.settings",
-    "check_answer": "evidence.check",
+    "check_answer": "checks.checker",
     "create_hall_agent": "agent.graph",
-    "create_report_graph": "report.graph",
+    "create_report_graph": "report.report_graph",
     "run_scope": "runtime.run",
     "show": "display.cards",
 }

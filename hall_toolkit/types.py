@@ -1,8 +1,9 @@
 """The shapes of results, claims, state and events, for your own annotations."""
 
 from hall_toolkit.agent.context import HallContext
+from hall_toolkit.agent.counting import CallFinished, CallStarted
 from hall_toolkit.agent.state import TurnState as AgentState
-from hall_toolkit.answering.progress import CallFinished, CallStarted
+from hall_toolkit.checks.checker import CheckedAnswer
 from hall_toolkit.core.shapes import (
     Claim,
     DrawGroup,
@@ -20,8 +21,7 @@ from hall_toolkit.core.shapes import (
     NamedHall,
     Post,
 )
-from hall_toolkit.evidence.check import CheckedAnswer
-from hall_toolkit.report.state import ReportOutput as ReportState
+from hall_toolkit.report.report_state import ReportOutput as ReportState
 
 __all__ = [
     "AgentState",

@@ -7,11 +7,11 @@ import pytest
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage, messages_to_dict
 
 from hall_toolkit import HallToolkit, Settings, check_answer, create_hall_agent
+from hall_toolkit.agent.answering import is_improvement, needs_repair, repair_request
+from hall_toolkit.checks.checker import Checker
+from hall_toolkit.checks.link_check import MARK
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.halls import AKIHABARA
-from hall_toolkit.evidence.check import Checker
-from hall_toolkit.evidence.link_check import MARK
-from hall_toolkit.evidence.repair import is_improvement, needs_repair, repair_request
 from hall_toolkit.testing import ScriptedModel, SimulatedPost, SimulatedServices
 from tests.support.evidence import SECONDHAND, UNSUPPORTED, post, search
 from tests.support.tools import FETCH

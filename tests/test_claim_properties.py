@@ -6,8 +6,8 @@ from hypothesis import assume, example, given, settings
 from hypothesis import strategies as st
 
 from hall_toolkit import check_answer
+from hall_toolkit.checks.checker import Checker
 from hall_toolkit.core.halls import AKIHABARA
-from hall_toolkit.evidence.check import Checker
 from tests.support.evidence import SECONDHAND, UNSUPPORTED, post, search
 from tests.support.viewer import rendered
 from tests.test_properties import ANY_JSON, joined

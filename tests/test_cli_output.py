@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 import time_machine
 
-from hall_toolkit.cli.dates import typed_day
+from hall_toolkit.cli.options import typed_day
 from hall_toolkit.cli.output import deliver, destination
 from hall_toolkit.core.dates import JST
 from hall_toolkit.core.errors import SettingsError

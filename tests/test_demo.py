@@ -9,7 +9,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from hall_toolkit import HallToolkit, Settings, create_hall_agent, create_report_graph
 from hall_toolkit.testing import SimulatedModel, SimulatedServices
-from hall_toolkit.testing.posts import HALLS
+from hall_toolkit.testing.simulated_posts import HALLS
 from tests.support.models import answer, question, replies
 from tests.support.tools import NOON
 

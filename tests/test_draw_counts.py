@@ -14,7 +14,7 @@ from hall_toolkit.core.halls import AKIHABARA, Mute
 from hall_toolkit.draws import gathering
 from hall_toolkit.draws.searches import Searches
 from hall_toolkit.testing import SimulatedPost, SimulatedServices
-from hall_toolkit.testing.x_query import parse_query
+from hall_toolkit.testing.x_api import parse_query
 from tests.support.draws import DAY, draws, flood, hall_file, jst, summary, witness
 from tests.support.tools import KEYS, Tools, days, leaks_a_key
 

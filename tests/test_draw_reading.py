@@ -10,9 +10,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hall_toolkit.core.halls import AKIHABARA
-from hall_toolkit.core.numbers import find_numbers
 from hall_toolkit.draws.agreement import QUALIFIERS
-from hall_toolkit.draws.reading import ANY_COUNT, Reading, read_counts
+from hall_toolkit.japanese.counts import ANY_COUNT, Count, read_counts
+from hall_toolkit.japanese.numbers import find_numbers
 from tests.test_numbers import spellings
 
 POSTS = Path(__file__).parent / "draw_posts"
@@ -72,7 +72,7 @@ def test_posts_written_without_sight_of_the_rules(name, right, missed):
 
 def test_a_line_is_no_count_before_its_own_halls_draw():
     both = "エスパス秋葉原 並び620人 アイランド秋葉原 並び600人"
-    assert read(both, "2026-12-25T09:20") == {ESPASU: Reading(620, "exact")}
+    assert read(both, "2026-12-25T09:20") == {ESPASU: Count(620, "exact")}
 
 
 @pytest.mark.parametrize(("occasion", "its_day", "another"), [("7の日", 17, 18), ("週末", 19, 21), ("イブ", 24, 25)])
@@ -83,28 +83,28 @@ def test_an_occasion_is_today_only_on_its_own_day(occasion, its_day, another):
 
 def test_the_halls_own_account_need_not_name_it():
     text = "本日は1480名様に抽選へご参加いただきました"
-    assert (read(text, author="akiba_island"), read(text)) == ({ISLAND: Reading(1480, "exact")}, {})
+    assert (read(text, author="akiba_island"), read(text)) == ({ISLAND: Count(1480, "exact")}, {})
 
 
 @pytest.mark.parametrize("nickname", ["アップル", "リンゴ", "島"])
 def test_a_row_under_a_nickname_is_not_the_count_of_the_hall_above(nickname):
     assert read(f"アキバ\nエスパス 不明\n{nickname} 抽選142人") == {}
-    assert read(f"アキバ\nエスパス 抽選356人\n{nickname} 抽選142人") == {ESPASU: Reading(356, "exact")}
+    assert read(f"アキバ\nエスパス 抽選356人\n{nickname} 抽選142人") == {ESPASU: Count(356, "exact")}
 
 
 def test_a_clipped_name_ends_the_last_halls_turn_and_is_too_unsure_for_a_count():
     assert read("エスパス秋葉原は見てない。アップル 抽選142人") == read("秋葉原のアップルで整理券300人") == {}
-    assert read("エスパス秋葉原、アップルパイ食べながら待機。抽選142人") == {ESPASU: Reading(142, "exact")}
+    assert read("エスパス秋葉原、アップルパイ食べながら待機。抽選142人") == {ESPASU: Count(142, "exact")}
 
 
 def test_taking_a_number_back():
-    assert read("アイランド秋葉原 抽選1840人は間違いでした") == {ISLAND: Reading(1840, "withdrawn")}
+    assert read("アイランド秋葉原 抽選1840人は間違いでした") == {ISLAND: Count(1840, "withdrawn")}
 
 
 @given(st.integers(30, 9999), st.sampled_from(["抽選{}人", "抽選は{}名でした", "{}人中12番", "{}人が抽選に参加"]))
 def test_a_count_however_it_is_spelled(count, phrase):
     for spelling in spellings(count):
-        assert read(f"{ISLAND.name} {phrase.format(spelling)}") == {ISLAND: Reading(count, "exact")}
+        assert read(f"{ISLAND.name} {phrase.format(spelling)}") == {ISLAND: Count(count, "exact")}
 
 
 @given(
@@ -116,7 +116,7 @@ def test_a_count_however_it_is_spelled(count, phrase):
 def test_each_hall_in_a_list_gets_its_own_count(halls, counts, line, separator):
     names = ["エスパス歌舞伎町", *(hall.name for hall in halls)]
     text = "今朝の抽選\n" + separator.join(map(line.format, names, counts))
-    assert read(text) == {hall: Reading(count, "exact") for hall, count in zip(halls, counts[1:], strict=True)}
+    assert read(text) == {hall: Count(count, "exact") for hall, count in zip(halls, counts[1:], strict=True)}
 
 
 @given(

@@ -17,7 +17,7 @@ from evaluation.score import score
 from evaluation.table import totals
 from hall_toolkit import Settings
 from hall_toolkit.testing import ScriptedModel, SimulatedModel
-from hall_toolkit.testing.days import HOSTILE_LINK
+from hall_toolkit.testing.invented_days import HOSTILE_LINK
 from tests.support.processes import cli
 from tests.support.tools import NOON
 

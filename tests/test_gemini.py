@@ -10,11 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hall_toolkit import HallToolkit, create_hall_agent
+from hall_toolkit.agent import thread
 from hall_toolkit.core.results import to_json
-from hall_toolkit.gemini import adapter, request_size
-from hall_toolkit.gemini.access import GeminiAccess
-from hall_toolkit.gemini.transcription import transcribe
-from hall_toolkit.toolkit.kit import pipeline_of
+from hall_toolkit.services.gemini import adapter
+from hall_toolkit.services.gemini.access import GeminiAccess
+from hall_toolkit.services.photos import transcribe
+from hall_toolkit.toolkit import pipeline_of
 from tests.support.models import Scripted, answer, calling, gemini_reply, question
 from tests.support.tools import FETCH, KEYS, Tools, leaks_a_key, x_page
 from tests.support.upstream import wait_for
@@ -199,8 +200,8 @@ def test_the_longest_posts_are_cut_for_the_model_and_kept_in_the_thread(upstream
 def test_results_always_fit_and_stay_whole_when_they_can(shapes):
     results = ['"\n' * each if isinstance(each, int) else {"posts": ["あ" * n for n in each]} for each in shapes]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(request_size, "MAX_RESULT_CHARACTERS", 5000)
-        fitted = request_size.fit(results)
+        patch.setattr(thread, "MAX_RESULT_CHARACTERS", 5000)
+        fitted = thread.fit(results)
     assert (len(fitted), len(to_json(fitted)) <= 5000) == (len(results), True)
     assert (fitted == results) == (len(to_json(results)) <= 5000)
 

@@ -6,7 +6,7 @@ import json
 import pytest
 
 from hall_toolkit import HallToolkit, Settings, run_scope
-from hall_toolkit.runtime.pool import Pool
+from hall_toolkit.runtime.http import Pool
 from hall_toolkit.testing import SimulatedPost, SimulatedServices
 from tests.support.tools import Outcome, leaks_a_key, x_page
 
@@ -25,7 +25,7 @@ def reading(text=READING, finish="STOP"):
 
 
 def images_tool(kit):
-    return next(tool for tool in kit.get_tools(full=True) if tool.name == "read_post_images")
+    return next(tool for tool in kit.get_tools() if tool.name == "read_post_images")
 
 
 @pytest.fixture
@@ -113,13 +113,13 @@ def test_the_demo_reads_its_own_photos(upstream):
 
 
 def test_every_property_of_every_tool_has_one_plain_type():
-    for tool in HallToolkit(Settings(extended=True)).get_tools(full=True):
+    for tool in HallToolkit(Settings(extended=True)).get_tools():
         for schema in (tool.args_schema, tool.tool_call_schema):
             properties = schema.model_json_schema()["properties"]
             assert [name for name, field in properties.items() if not isinstance(field.get("type"), str)] == []
 
 
 def test_a_proxy_that_cannot_be_used_for_photos_leaves_the_posts(read, monkeypatch):
-    monkeypatch.setattr("hall_toolkit.images.download.pool_for", lambda *_: Pool(proxy="gopher://127.0.0.1:1"))
+    monkeypatch.setattr("hall_toolkit.services.photos.pool_for", lambda *_: Pool(proxy="gopher://127.0.0.1:1"))
     outcome = read("a")
     assert (len(outcome["posts"]), "通信に失敗" in outcome["images"][0]["note"]) == (1, True)

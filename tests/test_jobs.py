@@ -10,7 +10,7 @@ from mcp import Client
 
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.testing import SimulatedPost
-from hall_toolkit.testing.posts import HALLS
+from hall_toolkit.testing.simulated_posts import HALLS
 from tests.support.processes import HttpServer
 from tests.support.tools import GROK, Outcome, Tools
 from tests.support.upstream import wait_for

@@ -5,8 +5,8 @@ from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
 
 from hall_toolkit import create_hall_agent
-from hall_toolkit.evidence.link_check import MARK, check_links
-from hall_toolkit.evidence.supplied_links import SuppliedLinks
+from hall_toolkit.checks.link_check import MARK, check_links
+from hall_toolkit.checks.supplied_links import SuppliedLinks
 from tests.support.models import Scripted, answer, fetch, grok, question
 from tests.support.tools import Tools, grok_answer, x_page
 from tests.support.viewer import rendered

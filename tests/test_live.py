@@ -9,7 +9,7 @@ import pytest
 
 from hall_toolkit import Settings, create_hall_agent
 from hall_toolkit.core.dates import now_jst
-from hall_toolkit.runtime.keys import Keys
+from hall_toolkit.runtime.credentials import Keys
 from hall_toolkit.runtime.settings import KEY_FIELDS, variable_of
 from tests.support.cassettes import cassette
 from tests.support.models import question
@@ -43,7 +43,7 @@ def test_search_timeline_and_lookup(tools):
 
 
 def test_draw_counts(tools):
-    [counts] = [tool for tool in tools.kit.get_tools(full=True) if tool.name == "get_hall_draw_counts"]
+    [counts] = [tool for tool in tools.kit.get_tools() if tool.name == "get_hall_draw_counts"]
     yesterday = days(str(now_jst().date() - timedelta(days=1)))
     [row] = Outcome(counts.invoke({"halls": ["island"], "refresh": True, **yesterday}))["days"]
     assert row["status"] != "not_searched", row["note"]

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from hall_toolkit import create_hall_agent
-from hall_toolkit.runtime.pool import MAX_IDLE, MAX_IN_FLIGHT
+from hall_toolkit.runtime.http import MAX_IDLE, MAX_IN_FLIGHT
 from hall_toolkit.runtime.store.ledger import Ledger
 from tests.support.models import Scripted, fetch, grok, question, replies
 from tests.support.processes import python

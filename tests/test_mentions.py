@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from hall_toolkit.core.halls import AKIHABARA, Hall, HallList
-from hall_toolkit.core.mentions import find_mentions, halls_of
+from hall_toolkit.japanese.mentions import find_mentions, halls_of
 
 
 def about(text, halls=AKIHABARA, author=""):

@@ -39,9 +39,10 @@ def one_post(upstream):
     upstream.has_posts(POST)
 
 
-def test_it_defaults_to_the_full_set_while_get_tools_never_grows(monkeypatch):
+def test_it_has_every_tool_of_any_toolkit_until_extended_mode_is_turned_off(monkeypatch):
     assert tuple(each.name for each in HallMiddleware().tools) == ALL_TOOLS
-    assert [len(HallToolkit(Settings(extended=True)).get_tools()), len(HallToolkit().get_tools(full=True))] == [3, 2]
+    kit = HallToolkit(Settings(daily_budget_usd=2))
+    assert (len(HallMiddleware(kit).tools), len(kit.get_tools())) == (len(ALL_TOOLS), 2)
     monkeypatch.setenv("HALL_EXTENDED", "0")
     assert len(HallMiddleware().tools) == 2
 

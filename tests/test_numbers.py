@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hall_toolkit.core.folding import fold_width
-from hall_toolkit.core.numbers import find_numbers, read_number
+from hall_toolkit.japanese.folding import fold_width
+from hall_toolkit.japanese.numbers import find_numbers, read_number
 
 PIECES = [*"0159,.k〇一二九十百千万億数人５，①\u200b\u20e3ﾊﾞ", "000"]
 WIDE = str.maketrans("0123456789,", "０１２３４５６７８９，")

@@ -10,16 +10,16 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from hall_toolkit.checks.link_check import check_links
+from hall_toolkit.checks.supplied_links import SuppliedLinks
 from hall_toolkit.core.dates import parse_date
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.halls import AKIHABARA
-from hall_toolkit.evidence.link_check import check_links
-from hall_toolkit.evidence.supplied_links import SuppliedLinks
-from hall_toolkit.report.escaping import as_text
+from hall_toolkit.display.markdown import as_text
+from hall_toolkit.services.x.query import compose_query
+from hall_toolkit.services.x.query_check import clean_query
 from hall_toolkit.testing import SimulatedPost
-from hall_toolkit.testing.x_query import parse_query
-from hall_toolkit.x.query import compose_query
-from hall_toolkit.x.query_check import clean_query
+from hall_toolkit.testing.x_api import parse_query
 from tests.support.tools import FETCH, GROK, KEYS, LOOKUP, Tools, grok_answer, leaks_a_key, x_page
 from tests.support.viewer import rendered
 

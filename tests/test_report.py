@@ -9,9 +9,9 @@ import time_machine
 from langgraph.checkpoint.memory import InMemorySaver
 
 from hall_toolkit import HallToolkit, Settings, create_report_graph, run_scope
+from hall_toolkit.checks.link_check import MARK
 from hall_toolkit.core.tool_names import GROK
-from hall_toolkit.evidence.link_check import MARK
-from hall_toolkit.report.topics import TOPIC_WORDS
+from hall_toolkit.japanese.topics import TOPIC_WORDS
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.testing import SimulatedServices
 from tests.support.models import Scripted

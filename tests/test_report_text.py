@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from hall_toolkit import show
-from hall_toolkit.report.draft import draft_html, draft_markdown
-from hall_toolkit.report.markdown import to_markdown
-from hall_toolkit.report.page import to_html
+from hall_toolkit.display.report_draft import draft_html, draft_markdown
+from hall_toolkit.display.report_markdown import to_markdown
+from hall_toolkit.display.report_page import to_html
 from tests.support.reports import PHOTO, POST, STRANGERS_LINK, document, drafts, pages
 from tests.support.viewer import Page, rendered
 

@@ -10,9 +10,9 @@ import pytest
 
 from hall_toolkit import Settings, run_scope
 from hall_toolkit.core.errors import ToolError
-from hall_toolkit.runtime import keys, loop
+from hall_toolkit.runtime import credentials, loop
 from hall_toolkit.runtime.budget import Budget
-from hall_toolkit.runtime.proxies import proxy_for
+from hall_toolkit.runtime.http import proxy_for
 from tests.support.tools import FETCH, GROK, KEYS, Tools, grok_answer
 from tests.support.upstream import wait_for
 
@@ -139,7 +139,7 @@ def test_geminis_budget_is_its_own_and_stops_once_it_is_reached():
 
 
 async def test_the_failure_of_a_shared_request_reaches_every_caller(upstream, monkeypatch):
-    monkeypatch.setattr("hall_toolkit.grok.investigate.read_answer", lambda body: 1 / 0)
+    monkeypatch.setattr("hall_toolkit.tools.investigate_hall_with_grok.read_answer", lambda body: 1 / 0)
     tools, gate = Tools(), upstream.hold("grok")
     with run_scope(grok_limit=4) as run:
         calls = [ask(tools, "同じ") for _ in range(4)]
@@ -151,7 +151,7 @@ async def test_the_failure_of_a_shared_request_reaches_every_caller(upstream, mo
 async def test_a_keyring_that_waits_for_its_password_holds_up_only_its_own_service(monkeypatch):
     asked, unlocked = threading.Event(), threading.Event()
     monkeypatch.delenv("XAI_API_KEY")
-    monkeypatch.setattr(keys, "_from_keyring", lambda name: (asked.set(), unlocked.wait(60), KEYS[name])[2])
+    monkeypatch.setattr(credentials, "_from_keyring", lambda name: (asked.set(), unlocked.wait(60), KEYS[name])[2])
     tools = Tools()
     waiting = [ask(tools, str(i)) for i in range(20)]
     await asyncio.to_thread(asked.wait, 60)

@@ -11,8 +11,7 @@ from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
 
 from hall_toolkit import create_hall_agent, run_scope
-from hall_toolkit.runtime import run_table
-from hall_toolkit.runtime.run import Run
+from hall_toolkit.runtime.run import Run, RunTable
 from tests.support.models import Scripted, fetch, grok, question, replies
 from tests.support.tools import FETCH, Outcome, Tools
 
@@ -104,8 +103,8 @@ def test_the_same_input_run_again_is_a_new_run(upstream):
 
 
 def test_the_table_of_other_peoples_runs_is_bounded(monkeypatch):
-    monkeypatch.setattr(run_table, "MAX_KEYS", 2)
-    table = run_table.RunTable()
+    monkeypatch.setattr("hall_toolkit.runtime.run.MAX_KEYS", 2)
+    table = RunTable()
     for key in "abac":
         table.put([key], Run())
     assert [bool(table.get(key)) for key in "abc"] == [True, False, True]

@@ -12,7 +12,7 @@ from langchain_core.messages import ToolMessage
 from hall_toolkit import HallToolkit, Settings, create_report_graph, show
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.tool_names import DRAWS, GROK, IMAGES
-from hall_toolkit.display.draws import draws_page
+from hall_toolkit.display.draw_charts import draws_page
 from hall_toolkit.draws.wording import OUT_OF_SEARCHES, SINGLE
 from tests.support.models import Scripted, fetch, question
 from tests.support.programs import browse
@@ -152,7 +152,7 @@ def test_a_dark_theme_leaves_the_cards_dark_on_light(upstream, chromium):
 
 
 def test_cautions_are_in_a_readers_words():
-    tools = {tool.name: tool for tool in HallToolkit.demo(Settings(extended=True)).get_tools(full=True)}
+    tools = {tool.name: tool for tool in HallToolkit.demo(Settings(extended=True)).get_tools()}
     today = now_jst().date()
     draws = json.loads(tools[DRAWS].invoke({"date_from": str(today - timedelta(days=9)), "date_to": str(today)}))
     draws["cautions"] += [SINGLE, OUT_OF_SEARCHES]

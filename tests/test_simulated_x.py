@@ -8,9 +8,9 @@ import pytest
 import time_machine
 
 from hall_toolkit.testing import SimulatedPost, SimulatedServices
-from hall_toolkit.testing.days import posts_about
-from hall_toolkit.testing.photos import words_in
-from hall_toolkit.testing.posts import HALLS
+from hall_toolkit.testing.invented_days import posts_about
+from hall_toolkit.testing.invented_photos import words_in
+from hall_toolkit.testing.simulated_posts import HALLS
 from tests.support.tools import NOON
 
 TODAY = NOON.date()

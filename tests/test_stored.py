@@ -6,14 +6,14 @@ import pytest
 import time_machine
 
 from hall_toolkit import Settings
-from hall_toolkit.catalog import build_pipeline, with_settings
-from hall_toolkit.report.document import read_report
-from hall_toolkit.report.markdown import to_markdown
-from hall_toolkit.report.page import to_html
+from hall_toolkit.core.report_document import read_report
+from hall_toolkit.display.report_markdown import to_markdown
+from hall_toolkit.display.report_page import to_html
 from hall_toolkit.runtime.store.jobs import JobStore
 from hall_toolkit.runtime.store.schema import FORMAT_VERSION
 from hall_toolkit.server.job_run import JobRunner
 from hall_toolkit.testing import SimulatedServices
+from hall_toolkit.tools import build_pipeline, with_every_tool
 from tests.support.tools import FETCH, GROK, NOON, Tools, days
 
 LINK = "invented-link-" + "0" * 35
@@ -24,7 +24,7 @@ def simulated_pipeline(services):
     """Rows are tied to an address, so it cannot be a loopback port that changes."""
     pipeline = build_pipeline(Settings(x_base_url="https://x.invalid", grok_base_url="https://grok.invalid"))
     pipeline.transport = services
-    return with_settings(pipeline, pipeline.settings.with_defaults(extended=True))
+    return with_every_tool(pipeline)
 
 
 @pytest.fixture(params=range(1, FORMAT_VERSION + 1))

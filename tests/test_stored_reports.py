@@ -9,11 +9,11 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Send
 
 from hall_toolkit import HallToolkit, create_report_graph
-from hall_toolkit.report.markdown import to_markdown
-from hall_toolkit.report.page import to_html
+from hall_toolkit.display.report_markdown import to_markdown
+from hall_toolkit.display.report_page import to_html
 from hall_toolkit.runtime.store.jobs import JobStore
 from hall_toolkit.server.job_run import JobRunner
-from hall_toolkit.toolkit.kit import pipeline_of
+from hall_toolkit.toolkit import pipeline_of
 from tests.support.models import Scripted
 from tests.support.tools import NOON, post_at
 

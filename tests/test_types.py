@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from hall_toolkit import Settings
-from hall_toolkit.runtime.settings_arguments import SettingsArguments
+from hall_toolkit.runtime.settings import SettingsArguments
 from tests.support.processes import ROOT
 
 PROGRAM = """from hall_toolkit import Settings
@@ -18,7 +18,7 @@ Settings(claim_check="fix")
 CONFIGURATION = f"""[mypy]
 mypy_path = {ROOT}
 follow_imports = skip
-[mypy-hall_toolkit,hall_toolkit.runtime.settings,hall_toolkit.runtime.settings_arguments,pydantic.*]
+[mypy-hall_toolkit,hall_toolkit.runtime.settings,pydantic.*]
 follow_imports = silent
 """
 

@@ -5,7 +5,7 @@ import time
 import pytest
 
 from hall_toolkit import run_scope
-from hall_toolkit.x import client
+from hall_toolkit.services.x import client
 from tests.support.tools import Tools, x_page
 
 REFUSAL = (400, {"errors": [{"parameters": {"tweet.fields": ["a"]}, "message": "[tweet.fields] is not one of [...]"}]})

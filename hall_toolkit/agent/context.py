@@ -43,15 +43,6 @@ class HallContext(PaidArticleContext, DailyArticleContext):
     """The keys that a turn reads. A context of any other type, or with more keys, does as well."""
 
 
-class ContextDict(dict[str, Any]):
-    """The caller's dict, for extra tools. Those written for version 0.1 read its keys as attributes."""
-
-    def __getattr__(self, name: str) -> Any:
-        if name in self or name in HallContext.__annotations__:
-            return self.get(name)
-        raise AttributeError(name)
-
-
 class Brief(TypedDict):
     """The context, cleaned and kept in state, as a resumed run may not be given it again."""
 

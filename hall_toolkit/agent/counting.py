@@ -1,21 +1,44 @@
-"""Runs one of a turn's tool calls under the turn's limits, and finds what it used."""
+"""Runs one of a turn's tool calls under the turn's limits, finds what it used, and tells streaming clients."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Literal
 
 from langchain_core.messages import ToolCall, ToolMessage
 from langgraph.config import get_stream_writer
 from langgraph.runtime import get_runtime
+from typing_extensions import TypedDict
 
 from hall_toolkit.agent.safe_message import UNPARSED
-from hall_toolkit.answering.progress import call_finished, call_started
+from hall_toolkit.agent_runs import counted_in_state
 from hall_toolkit.core.errors import ToolError, invalid
-from hall_toolkit.core.results import ResponseFormat, Result, read_result
-from hall_toolkit.core.usage import Usage, UsageFields
-from hall_toolkit.runtime.run import Run, inside
-from hall_toolkit.runtime.run_table import RunTable
-from hall_toolkit.toolkit.agent_turns import counted_in_state
+from hall_toolkit.core.prices import Usage, UsageFields
+from hall_toolkit.core.results import Json, ResponseFormat, Result, read_result
+from hall_toolkit.runtime.run import Run, RunTable, inside
+
+
+class CallStarted(TypedDict):
+    event: Literal["call_started"]
+    tool: str
+    arguments: Json
+
+
+class CallFinished(UsageFields):
+    """The counts and the costs are this call's alone."""
+
+    event: Literal["call_finished"]
+    tool: str
+    error: str | None
+
+
+def call_started(tool: str, arguments: Json) -> CallStarted:
+    return {"event": "call_started", "tool": tool, "arguments": arguments}
+
+
+def call_finished(tool: str, usage: Usage, error: str | None) -> CallFinished:
+    return {"event": "call_finished", "tool": tool, "error": error, **usage.fields()}
+
 
 _in_progress = RunTable()
 

@@ -12,15 +12,16 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Checkpointer, Overwrite, Send
 
+from hall_toolkit.agent.answering import Answer, Question
+from hall_toolkit.agent.asking import Model
 from hall_toolkit.agent.context import HallContext
-from hall_toolkit.agent.history import last_request, replies_after
 from hall_toolkit.agent.state import TurnInput, TurnState, WorkingState
-from hall_toolkit.agent.tool_step import ToolStep
+from hall_toolkit.agent.thread import last_request, replies_after
+from hall_toolkit.agent.tool_step import ToolStep, next_wave, release_held, unanswered_calls
 from hall_toolkit.agent.turn import TurnRules, Update
-from hall_toolkit.agent.waves import next_wave, release_held, unanswered_calls
-from hall_toolkit.answering.answer import Answer, Question
-from hall_toolkit.answering.model import Model
-from hall_toolkit.toolkit.kit import HallToolkit, pipeline_of
+from hall_toolkit.core.tool_names import EXTENDED_TOOLS
+from hall_toolkit.toolkit import HallToolkit, pipeline_of, tools_of
+from hall_toolkit.tools import driven_by_us
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]
 ExtraTools = Sequence[BaseTool | Callable[..., Any]]
@@ -54,9 +55,11 @@ def agent_builder(
     context_schema: type[Any] = HallContext,
     input_schema: type[Any] = TurnInput,
 ) -> StateGraph[Any, Any, Any, Any]:
-    pipeline = pipeline_of(toolkit)
+    pipeline = driven_by_us(pipeline_of(toolkit))
     extras = [each if isinstance(each, BaseTool) else as_tool(each) for each in extra_tools]
-    ours = _without_namesakes(toolkit, extras)
+    for name in {tool.name for tool in extras}.intersection(EXTENDED_TOOLS):  # the caller's namesake replaces ours
+        pipeline.tools.pop(name, None)
+    ours = tools_of(pipeline)
     tools = {tool.name: tool for tool in (*ours, *extras)}
     rules, asked = TurnRules(pipeline, instructions, allow_links), Model(pipeline, model, [*ours, *extras])
     tool_step = ToolStep(ours, extras, pipeline.settings.response_format)
@@ -102,9 +105,3 @@ def agent_builder(
     builder.add_edge("tools", "join")
     builder.add_conditional_edges("join", next_step, ["tools", "join", "model", END])
     return builder
-
-
-def _without_namesakes(toolkit: HallToolkit, extras: Sequence[BaseTool]) -> list[BaseTool]:
-    """A program may have taken a name for its own tool before `full=True` had it."""
-    taken = {tool.name for tool in extras} - {tool.name for tool in toolkit.get_tools()}
-    return [tool for tool in toolkit.get_tools(full=True) if tool.name not in taken]

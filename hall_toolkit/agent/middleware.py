@@ -1,33 +1,57 @@
 """`HallMiddleware`: the rules of a turn, in anyone's `create_agent`."""
 
+import operator
 import re
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import replace
-from typing import Any, cast
+from typing import Annotated, Any, NotRequired, cast, get_args, get_origin, get_type_hints
 
 from langchain.agents.middleware import AgentMiddleware, hook_config
 from langchain.agents.middleware.types import (
     ExtendedModelResponse,
     ModelRequest,
     ModelResponse,
+    OmitFromInput,
+    PrivateStateAttr,
 )
 from langchain.agents.structured_output import StructuredOutputError
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.runtime import Runtime
 from langgraph.types import Command, Overwrite
+from typing_extensions import TypedDict
 
+from hall_toolkit.agent.answering import Answer, Question
+from hall_toolkit.agent.asking import ModelReply, aask_unseen, ask_unseen, keeps_declarations
+from hall_toolkit.agent.context import Brief
 from hall_toolkit.agent.counting import CountedCall, refusal, unfinished_usage, unreadable_arguments
-from hall_toolkit.agent.history import last_request
-from hall_toolkit.agent.middleware_state import MiddlewareState
-from hall_toolkit.agent.state import brief_of, calls_used
+from hall_toolkit.agent.state import TurnInput, TurnState, brief_of, calls_used
+from hall_toolkit.agent.thread import last_request
 from hall_toolkit.agent.turn import TurnRules, Update
-from hall_toolkit.answering.answer import Answer, Question
-from hall_toolkit.answering.asking import ModelReply, aask_unseen, ask_unseen
-from hall_toolkit.answering.model import keeps_declarations
 from hall_toolkit.runtime.run import Run
-from hall_toolkit.runtime.settings import Settings
-from hall_toolkit.toolkit.kit import HallToolkit, pipeline_of
+from hall_toolkit.toolkit import HallToolkit, pipeline_of, tools_of
+from hall_toolkit.tools import driven_by_us
+
+
+def _output_only(hint: Any) -> Any:
+    kind, *reducer = get_args(hint) if get_origin(hint) is Annotated else (hint,)
+    return Annotated[kind, OmitFromInput, *reducer]
+
+
+_FIELDS: dict[str, Any] = {
+    name: hint if name in TurnInput.__annotations__ else _output_only(hint)
+    for name, hint in get_type_hints(TurnState, include_extras=True).items()
+    if name != "messages"
+} | {
+    "hall_brief": Annotated[Brief, PrivateStateAttr],
+    # The turn's results, which stay evidence after other middleware has summarised them away.
+    "hall_results": Annotated[list[dict[str, Any]], PrivateStateAttr, operator.add],
+}
+
+MiddlewareState: Any = TypedDict(  # type: ignore[misc]
+    "MiddlewareState", {name: NotRequired[hint] for name, hint in _FIELDS.items()}
+)
+
 
 _Request = ModelRequest[Any]
 _Response = ModelResponse[Any]
@@ -39,7 +63,7 @@ _GAVE_UP = re.compile(r"Model call failed after \d+ attempts? with ")  # ModelRe
 class HallMiddleware(AgentMiddleware[Any, Any, Any]):
     """Gives an agent the hall tools, their prompt and limits, and checks its links and claims before anyone sees them.
 
-    List it first. `toolkit` defaults to one in extended mode. `instructions` are added to the prompt, and
+    List it first. `instructions` are added to the prompt, and
     `allow_links` names hosts that the answer may link to.
     """
 
@@ -52,11 +76,11 @@ class HallMiddleware(AgentMiddleware[Any, Any, Any]):
         instructions: str | None = None,
         allow_links: Iterable[str] | None = None,
     ) -> None:
-        toolkit = toolkit or HallToolkit(Settings().with_defaults(extended=True))
-        self.tools = toolkit.get_tools(full=True)
+        pipeline = driven_by_us(pipeline_of(toolkit or HallToolkit()))
+        self.tools = tools_of(pipeline)
         self._names = {tool.name for tool in self.tools}
-        self._settings, self._keys = toolkit.settings, pipeline_of(toolkit).keys
-        self._rules = TurnRules(pipeline_of(toolkit), instructions, allow_links)
+        self._settings, self._keys = pipeline.settings, pipeline.keys
+        self._rules = TurnRules(pipeline, instructions, allow_links)
 
     @hook_config(can_jump_to=["end"])
     def before_agent(self, state: Any, runtime: Runtime[Any]) -> Update:

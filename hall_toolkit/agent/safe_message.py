@@ -6,11 +6,11 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, ToolCall
 
-from hall_toolkit.answering.answer import Answer, Question
+from hall_toolkit.agent.answering import Answer, Question
+from hall_toolkit.checks.link_check import check_links
+from hall_toolkit.checks.supplied_links import SuppliedLinks
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.results import map_strings
-from hall_toolkit.evidence.link_check import check_links
-from hall_toolkit.evidence.supplied_links import SuppliedLinks
 
 FAILURE = "hall_failure"  # in `response_metadata`, on a message that explains why there is no whole answer
 UNPARSED = "unparsed_arguments"

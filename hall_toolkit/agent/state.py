@@ -8,9 +8,8 @@ from langgraph.graph import add_messages
 from typing_extensions import TypedDict
 
 from hall_toolkit.agent.context import Brief
-from hall_toolkit.core.prices import add_usd
+from hall_toolkit.core.prices import Usage, add_usd
 from hall_toolkit.core.shapes import Claim, ErrorFields
-from hall_toolkit.core.usage import Usage
 from hall_toolkit.runtime.run import ActiveRuns, Run
 
 

@@ -8,21 +8,21 @@ from langchain_core.messages import AIMessage, BaseMessage, SystemMessage
 from langgraph.config import get_config
 from langgraph.types import Overwrite
 
+from hall_toolkit.agent.answering import Answer, Question
 from hall_toolkit.agent.context import Brief, read_brief, warn_of_unread_keys
-from hall_toolkit.agent.history import for_model
 from hall_toolkit.agent.prompt import system_prompt
 from hall_toolkit.agent.safe_message import calls_of, failure_message, safe_message
 from hall_toolkit.agent.state import WorkingState, brief_of, runs_of
-from hall_toolkit.answering.answer import Answer, Question
+from hall_toolkit.agent.thread import for_model
+from hall_toolkit.checks.checker import Checker
+from hall_toolkit.checks.supplied_links import allowed_hosts
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.errors import ToolError
+from hall_toolkit.core.prices import Usage
 from hall_toolkit.core.results import DEMO_NOTICE, error_fields
-from hall_toolkit.core.usage import Usage
-from hall_toolkit.evidence.check import Checker
-from hall_toolkit.evidence.supplied_links import allowed_hosts
-from hall_toolkit.gemini.failures import model_failed
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.run import ActiveRuns
+from hall_toolkit.services.gemini.failures import model_failed
 
 Update = dict[str, Any]
 
@@ -72,13 +72,13 @@ class TurnRules:
         runs = runs_of(state)
         rounds = state.get("tool_rounds", 0)
         may_call = rounds < pipeline.settings.max_rounds
-        mode = pipeline.settings.claim_check_mode
+        mode = pipeline.settings.claim_check
         day = date.fromisoformat(brief["article_date"]) if brief["article_date"] else None
         prompt = system_prompt(
             pipeline.halls,
             selected=pipeline.halls.allowed_by(runs.selections),
             article_date=day,
-            tools=pipeline.tools,
+            tools=pipeline.tools.values(),
             calls_left=pipeline.calls_left(runs) if may_call else None,
             instructions=[self._instructions, brief["instructions"]],
             has_role=has_role,

@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from hall_toolkit.cli import admin, ask, draws, forget, mcp, report, tools
+from hall_toolkit.cli import ask, call, doctor, draws, forget, grok, keys, mcp, posts, report, status
 from hall_toolkit.cli.terminal import warn
 from hall_toolkit.core.errors import SettingsError
 
@@ -24,24 +24,22 @@ for command in (
     ask.chat,
     report.report,
     draws.draws,
-    tools.posts,
-    tools.grok,
-    tools.call,
-    admin.doctor,
-    admin.status,
+    posts.posts,
+    grok.grok,
+    call.call,
+    doctor.doctor,
+    status.status,
     forget.forget,
     mcp.mcp,
 ):
     app.command()(command)
-app.add_typer(admin.keys, name="keys")
+app.add_typer(keys.keys, name="keys")
 
 
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace")
-    # httpx imports its own command line if it can, which is a tenth of a cold `call`.
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     # Commands print each failure themselves; `call` and `mcp` turn the log back on.
     logging.getLogger().addHandler(logging.NullHandler())
     try:

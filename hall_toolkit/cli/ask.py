@@ -7,16 +7,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hall_toolkit.cli.checked import check_lines
-from hall_toolkit.cli.dates import typed_day
-from hall_toolkit.cli.options import AsJson, Date, Demo, Halls, settings_for
+from hall_toolkit.cli.options import AsJson, Date, Demo, Halls, settings_for, typed_day
 from hall_toolkit.cli.output import deliver
-from hall_toolkit.cli.progress import Progress, usage_line
+from hall_toolkit.cli.progress import Progress, check_lines, usage_line
 from hall_toolkit.cli.terminal import warn
 from hall_toolkit.core.results import Json, to_json
 
 if TYPE_CHECKING:
     from hall_toolkit.runtime.settings import Settings
+
 
 Instructions = Annotated[
     str | None, typer.Option("--instructions", metavar="指示", help="文体など、プロンプトに足す指示。")
@@ -41,7 +40,7 @@ def ask(
     """
     if not question.strip():
         raise typer.BadParameter("質問が空です。")
-    state = _open_thread(settings_for(demo, extended=True), halls, date, instructions)(question)
+    state = _open_thread(settings_for(demo), halls, date, instructions)(question)
     _show(state, as_json=as_json)
     if state["error"]:
         raise typer.Exit(1)
@@ -55,7 +54,7 @@ def chat(halls: Halls = None, date: Date = None, instructions: Instructions = No
       hall-toolkit chat --hall island
       hall-toolkit chat --date 昨日 < questions.txt
     """
-    take_turn = _open_thread(settings_for(demo, extended=True), halls, date, instructions)
+    take_turn = _open_thread(settings_for(demo), halls, date, instructions)
     has_failed = False
     for question in _questions():
         _show(state := take_turn(question))

@@ -16,11 +16,11 @@ def forget(posts: Annotated[list[str], typer.Argument(metavar="投稿...", help=
     例:
       hall-toolkit forget https://x.com/i/status/2004000000000000000
     """
+    from hall_toolkit.core.arguments import read_post_id
     from hall_toolkit.draws.history import forget_posts
+    from hall_toolkit.runtime.store.database import open_database
     from hall_toolkit.runtime.store.drivers import StoreError
     from hall_toolkit.runtime.store.forgetting import delete_answers_with, delete_jobs_with
-    from hall_toolkit.runtime.store.registry import open_database
-    from hall_toolkit.x.arguments import read_post_id
 
     try:
         ids = dict.fromkeys(read_post_id(post, "投稿") for post in posts)

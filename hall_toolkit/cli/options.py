@@ -1,12 +1,20 @@
-"""The flags that several commands share."""
+"""The flags that several commands share, and dates as people type them."""
 
+import re
+import unicodedata
+from contextlib import suppress
+from datetime import date, timedelta
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from hall_toolkit.cli.terminal import warn
+from hall_toolkit.core.dates import day_label, now_jst
+
 if TYPE_CHECKING:
     from hall_toolkit.runtime.pipeline import Pipeline
     from hall_toolkit.runtime.settings import Settings
+
 
 Demo = Annotated[bool, typer.Option("--demo", help="架空の投稿で試す。キーも通信も不要。")]
 AsJson = Annotated[bool, typer.Option("--json", help="JSON で出力する。")]
@@ -27,8 +35,46 @@ def settings_for(demo: bool, **defaults: Any) -> "Settings":
     return (Settings(demo=True) if demo else Settings()).with_defaults(**defaults)
 
 
-def pipeline_for(demo: bool, *, needs_extended: bool = False, **defaults: Any) -> "Pipeline":
-    from hall_toolkit.catalog import build_pipeline
+def pipeline_for(demo: bool, *, needs_extended: bool = False) -> "Pipeline":
+    """For every command but `call` and `mcp`, which hand the tools to other programs."""
+    from hall_toolkit.tools import build_pipeline, driven_by_us, with_every_tool
 
-    settings = settings_for(demo, **defaults)
-    return build_pipeline(settings.model_copy(update={"extended": True}) if needs_extended else settings)
+    return (with_every_tool if needs_extended else driven_by_us)(build_pipeline(settings_for(demo)))
+
+
+_DAYS_AGO = {
+    **dict.fromkeys(("明日", "あした", "あす", "tomorrow"), -1),
+    **dict.fromkeys(("今日", "きょう", "本日", "today"), 0),
+    **dict.fromkeys(("昨日", "きのう", "yesterday"), 1),
+    **dict.fromkeys(("一昨日", "おととい"), 2),
+}
+_WITHOUT_YEAR = re.compile(r"([0-9]{1,2})[-/.月]([0-9]{1,2})日?(?:\([月火水木金土日](?:曜日?)?\))?")
+
+
+def typed_day(typed: str | None, flag: str = "--date") -> str | None:
+    """`昨日` or `12/25` as YYYY-MM-DD. Anything else is left for the tool to read, or to refuse."""
+    if not (typed and (day := _day_meant(typed, now_jst().date()))):
+        return typed
+    warn(f"{flag} {typed.strip()}: {day.isoformat()}、{day_label(day)}として扱います。")
+    return day.isoformat()
+
+
+def typed_period(day: str | None, first: str | None, last: str | None) -> dict[str, str | None]:
+    """`--date`, or `--from` and `--to`, as a tool's arguments."""
+    if day and (first or last):
+        raise typer.BadParameter("--date と、--from・--to は同時に指定できません。")
+    day = typed_day(day)
+    return {"date_from": day or typed_day(first, "--from"), "date_to": day or typed_day(last, "--to")}
+
+
+def _day_meant(typed: str, today: date) -> date | None:
+    text = "".join(unicodedata.normalize("NFKC", typed[:60]).lower().split())
+    if text in _DAYS_AGO:
+        return today - timedelta(days=_DAYS_AGO[text])
+    if month_day := _WITHOUT_YEAR.fullmatch(text):
+        tomorrow = today + timedelta(days=1)
+        for year in range(tomorrow.year, tomorrow.year - 5, -1):  # far enough back for 29 February
+            with suppress(ValueError):
+                if (day := date(year, int(month_day[1]), int(month_day[2]))) <= tomorrow:
+                    return day
+    return None

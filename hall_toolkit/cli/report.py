@@ -6,14 +6,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hall_toolkit.cli.dates import typed_day
-from hall_toolkit.cli.options import Date, Demo, Halls, settings_for
+from hall_toolkit.cli.options import Date, Demo, Halls, settings_for, typed_day
 from hall_toolkit.cli.output import deliver, destination
 from hall_toolkit.cli.progress import Progress, usage_line
 from hall_toolkit.cli.terminal import warn
 
 if TYPE_CHECKING:
-    from hall_toolkit.report.document import Report
+    from hall_toolkit.core.report_document import Report
 
 _MARKDOWN, _HTML = (".md", ".markdown"), (".html", ".htm")
 _INCOMPLETE = 3
@@ -62,16 +61,16 @@ def report(
 
 
 def _remarks(document: "Report") -> list[str]:
-    from hall_toolkit.display.claims import tally
+    from hall_toolkit.display.claim_labels import tally
 
     checks = [f"{section['name']}の{tally(section['claims'])}" for section in document["halls"] if section["claims"]]
     return [*checks, *(f"※ {gap}" for gap in document["gaps"])]
 
 
 def _in_form(document: "Report", suffix: str, *, is_draft: bool) -> str:
-    from hall_toolkit.report.draft import draft_html, draft_markdown
-    from hall_toolkit.report.markdown import to_markdown
-    from hall_toolkit.report.page import to_html
+    from hall_toolkit.display.report_draft import draft_html, draft_markdown
+    from hall_toolkit.display.report_markdown import to_markdown
+    from hall_toolkit.display.report_page import to_html
 
     if suffix in _HTML:
         return draft_html(document) if is_draft else to_html(document)

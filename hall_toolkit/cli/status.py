@@ -1,15 +1,54 @@
-"""What `status` shows: where state lives, today's spending, and the cooldowns."""
+"""`status`: where state lives, today's spending, and the cooldowns."""
 
 import math
 from typing import TypedDict
 
-from hall_toolkit.cli.terminal import say
+import typer
+
+from hall_toolkit.cli.options import AsJson, Demo, pipeline_for
+from hall_toolkit.cli.terminal import say, warn
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.errors import SERVICE_NAMES, Service
 from hall_toolkit.core.prices import to_usd
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.settings import unknown_variables
 from hall_toolkit.runtime.store.ledger import Ledger, Payee
+
+SIMULATED = "※ デモ（--demo か HALL_DEMO）の模擬サービスについての結果です。実際のキーと保存先は見ていません。"
+
+
+def status(as_json: AsJson = False, demo: Demo = False) -> None:
+    """今日の支出、停止中のサービス、保存先を表示する。
+
+    \b
+    例:
+      hall-toolkit status
+      hall-toolkit status --json
+    """
+    from hall_toolkit.core.results import to_json
+    from hall_toolkit.runtime.pipeline import failure
+    from hall_toolkit.runtime.store.drivers import StoreError
+
+    name_unknown_variables()
+    pipeline = pipeline_for(demo)
+    if pipeline.settings.demo:
+        (warn if as_json else say)(SIMULATED)
+    try:
+        state = read_status(pipeline)
+    except StoreError as error:
+        warn(failure(error, pipeline.keys).error["message"])
+        raise typer.Exit(1) from None
+    if as_json:
+        say(to_json(state))
+    else:
+        print_status(state)
+
+
+def name_unknown_variables() -> None:
+    from hall_toolkit.runtime.settings import unknown_variables
+
+    for typed, nearest in unknown_variables().items():
+        warn(f"※ {typed} という設定はないため、無視しています。{nearest} のことですか？")
 
 
 class Cooldown(TypedDict):

@@ -1,6 +1,7 @@
-"""What every tool's arguments have in common: blanks, dates, halls, and errors that name the field."""
+"""What the tools' arguments have in common: blanks, dates, halls, post ids, and errors that name the field."""
 
 import json
+import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import lru_cache
@@ -11,6 +12,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainValidator,
     ValidationError,
     ValidationInfo,
     create_model,
@@ -19,6 +21,7 @@ from pydantic import (
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import SkipJsonSchema
 
+from hall_toolkit.core.addresses import is_id, post_id_in
 from hall_toolkit.core.dates import MAX_PERIOD_DAYS, parse_date
 from hall_toolkit.core.errors import ToolError, excerpt, invalid
 from hall_toolkit.core.halls import HallList
@@ -113,3 +116,42 @@ def _for_halls(schema: type[Arguments], halls: HallList) -> type[Arguments]:
     description = f"{schema.model_fields['halls'].description}値は {halls.describe()}。"
     field: Any = (Annotated[list[slug] | Absent, clean], Field(None, description=description))
     return create_model(schema.__name__, __base__=schema, halls=field)
+
+
+class MaybeRounded(str):
+    """An id that came as a number too large for JSON clients to keep exact."""
+
+    @classmethod
+    def cautions(cls, missing: list[str]) -> list[str]:
+        if rounded := [post_id for post_id in missing if isinstance(post_id, cls)]:
+            return [
+                f"ID {'、'.join(rounded)} は数値で届いたため、丸められたおそれがあります。文字列で指定してください。"
+            ]
+        return []
+
+
+def read_post_id(value: object, field: str) -> str:
+    if isinstance(value, int | float) and not isinstance(value, bool) and 0 < value < 10**19 and value == int(value):
+        return (MaybeRounded if value > 2**53 else str)(int(value))
+    text = unicodedata.normalize("NFKC", value.strip()[:500]) if isinstance(value, str) else ""
+    if post_id := text if is_id(text) else post_id_in(text):
+        return post_id
+    raise invalid(
+        field,
+        f"「{excerpt(value)}」から投稿を特定できません。"
+        "https://x.com/…/status/… の URL か、投稿 ID の文字列を指定してください。",
+    )
+
+
+def post_ids(limit: int) -> PlainValidator:
+    """For a `posts` field. A plain validator, because Pydantic's own would turn a MaybeRounded into a str."""
+
+    def read(value: object) -> list[str]:
+        ids: dict[str, None] = {}
+        for each in value if isinstance(value, list | tuple) else [value]:
+            ids[read_post_id(each, "posts")] = None
+            if len(ids) > limit:
+                raise invalid("posts", f"一度に開けるのは{limit}件までです。")
+        return list(ids)
+
+    return PlainValidator(read, json_schema_input_type=list[str])

@@ -1,10 +1,12 @@
-"""The tools' names, for code that reads their results without being able to call them."""
+"""The list of tools. Each is the file of its name in `tools/`, so a new tool is that file and a line here."""
 
-FETCH = "fetch_hall_x_posts"
-GROK = "investigate_hall_with_grok"
-LOOKUP = "lookup_x_posts"
-DRAWS = "get_hall_draw_counts"
-IMAGES = "read_post_images"
-
-EXTENDED_TOOLS = (LOOKUP, DRAWS, IMAGES)
-ALL_TOOLS = (FETCH, GROK, *EXTENDED_TOOLS)
+PLAIN_TOOLS = (
+    FETCH := "fetch_hall_x_posts",
+    GROK := "investigate_hall_with_grok",
+)
+EXTENDED_TOOLS = (
+    LOOKUP := "lookup_x_posts",
+    DRAWS := "get_hall_draw_counts",
+    IMAGES := "read_post_images",
+)
+ALL_TOOLS = (*PLAIN_TOOLS, *EXTENDED_TOOLS)

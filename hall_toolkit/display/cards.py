@@ -7,18 +7,17 @@ from typing import Any, cast
 from langchain_core.messages import BaseMessage, ToolMessage, convert_to_messages
 from markupsafe import Markup
 
+from hall_toolkit.checks.checker import CheckedAnswer
+from hall_toolkit.checks.evidence import Shown
+from hall_toolkit.checks.link_check import check_links
+from hall_toolkit.checks.supplied_links import SuppliedLinks
 from hall_toolkit.core.results import Json, list_at, read_result, text_at
 from hall_toolkit.core.shapes import DrawResult
 from hall_toolkit.core.tool_names import ALL_TOOLS
-from hall_toolkit.display.claims import words_by_post
-from hall_toolkit.display.draws import draws_card
-from hall_toolkit.display.grok_summary import checked_summary, links_of, sources_of
+from hall_toolkit.display.claim_labels import words_by_post
+from hall_toolkit.display.draw_charts import draws_card
 from hall_toolkit.display.html import templates
-from hall_toolkit.display.prose import read_prose
-from hall_toolkit.evidence.check import CheckedAnswer
-from hall_toolkit.evidence.link_check import check_links
-from hall_toolkit.evidence.shown import Shown
-from hall_toolkit.evidence.supplied_links import SuppliedLinks
+from hall_toolkit.display.prose import checked_summary, links_of, read_prose, sources_of
 
 _FRAME = Markup(
     '<iframe sandbox="allow-popups allow-popups-to-escape-sandbox" title="レポート" width="100%" height="720"'

@@ -1,15 +1,17 @@
-"""The template environment that the notebook cards and the pages share."""
+"""The template environment that cards and pages share, and a whole page: one file, with no scripts."""
 
+import base64
+import hashlib
 from urllib.parse import quote
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader
+from jinja2 import Environment, PackageLoader
 from markdown_it.token import Token
 from markupsafe import Markup
 
 from hall_toolkit.core.addresses import web_url
 from hall_toolkit.core.dates import jst_label
 from hall_toolkit.core.plain_text import visible
-from hall_toolkit.display import claims, draw_labels, post_labels
+from hall_toolkit.display import claim_labels, draw_labels, post_labels
 from hall_toolkit.display.cautions import for_a_reader
 from hall_toolkit.display.prose import parser
 
@@ -30,7 +32,7 @@ def _without_controls(value: object) -> object:
 
 
 templates = Environment(
-    loader=ChoiceLoader([PackageLoader("hall_toolkit", f"{part}/templates") for part in ("display", "report")]),
+    loader=PackageLoader("hall_toolkit.display"),
     autoescape=True,
     finalize=_without_controls,  # on every value, so that no template can forget it
     trim_blocks=True,
@@ -39,4 +41,16 @@ templates = Environment(
 templates.filters.update(
     jst=jst_label, prose=_prose, web_url=web_url, image_source=_image_source, for_a_reader=for_a_reader
 )
-templates.globals.update(claim_labels=claims, draw_labels=draw_labels, post_labels=post_labels)
+templates.globals.update(claim_labels=claim_labels, draw_labels=draw_labels, post_labels=post_labels)
+
+
+_STYLE = "\n".join(templates.get_template(name).render() for name in ("cards.css", "page.css"))
+_STYLE_HASH = base64.b64encode(hashlib.sha256(_STYLE.encode()).digest()).decode()
+CONTENT_POLICY = (
+    f"default-src 'none'; img-src https: data:; style-src 'sha256-{_STYLE_HASH}'; base-uri 'none'; form-action 'none'"
+)
+
+
+def render_page(template: str, **values: object) -> str:
+    """`template` extends `page.html`."""
+    return templates.get_template(template).render(style=Markup(_STYLE), policy=CONTENT_POLICY, **values)

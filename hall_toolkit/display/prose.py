@@ -10,9 +10,11 @@ from collections.abc import Iterable, Iterator
 from markdown_it.rules_inline.state_inline import Delimiter, StateInline
 from markdown_it.token import Token
 
+from hall_toolkit.checks.link_check import check_links
+from hall_toolkit.checks.supplied_links import SuppliedLinks
+from hall_toolkit.checks.viewer import MarkdownParser
+from hall_toolkit.core.results import Json, list_at, text_at
 from hall_toolkit.display.post_labels import is_invented
-from hall_toolkit.evidence.markdown_parser import MarkdownParser
-from hall_toolkit.evidence.supplied_links import SuppliedLinks
 
 _BARE_URL_OR_BREAK = re.compile(r"(https?://[!-;=?-~]*[A-Za-z0-9/=_#-]|<br ?/?>)")
 _STARS = re.compile(r"\*{2,}")
@@ -98,3 +100,19 @@ def _link_to(url: str) -> Token:
 
 def _text(content: str) -> Token:
     return Token("text", "", 0, content=content)
+
+
+def links_of(result: Json) -> SuppliedLinks:
+    """It may link only to its own citations."""
+    links = SuppliedLinks()
+    links.add_result(result)
+    return links
+
+
+def checked_summary(result: Json) -> str:
+    return check_links(text_at(result, "summary"), links_of(result)).text
+
+
+def sources_of(result: Json) -> list[Json]:
+    """Outside extended mode there are only URLs."""
+    return list_at(result, "sources") or [{"url": url} for url in list_at(result, "citations")]

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from hall_toolkit.core.shapes import Qualifier
-from hall_toolkit.draws.figures import Kind
-from hall_toolkit.draws.reading import ANY_COUNT, is_near
+from hall_toolkit.japanese.counts import ANY_COUNT, Kind, is_near
 
 QUALIFIERS: dict[Kind, Qualifier] = {"exact": "exact", "about": "about", "over": "at_least", "cut_off": "at_least"}
 

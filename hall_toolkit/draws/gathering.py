@@ -8,18 +8,16 @@ from datetime import datetime
 from hall_toolkit.core.addresses import posted_at
 from hall_toolkit.core.dates import read_instant
 from hall_toolkit.core.halls import HallList
-from hall_toolkit.core.mentions import halls_of
 from hall_toolkit.core.prices import add_usd
 from hall_toolkit.core.shapes import Post
 from hall_toolkit.draws.history import mark_of
 from hall_toolkit.draws.inquiry import Inquiry, Step
-from hall_toolkit.draws.reading import Reading, read_counts, read_follow_up
 from hall_toolkit.draws.searches import Search
-from hall_toolkit.runtime.access import ServiceAccess
-from hall_toolkit.x.client import Order, buy
-from hall_toolkit.x.replies import Page
-from hall_toolkit.x.search import search_page
-from hall_toolkit.x.vocabulary import Wanted
+from hall_toolkit.japanese.counts import Count, read_counts, read_follow_up
+from hall_toolkit.japanese.mentions import halls_of
+from hall_toolkit.runtime.service_access import ServiceAccess
+from hall_toolkit.services.x.client import Order, Wanted, buy, search_page
+from hall_toolkit.services.x.replies import Page
 
 MAX_SEARCHES = 60
 MAX_SECONDS = 60
@@ -79,7 +77,7 @@ class Gathering:
 
     def _read(
         self, post: Post, page: Page, moment: datetime, inquiry: Inquiry, search: Search
-    ) -> Iterator[tuple[Inquiry, Reading]]:
+    ) -> Iterator[tuple[Inquiry, Count]]:
         if search.is_follow_up:
             author = page.origins[post["id"]].author_id
             older = page.posts[page.posts.index(post) + 1 :]

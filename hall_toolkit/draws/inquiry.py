@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 
 from hall_toolkit.core.dates import jst_iso, read_instant
-from hall_toolkit.core.folding import fold_width
 from hall_toolkit.core.halls import Hall
 from hall_toolkit.core.shapes import Post
 from hall_toolkit.draws.agreement import Testimony, weigh
 from hall_toolkit.draws.history import Place, Record
-from hall_toolkit.draws.reading import Reading
 from hall_toolkit.draws.searches import Search, Searches
+from hall_toolkit.japanese.counts import Count
+from hall_toolkit.japanese.folding import fold_width
 from hall_toolkit.runtime.store.ledger import digest
-from hall_toolkit.x.replies import Origin, Page
-from hall_toolkit.x.window import Window
+from hall_toolkit.services.x.replies import Origin, Page
+from hall_toolkit.services.x.window import Window
 
 _NOT_WORDING = re.compile(r"\A[rq]t ?@[a-z0-9_]+:?|https?://[!-~]+|#\w+|@[a-z0-9_]+|\s")
 _SECOND = timedelta(seconds=1)
@@ -70,7 +70,7 @@ class Inquiry:
         self.record.places[self._key(search)] = turned
         self.pages += 1
 
-    def hear(self, post: Post, origin: Origin, posted_at: datetime, reading: Reading, author: str) -> None:
+    def hear(self, post: Post, origin: Origin, posted_at: datetime, reading: Count, author: str) -> None:
         """`author` is known only for the hall's own accounts and its reporters."""
         known = {each.post_id: each for each in self.record.testimonies if each.post_id not in origin.versions[:-1]}
         if author or post["id"] not in known:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from hall_toolkit.core.halls import Hall, Mute
-from hall_toolkit.x.query import compose_query, with_mutes
+from hall_toolkit.services.x.query import compose_query, with_mutes
 
 _TOTALS = (
     *("訂正", "正しくは", "間違"),

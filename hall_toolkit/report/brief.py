@@ -9,9 +9,9 @@ from typing_extensions import TypedDict
 from hall_toolkit.core.arguments import Absent, Arguments, Day, for_halls
 from hall_toolkit.core.dates import JST, now_jst
 from hall_toolkit.core.errors import invalid
-from hall_toolkit.grok.arguments import MAX_QUESTION, read_question
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.run import ActiveRuns
+from hall_toolkit.tools.investigate_hall_with_grok import MAX_QUESTION, read_question
 
 _EVENING = time(17)
 

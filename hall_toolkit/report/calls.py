@@ -1,13 +1,14 @@
-"""A paid call of the report, and what came of it. Jobs and paused threads store both."""
+"""A paid call of the report, what came of it, and where a job keeps that. Jobs and paused threads store both."""
 
-from typing import cast
+from collections.abc import Callable
+from typing import TypeVar, cast
 
 from typing_extensions import TypedDict
 
+from hall_toolkit.core.prices import Usage
 from hall_toolkit.core.results import Json, list_at
 from hall_toolkit.core.shapes import DrawRow, ErrorFields, Post
 from hall_toolkit.core.tool_names import DRAWS
-from hall_toolkit.core.usage import Usage
 
 
 class Search(TypedDict):
@@ -42,3 +43,17 @@ def posts_in(outcome: Outcome) -> list[Post]:
 
 def draw_rows(found: Found) -> list[DrawRow]:
     return cast(list[DrawRow], list_at(outcome_of(found, DRAWS), "data", "days"))
+
+
+T = TypeVar("T")
+
+
+class Journal:
+    """This one keeps nothing."""
+
+    def finished(self) -> list[str]:
+        return []
+
+    def once(self, name: str, work: Callable[[], T]) -> T:
+        """The outcome of a piece of work, which is JSON, and may have been kept from before a restart."""
+        return work()

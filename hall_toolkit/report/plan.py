@@ -5,22 +5,21 @@ from datetime import date, datetime, timedelta
 from itertools import chain, zip_longest
 
 from hall_toolkit.core.addresses import post_id_in
-from hall_toolkit.core.dates import JST, now_jst
-from hall_toolkit.core.halls import Hall, HallList
-from hall_toolkit.core.mentions import halls_of
+from hall_toolkit.core.dates import JST, now_jst, read_instant
+from hall_toolkit.core.halls import Hall, HallList, fold
+from hall_toolkit.core.report_document import Reach
 from hall_toolkit.core.results import list_at
+from hall_toolkit.core.shapes import Post
 from hall_toolkit.core.tool_names import DRAWS, FETCH, GROK, LOOKUP
 from hall_toolkit.draws.history import mark_of
+from hall_toolkit.japanese.mentions import halls_of
+from hall_toolkit.japanese.topics import TOPIC_WORDS, topics_in
 from hall_toolkit.report.brief import Brief, window_of
 from hall_toolkit.report.calls import Found, Outcome, Search, draw_rows, outcome_of, posts_in
-from hall_toolkit.report.count_search import POSTS_SEEN
-from hall_toolkit.report.coverage import has_more, oldest_of
-from hall_toolkit.report.document import Reach
-from hall_toolkit.report.floods import flood_in
-from hall_toolkit.report.post_search import POST_SEARCH
-from hall_toolkit.report.sorting import sort_posts
-from hall_toolkit.report.topics import TOPIC_WORDS
-from hall_toolkit.x.arguments import MAX_LOOKUP, MAX_RESULTS, MIN_RESULTS
+from hall_toolkit.report.coverage import has_more, oldest_of, sort_posts
+from hall_toolkit.report.post_search import POST_SEARCH, POSTS_SEEN
+from hall_toolkit.tools.fetch_hall_x_posts import MAX_RESULTS, MIN_RESULTS
+from hall_toolkit.tools.lookup_x_posts import MAX_LOOKUP
 
 QUIET_DAY_POSTS = 30
 _SPARE_POSTS = 5  # a search also returns other branches' and muted posts
@@ -137,3 +136,27 @@ def _search(brief: Brief, label: str, tool: str, halls: list[str], **arguments: 
         arguments={"halls": halls, **arguments},
         not_before=window_of(brief["date"])[0].isoformat(),
     )
+
+
+_PACE_POSTS = 10
+_COMMON_POSTS = 6  # on one page
+
+
+def flood_in(page: list[Post], halls: Sequence[Hall], start: datetime) -> tuple[Sequence[Hall], list[str]]:
+    """The halls that are flooded, and the words that do it. No hall, if the rest back to `start` should fit a page."""
+    times = sorted(at for post in page if (at := read_instant(post["created_at"])))[:_PACE_POSTS]
+    if not times or (times[0] - start) * len(times) < (times[-1] - times[0]) * MAX_RESULTS:
+        return [], []
+    about = [(post, [hall for hall in halls if _could_match(hall, post)]) for post in page]
+    flooded = [hall for hall in halls if sum(hall in named for _, named in about) >= _COMMON_POSTS] or halls
+    matches = [topics_in(post["text"]) for post, named in about if not named or set(named) & set(flooded)]
+    words: list[str] = []
+    while sum(map(bool, matches)) >= _COMMON_POSTS:
+        words.append(max(TOPIC_WORDS, key=lambda word: sum(word in each for each in matches)))
+        matches = [each - {words[-1]} for each in matches]
+    return flooded, words
+
+
+def _could_match(hall: Hall, post: Post) -> bool:
+    """As X sees it, so that another branch's flood is laid at its own chain's door."""
+    return any(fold(name) in fold(post["text"]) for name in (hall.name, *hall.aliases, *hall.short_names))

@@ -1,21 +1,21 @@
-"""The report's own X search. No model is offered it; it is a tool so that it passes every guard."""
+"""The report's own X searches. No model is offered them; they are tools so that they pass every guard."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
+from typing import cast
 
 from hall_toolkit.core.arguments import Arguments
 from hall_toolkit.core.dates import jst_iso
 from hall_toolkit.core.halls import Hall, Mute
-from hall_toolkit.core.shapes import FetchResult
-from hall_toolkit.report.document import Reach
-from hall_toolkit.runtime.access import ServiceAccess
+from hall_toolkit.core.report_document import Reach
+from hall_toolkit.core.shapes import DrawResult, FetchResult
+from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
-from hall_toolkit.x.client import Order
-from hall_toolkit.x.query import compose_query, limit_for, with_mutes
-from hall_toolkit.x.search import search_page
-from hall_toolkit.x.vocabulary import Wanted
-from hall_toolkit.x.window import window_between
+from hall_toolkit.services.x.client import Order, Wanted, search_page
+from hall_toolkit.services.x.query import compose_query, limit_for, with_mutes
+from hall_toolkit.services.x.window import window_between
+from hall_toolkit.tools.get_hall_draw_counts import DrawCounts
 
 POST_SEARCH = "search_posts_for_report"
 _NO_REPOSTS = " -is:retweet"
@@ -89,3 +89,14 @@ def _query(asked: PostSearchArguments, halls: tuple[Hall, ...], mute: Mute, limi
 
 
 post_search_tool = Tool(POST_SEARCH, "x", "", PostSearchArguments, (), _PostSearch)
+
+
+POSTS_SEEN = "posts_seen"
+
+
+class CountSearch(DrawCounts):
+    async def send(self, access: ServiceAccess) -> DrawResult:
+        result = await super().send(access)
+        records = [inquiry.record for inquiry in self._inquiries.values()]
+        records += filter(None, (self._stored.get((day, hall.slug)) for day, hall in self._wanted))
+        return cast(DrawResult, {**result, POSTS_SEEN: sorted({mark for record in records for mark in record.seen})})

@@ -15,10 +15,15 @@ from hall_toolkit.core.dates import parse_clock
 from hall_toolkit.core.errors import SettingsError, ToolError, excerpt
 from hall_toolkit.core.halls import AKIHABARA, Hall, HallList, Mute, fold
 from hall_toolkit.core.plain_text import one_line
+from hall_toolkit.runtime.settings import Settings
 
 _MAX_NAME = 100
 _BUILT_IN = {hall.slug: hall for hall in AKIHABARA}
 _Readers = Mapping[str, Callable[[object, str], object]]
+
+
+def halls_in_use(settings: Settings) -> HallList:
+    return load_halls(settings.halls_file) if settings.halls_file else AKIHABARA
 
 
 def load_halls(path: Path) -> HallList:

@@ -1,14 +1,17 @@
-"""One request to a service: pooled, never retried or redirected, and bounded in time and size."""
+"""Requests to a service: pooled, never retried or redirected, and bounded in time and size."""
 
 import asyncio
 import json
 import time
 import zlib
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass, field
 from functools import partial
+from ipaddress import ip_address, ip_network
 from typing import Any
-from urllib.parse import urlencode
+from urllib.parse import SplitResult, urlencode, urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import httpx
 
@@ -16,7 +19,125 @@ from hall_toolkit.core import errors
 from hall_toolkit.core.errors import Service, ToolError
 from hall_toolkit.core.results import Json
 from hall_toolkit.runtime.budget import Bill
-from hall_toolkit.runtime.endpoints import Connection
+from hall_toolkit.runtime.credentials import Keys
+from hall_toolkit.runtime.per_process import PerProcess
+from hall_toolkit.runtime.settings import Settings, variable_of
+from hall_toolkit.runtime.store.ledger import digest
+
+
+def proxy_for(url: str) -> str | None:
+    parts, proxies = urlsplit(url), getproxies()
+    proxy = proxies.get(parts.scheme) or proxies.get("all")
+    if not proxy or proxy_bypass(parts.netloc):
+        return None
+    if any(_covers(entry.strip().lower(), parts) for entry in proxies.get("no", "").split(",")):
+        return None
+    return proxy if "://" in proxy else f"http://{proxy}"
+
+
+def _covers(entry: str, url: SplitResult) -> bool:
+    """The entries that urllib misses: `*` among others, a URL, a network, an IPv6 address without its brackets."""
+    with suppress(ValueError):
+        return ip_address(url.hostname or "") in ip_network(entry, strict=False)
+    return entry.removeprefix(f"{url.scheme}://").removeprefix("all://").rstrip("/") in ("*", url.hostname, url.netloc)
+
+
+MAX_IN_FLIGHT = 256
+MAX_IDLE = 16
+_TRIM_AFTER_SECONDS = 0.1
+_tls = PerProcess(httpx.create_ssl_context)
+
+
+class Pool:
+    """A stack of clients with one connection each: a single httpx pool spends quadratic time on many at once."""
+
+    def __init__(self, *, transport: httpx.AsyncBaseTransport | None = None, proxy: str | None = None) -> None:
+        self._proxy = proxy
+        self._transport = transport
+        self._slots = asyncio.Semaphore(MAX_IN_FLIGHT)
+        self._idle = [self._new_client()]  # made now, so that its imports and certificates do not load on the loop
+        self._trimming: asyncio.Task[None] | None = None
+        self.is_simulated = transport is not None
+        self.next_paced_start = 0.0
+
+    @asynccontextmanager
+    async def client(self) -> AsyncIterator[httpx.AsyncClient]:
+        async with self._slots:
+            client = self._idle.pop() if self._idle else self._new_client()
+            try:
+                yield client
+            finally:
+                self._idle.append(client)
+                if len(self._idle) > MAX_IDLE and not self._trimming:  # apart, or the caller's deadline could cut it
+                    self._trimming = asyncio.create_task(self._trim())
+
+    async def _trim(self) -> None:
+        await asyncio.sleep(_TRIM_AFTER_SECONDS)
+        self._trimming = None
+        while len(self._idle) > MAX_IDLE:
+            await self._idle.pop(0).aclose()
+
+    def _new_client(self) -> httpx.AsyncClient:
+        return httpx.AsyncClient(
+            transport=self._transport,
+            proxy=self._proxy,
+            trust_env=False,
+            verify=True if self._transport else _tls.get(),
+            limits=httpx.Limits(max_connections=1, keepalive_expiry=30),
+            timeout=None,  # a call's deadline is the only one: httpx's 5 seconds would cut off most Grok answers
+        )
+
+
+_shared: PerProcess[dict[tuple[str, str | None], Pool]] = PerProcess(dict)
+
+
+def pool_for(service: str, base_url: str, transport: httpx.AsyncBaseTransport | None) -> Pool:
+    """Blocks on first use. Toolkits share their connections, but not a simulator's."""
+    if transport:
+        return Pool(transport=transport)
+    shared, proxy = _shared.get(), proxy_for(base_url)
+    return shared.get((service, proxy)) or shared.setdefault((service, proxy), Pool(proxy=proxy))
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    service: Service
+    base_url: str
+    key_field: str
+    timeout: float
+    call_limit: int
+
+    def scope(self, key: str) -> str:
+        """Cooldowns and remembered answers hold for one service, address and credential."""
+        return digest(self.service, self.base_url, key)
+
+    def connect(self, keys: Keys, transport: httpx.AsyncBaseTransport | None) -> "Connection":
+        """Blocks, to ask the keyring and to load certificates."""
+        if not (key := keys.get(self.key_field)):
+            raise errors.key_missing(self.service, variable_of(self.key_field))
+        try:
+            return Connection(self, key, self.scope(key), pool_for(self.service, self.base_url, transport))
+        except (OSError, ValueError, ImportError, httpx.InvalidURL) as error:
+            cause = "HTTP クライアントを準備できません。プロキシと証明書の環境変数を確認してください。"
+            raise errors.failed(self.service, cause, detail=type(error).__name__) from None
+
+
+@dataclass(frozen=True)
+class Connection:
+    endpoint: Endpoint
+    key: str = field(repr=False)
+    scope: str
+    pool: Pool
+
+
+def endpoints_of(settings: Settings) -> dict[Service, Endpoint]:
+    return {
+        "x": Endpoint("x", settings.x_base_url, "x_bearer_token", settings.x_timeout, settings.x_call_limit),
+        "grok": Endpoint(
+            "grok", settings.grok_base_url, "xai_api_key", settings.grok_timeout, settings.grok_call_limit
+        ),
+    }
+
 
 MAX_REPLY_BYTES = 8 * 1024 * 1024
 HEADERS = {"accept-encoding": "gzip", "user-agent": "hall-toolkit"}

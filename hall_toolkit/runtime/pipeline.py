@@ -1,6 +1,7 @@
-"""The one way in for every surface. Only cancellation is ever raised."""
+"""The one way in for every surface: the guards, the cache, and the result. Only cancellation is ever raised."""
 
 import asyncio
+import logging
 from collections.abc import Iterable
 from datetime import datetime
 
@@ -13,35 +14,27 @@ from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.results import DEMO_NOTICE, Json, Result
 from hall_toolkit.core.tool_names import EXTENDED_TOOLS
 from hall_toolkit.runtime import loop
-from hall_toolkit.runtime.access import ServiceAccess
-from hall_toolkit.runtime.call import failure, recall_or_buy
-from hall_toolkit.runtime.endpoints import Connection, Endpoint, endpoints_of
-from hall_toolkit.runtime.flights import share
-from hall_toolkit.runtime.keys import Keys
+from hall_toolkit.runtime.credentials import Keys
+from hall_toolkit.runtime.http import Connection, Endpoint, endpoints_of
+from hall_toolkit.runtime.loop import share
 from hall_toolkit.runtime.per_process import PerProcess
 from hall_toolkit.runtime.run import ActiveRuns
+from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.settings import Settings
-from hall_toolkit.runtime.store.database import Database
+from hall_toolkit.runtime.store.database import open_database
 from hall_toolkit.runtime.store.drivers import StoreError
-from hall_toolkit.runtime.store.registry import open_database
 from hall_toolkit.runtime.tool import AnyTool, CallContext, PreparedCall
 
 
 class Pipeline:
-    def __init__(
-        self,
-        settings: Settings,
-        halls: HallList,
-        transport: httpx.AsyncBaseTransport | None = None,
-        database: Database | None = None,
-    ) -> None:
+    def __init__(self, settings: Settings, halls: HallList, transport: httpx.AsyncBaseTransport | None = None) -> None:
         self.settings = settings
         self.halls = halls
-        self.tools: dict[str, AnyTool] = {}  # `catalog` fills it
+        self.tools: dict[str, AnyTool] = {}  # `tools.build_pipeline` fills it
         self.endpoints = endpoints_of(settings)
         self.keys = Keys(settings)
         self.transport = transport
-        self.database = database or open_database(settings.state_url)
+        self.database = open_database(settings.state_url)
         self._connections: PerProcess[dict[Service, Connection]] = PerProcess(dict)
 
     def call(
@@ -118,3 +111,39 @@ def unknown_tool(name: str, known: Iterable[str]) -> ToolError:
         return ToolError("not_found", f"{name} は拡張モードのツールです。HALL_EXTENDED=1 を設定すると使えます。")
     message = f"「{errors.excerpt(name)}」というツールはありません。使えるのは {'、'.join(known)} です。"
     return ToolError("not_found", message)
+
+
+logger = logging.getLogger(__name__)
+
+
+async def recall_or_buy(call: PreparedCall, access: ServiceAccess, cache_seconds: float) -> Json:
+    if call.cache_key is None or not cache_seconds:
+        return dict(await call.send(access))
+    name = (now_jst().date().isoformat(), call.cache_key)
+
+    async def answer() -> tuple[Json, float]:
+        if kept := await access.recall(*name, max_age=cache_seconds):
+            return kept
+        bought = dict(await call.send(access))
+        if call.is_complete:
+            access.remember(*name, value=bought, seconds=cache_seconds)
+        return bought, 0
+
+    data, age = await share((access.database, access.connection.scope, repr(name)), answer)
+    return data if access.has_reserved else _as_reused(data, age)
+
+
+def _as_reused(data: Json, age_seconds: float) -> Json:
+    minutes, seconds = divmod(int(age_seconds), 60)
+    age = f"{minutes}分" if minutes else f"{seconds}秒"
+    caution = f"{age}前に得た同じ質問への回答（キャッシュ）です。その後の投稿は反映されていません。"
+    return data | {"cautions": [*data["cautions"], caution]} | ({"cost_usd": 0.0} if "cost_usd" in data else {})
+
+
+def failure(error: ToolError | StoreError, keys: Keys, *, log: bool = False) -> Result:
+    if isinstance(error, StoreError):
+        error, log = errors.state_unavailable(str(error), retryable=error.is_passing), True
+    masked = ToolError(error.code, keys.masker.error(error.message), retryable=error.retryable)
+    if log:
+        logger.warning("%s: %s", masked.code, masked.message)
+    return Result.failure(masked)

@@ -2,13 +2,16 @@
 
 import os
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections import OrderedDict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import NamedTuple, Self
 
 from hall_toolkit.core import errors
 from hall_toolkit.core.errors import Service
-from hall_toolkit.core.usage import Usage
+from hall_toolkit.core.prices import Usage
+from hall_toolkit.runtime.per_process import PerProcess
 
 _lock = threading.Lock()  # one for all runs, because a call takes its place in several at once
 _active: ContextVar[tuple["Run", ...]] = ContextVar("hall_toolkit_runs", default=())
@@ -105,3 +108,36 @@ def run_scope(
     run = Run(selected_halls, x_limit, grok_limit)
     with inside(run):
         yield run
+
+
+MAX_KEYS = 10_000
+
+
+class Entry(NamedTuple):
+    run: Run
+    step: int
+
+
+class RunTable:
+    def __init__(self) -> None:
+        self._lock = PerProcess(threading.Lock)
+        self._entries: OrderedDict[Hashable, Entry] = OrderedDict()
+
+    @contextmanager
+    def locked(self) -> Iterator[Self]:
+        with self._lock.get():
+            yield self
+
+    def get(self, key: Hashable) -> Entry | None:
+        return self._entries.get(key)
+
+    def pop(self, key: Hashable) -> None:
+        self._entries.pop(key, None)
+
+    def put(self, keys: Iterable[Hashable], run: Run, step: int = 0) -> None:
+        entry = Entry(run, step)
+        for key in keys:
+            self._entries[key] = entry
+            self._entries.move_to_end(key)
+        while len(self._entries) > MAX_KEYS:
+            self._entries.popitem(last=False)

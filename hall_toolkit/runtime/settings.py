@@ -4,14 +4,53 @@ import io
 import os
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Self, Unpack
+from typing import Annotated, Any, Literal, Self, TypedDict, Unpack
 from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr, ValidationError
 
 from hall_toolkit.core.errors import SettingsError
 from hall_toolkit.core.results import ResponseFormat
-from hall_toolkit.runtime.settings_arguments import ClaimCheck, SettingsArguments
+
+ClaimCheck = Literal["off", "mark", "repair"]
+
+
+class SettingsArguments(TypedDict, total=False):
+    x_bearer_token: str | SecretStr | None
+    xai_api_key: str | SecretStr | None
+    google_api_key: str | SecretStr | None
+    gemini_api_key: str | SecretStr | None
+    mcp_token: str | SecretStr | None
+    x_base_url: str | None
+    grok_base_url: str | None
+    x_media_url: str | None
+    google_gemini_base_url: str | None
+    public_url: str | None
+    state_url: str | None
+    grok_model: str | None
+    gemini_model: str | None
+    x_timeout: float | None
+    grok_timeout: float | None
+    gemini_timeout: float | None
+    grok_cache_seconds: float | None
+    daily_budget_usd: float | None
+    draw_budget_usd: float | None
+    gemini_daily_budget_usd: float | None
+    gemini_input_usd: float | None
+    gemini_output_usd: float | None
+    x_call_limit: int | None
+    grok_call_limit: int | None
+    max_rounds: int | None
+    mcp_calls_per_minute: int | None
+    gemini_interactions_api: bool | None
+    extended: bool | None
+    x_archive: bool | None
+    grok_images: bool | None
+    demo: bool | None
+    halls_file: str | Path | None
+    response_format: ResponseFormat | None
+    claim_check: ClaimCheck | None
+
 
 KEY_FIELDS = ("x_bearer_token", "xai_api_key", "google_api_key")
 _UNPREFIXED = (*KEY_FIELDS, "google_gemini_base_url")
@@ -58,7 +97,8 @@ _Seconds = Annotated[float, Field(gt=0, le=3600, description="0 より大きく 
 _Count = Annotated[int, Field(ge=0, description="0 以上の整数")]
 _Dollars = Annotated[float, Field(ge=0, le=1_000_000, description="0 以上 1000000 以下の金額（米ドル）")]
 _ANY_CASE = BeforeValidator(lambda name: str(name).lower())
-_Switch = Annotated[bool, Field(description="on か off（1 か 0、true か false も可）")]
+_SWITCH_HINT = Field(description="on か off（1 か 0、true か false も可）")
+_Switch = Annotated[bool, _SWITCH_HINT]
 _Model = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._:/-]*$", description="半角のモデル名")]
 
 
@@ -96,9 +136,8 @@ class Settings(BaseModel):
     )
 
     response_format: Annotated[ResponseFormat, _ANY_CASE, Field(description="flat か envelope")] = "flat"
-    # None leaves it to the surface: see `claim_check_mode`.
-    claim_check: Annotated[ClaimCheck | None, _ANY_CASE, Field(description="off、mark、repair のいずれか")] = None
-    extended: _Switch = False
+    claim_check: Annotated[ClaimCheck, _ANY_CASE, Field(description="off、mark、repair のいずれか")] = "repair"
+    extended: Annotated[bool | None, _SWITCH_HINT] = None  # unset: on for what we drive, off for what we hand over
     x_archive: _Switch = False
     grok_images: _Switch = False
     halls_file: Path | None = Field(default=None, description="TOML ファイルのパス")
@@ -124,11 +163,6 @@ class Settings(BaseModel):
             raise SettingsError(f"{field} という設定はありません。名前を確認してください。")
         hint = Settings.model_fields[field].description
         raise SettingsError(f"{variable_of(field)}（{field}）の値が正しくありません。指定できる値: {hint}。")
-
-    @property
-    def claim_check_mode(self) -> ClaimCheck:
-        """For an agent. The report repairs unless it is told otherwise."""
-        return self.claim_check or ("repair" if self.extended else "off")
 
     def with_defaults(self, **defaults: Unpack[SettingsArguments]) -> Self:
         """A copy with other defaults. Whatever an argument, the environment or `.env` has set stays."""

@@ -9,7 +9,7 @@ from hall_toolkit.core.arguments import Arguments
 from hall_toolkit.core.errors import Service, ToolError
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.shapes import ToolResult
-from hall_toolkit.runtime.access import ServiceAccess
+from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.settings import Settings
 from hall_toolkit.runtime.store.database import Database
 
@@ -48,6 +48,8 @@ class Tool(Generic[A]):
     schema: type[A]
     untrusted: tuple[str, ...]
     prepare: Callable[[A, CallContext], PreparedCall]
+    guidance: str = ""  # its lines in the agent's prompt
+    is_first_choice: bool = False  # for its kind of question, so those lines come first
 
 
 AnyTool = Tool[Any]

@@ -4,9 +4,9 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from hall_toolkit.display.page import CONTENT_POLICY
-from hall_toolkit.report.document import read_report
-from hall_toolkit.report.page import to_html, to_svg
+from hall_toolkit.core.report_document import read_report
+from hall_toolkit.display.html import CONTENT_POLICY
+from hall_toolkit.display.report_page import to_html, to_svg
 from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.store.jobs import LINK_LENGTH, JobStore
 from hall_toolkit.server.job_tools import LINK_PATH

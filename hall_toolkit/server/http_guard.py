@@ -1,19 +1,23 @@
-"""What stands in front of `/mcp`: the origin, the token, the size limit and the per-minute limit."""
+"""What stands in front of `/mcp`: the connection's deadline, the origin, the token, and the limits of size and rate."""
 
+import asyncio
 import hmac
+import ipaddress
 import json
 import math
 import time
 from collections import deque
+from contextlib import suppress
+from urllib.parse import urlsplit
 
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from hall_toolkit.core.results import dig
 from hall_toolkit.runtime.settings import Settings
 from hall_toolkit.server.job_tools import LINK_PATH
-from hall_toolkit.server.origins import address_of, is_own_host, is_own_origin
 
 MAX_REQUEST_BYTES = 1024 * 1024
 
@@ -101,3 +105,62 @@ class HttpGuard:
 
 def _refusal(status: int, message: str, headers: dict[str, str] | None = None) -> Response:
     return JSONResponse({"error": message}, status, headers)
+
+
+_Origin = tuple[str, str, int]
+
+
+def is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return host == "localhost" or ipaddress.ip_address(host).is_loopback
+    return False
+
+
+def is_own_origin(origin: str, own_urls: list[str]) -> bool:
+    parsed = _origin(origin)
+    return bool(parsed and (is_loopback(parsed[1]) or parsed in map(_origin, own_urls)))
+
+
+def is_own_host(host: str, own_urls: list[str]) -> bool:
+    return any(is_own_origin(f"{scheme}://{host}", own_urls) for scheme in ("http", "https"))
+
+
+def address_of(host: str, port: int) -> str:
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _origin(url: str) -> _Origin | None:
+    with suppress(ValueError, KeyError):
+        parts = urlsplit(url)
+        default_port = {"http": 80, "https": 443}[parts.scheme]
+        if parts.hostname and "@" not in parts.netloc:
+            return parts.scheme, parts.hostname, parts.port or default_port
+    return None
+
+
+REQUEST_SECONDS = 10.0
+
+
+class PromptRequests(H11Protocol):
+    """uvicorn times only the silence after a response, and a single byte ends that."""
+
+    _timer: asyncio.TimerHandle | None = None
+
+    def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
+        super().connection_made(transport)
+        self._expect_request()
+
+    def on_response_complete(self) -> None:
+        super().on_response_complete()
+        self._expect_request()
+
+    def _expect_request(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = self.loop.call_later(REQUEST_SECONDS, self._drop_if_idle, self.transport.get_write_buffer_size())
+
+    def _drop_if_idle(self, unsent_before: int) -> None:
+        if 0 < self.transport.get_write_buffer_size() < unsent_before:  # a long page on a slow line
+            self._expect_request()
+        elif not self.cycle or self.cycle.more_body or self.cycle.response_complete:
+            self.transport.abort()

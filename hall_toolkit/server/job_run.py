@@ -9,14 +9,13 @@ from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.prices import GROK_RESERVATION_USD
 from hall_toolkit.core.results import Json, error_fields
 from hall_toolkit.core.tool_names import GROK
-from hall_toolkit.report.journal import Journal, T
-from hall_toolkit.runtime.call import failure
-from hall_toolkit.runtime.pipeline import Pipeline
+from hall_toolkit.report.calls import Journal, T
+from hall_toolkit.runtime.pipeline import Pipeline, failure
 from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.store.jobs import Job, JobStore
 
 if TYPE_CHECKING:
-    from hall_toolkit.answering.model import Model
+    from hall_toolkit.agent.asking import Model
 
 _GROK_WAS_CUT_OFF = {
     "data": None,
@@ -45,13 +44,13 @@ class JobRunner:
 
     @cached_property
     def _model(self) -> "Model":
-        from hall_toolkit.answering.model import Model
+        from hall_toolkit.agent.asking import Model
 
         return Model(self._pipeline, None)
 
     def run(self, job_id: str) -> None:
         # Imported here, so that an editor that never asks for a report does not wait for LangChain.
-        from hall_toolkit.report.graph import report_builder
+        from hall_toolkit.report.report_graph import report_builder
 
         try:
             if not (self._store.mark_running(job_id) and (job := self._store.get(job_id))):

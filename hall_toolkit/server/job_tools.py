@@ -11,11 +11,10 @@ from pydantic import BeforeValidator, Field
 from hall_toolkit.core.arguments import Arguments, for_halls, read_text
 from hall_toolkit.core.dates import jst_iso
 from hall_toolkit.core.errors import ToolError
+from hall_toolkit.core.report_document import read_report
 from hall_toolkit.core.results import Json, Result, to_json
 from hall_toolkit.report.brief import ReportArguments, read_brief
-from hall_toolkit.report.document import read_report
-from hall_toolkit.runtime.call import failure
-from hall_toolkit.runtime.pipeline import Pipeline
+from hall_toolkit.runtime.pipeline import Pipeline, failure
 from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.store.jobs import KEEP_SECONDS, LINK_SECONDS, LIST_LIMIT, Job, JobStore
 from hall_toolkit.server.job_queue import JobQueue
@@ -114,8 +113,8 @@ class JobTools:
         return {"jobs": [_heading(job) | {"date": job.brief["date"], "halls": job.brief["halls"]} for job in jobs]}
 
     def _result(self, job: Job) -> Json:
-        from hall_toolkit.report.draft import draft_markdown
-        from hall_toolkit.report.markdown import to_markdown
+        from hall_toolkit.display.report_draft import draft_markdown
+        from hall_toolkit.display.report_markdown import to_markdown
 
         report = read_report(job.outcome)
         result = {"markdown": to_markdown(report), "draft": draft_markdown(report), "costUsd": report["cost_usd"]}

@@ -3,18 +3,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from hall_toolkit.testing.posts import SimulatedPost
-from hall_toolkit.testing.services import SimulatedServices
+from hall_toolkit.testing.simulated_posts import SimulatedPost
+from hall_toolkit.testing.simulated_services import SimulatedServices
 
 if TYPE_CHECKING:
-    from hall_toolkit.testing.model import SimulatedModel
-    from hall_toolkit.testing.scripted_model import ScriptedModel
+    from hall_toolkit.testing.chat_models import ScriptedModel, SimulatedModel
 
 __all__ = ["ScriptedModel", "SimulatedModel", "SimulatedPost", "SimulatedServices"]
-_MODELS = {"ScriptedModel": "scripted_model", "SimulatedModel": "model"}  # lazy: a demo tool call needs no LangChain
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _MODELS:
+    if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODELS[name]}"), name)
+    return getattr(import_module(f"{__name__}.chat_models"), name)  # lazy: a demo tool call needs no LangChain

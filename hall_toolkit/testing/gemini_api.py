@@ -4,8 +4,7 @@ import base64
 import json
 from typing import Any
 
-from hall_toolkit.testing.stand_in import respond
-from hall_toolkit.testing.turn import Turn
+from hall_toolkit.testing.stand_in import Turn, respond
 
 Body = dict[str, Any]
 _SIGNATURE = "c2ltdWxhdGVk"

@@ -6,9 +6,9 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
 
-from hall_toolkit.testing.posts import JST, SimulatedPost
+from hall_toolkit.testing.keywords import keywords
+from hall_toolkit.testing.simulated_posts import JST, SimulatedPost
 from hall_toolkit.testing.timeline import Timeline
-from hall_toolkit.testing.topics import keywords
 
 Body = dict[str, Any]
 _CITED, _SEEN, _READ = 3, 2, 400

@@ -1,11 +1,220 @@
-"""The stand-in model's rules: which tools a question needs next, or else its answer."""
+"""The stand-in model's rules: what a question means, which tools it needs next, and its answer. Keywords only."""
 
-from datetime import date, timedelta
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import date, datetime, timedelta
+from typing import Any
 
-from hall_toolkit.testing.answers import answer, summary
-from hall_toolkit.testing.photos import words_in
-from hall_toolkit.testing.question import Question, read_question
-from hall_toolkit.testing.turn import DRAWS, FETCH, GROK, IMAGES, LOOKUP, Body, Call, Turn, as_object
+from hall_toolkit.testing.invented_photos import words_in
+from hall_toolkit.testing.keywords import keywords, short_name
+from hall_toolkit.testing.simulated_posts import HALLS, JST
+
+Body = dict[str, Any]
+Call = tuple[str, Body]
+FETCH, GROK, LOOKUP = "fetch_hall_x_posts", "investigate_hall_with_grok", "lookup_x_posts"
+DRAWS, IMAGES = "get_hall_draw_counts", "read_post_images"
+
+
+@dataclass
+class Turn:
+    system: str
+    tools: dict[str, str]  # each name on offer, and its declaration as JSON
+    questions: list[str] = field(default_factory=list)  # the thread's, oldest first
+    results: list[Call] = field(default_factory=list)  # since the last question
+    image: bytes | None = None
+
+    @property
+    def question(self) -> str:
+        return self.questions[-1] if self.questions else ""
+
+    def add_question(self, text: str) -> None:
+        if self.questions and not self.tools and (self.results or as_object(self.question)):
+            return  # with tools off, this asks for the same answer again, mended
+        self.questions.append(text)
+        self.results.clear()
+
+    def add_result(self, name: str, content: object) -> None:
+        result = as_object(content)
+        if "ok" in result:
+            result = result["data"] if result["ok"] else {"error": result["error"]["message"]}
+        self.results.append((name, result))
+
+    def times_called(self, tool: str) -> int:
+        return sum(name == tool for name, _ in self.results)
+
+    def gathered(self, key: str) -> list[Body]:
+        return [item for _, result in self.results for item in result.get(key) or ()]
+
+    def posts(self) -> list[Body]:
+        return list({post["id"]: post for post in self.gathered("posts")}.values())
+
+
+def as_object(content: object) -> Body:
+    try:
+        parsed = json.loads(content) if isinstance(content, str) else content
+    except ValueError:
+        return {}
+    return parsed if isinstance(parsed, dict) else {}
+
+
+_HALL = re.compile(r"([a-z0-9_-]+)（([^）]+)）")
+_POST_URL = re.compile(r"https://(?:x|twitter)\.com/[A-Za-z0-9_]+/status/[0-9]+")
+_DATE = re.compile(r"(?<![0-9])(?:([0-9]{4})[-/年])?([0-9]{1,2})[-/月]([0-9]{1,2})(?![0-9])")
+_DAYS_AGO = (("一昨日|おととい", 2), ("昨日|昨夜|昨晩|前日", 1), ("今日|本日|今朝|当日", 0))
+
+
+@dataclass(frozen=True)
+class Question:
+    text: str
+    halls: list[str]
+    today: date
+    days: tuple[date, date] | None  # None when it names none
+    words: list[str]
+    post_urls: list[str]
+
+    @property
+    def is_about_a_notice(self) -> bool:
+        return bool(re.search("告知|案内|画像|写真", self.text))
+
+    @property
+    def is_about_a_count(self) -> bool:
+        return bool(re.search("抽選|並び|人数|何人", self.text)) and not self.is_about_a_notice
+
+
+def read_question(turn: Turn) -> Question:
+    halls = dict(_HALL.findall(turn.tools.get(FETCH) or turn.tools.get(GROK, ""))) or HALLS
+    selection = re.search("今回の対象: (.*)", turn.system)
+    selected = list(dict(_HALL.findall(selection[1]))) if selection else list(halls)
+    article = re.search(r"記事の日付: (\d{4}-\d\d-\d\d)", turn.system)
+    today = date.fromisoformat(article[1]) if article else datetime.now(JST).date()
+
+    # A follow-up takes whatever it leaves out from the questions before it.
+    texts = [unicodedata.normalize("NFKC", _POST_URL.sub(" ", each)) for each in reversed(turn.questions)]
+    subject = next((text for text in texts if keywords(text, halls.values())), texts[0])
+    if subject is texts[0]:
+        texts = texts[:1]
+    named = next(filter(None, (_halls_in(text, halls) for text in texts)), selected)
+    days = next(filter(None, (_days_in(text, today) for text in texts)), (today, today) if article else None)
+    return Question(subject, named, today, days, keywords(subject, halls.values()), _POST_URL.findall(turn.question))
+
+
+def _halls_in(text: str, halls: dict[str, str]) -> list[str]:
+    return [slug for slug, name in halls.items() if short_name(name) in text or slug in text.lower()]
+
+
+def _days_in(text: str, today: date) -> tuple[date, date] | None:
+    days = [today - timedelta(days=int(ago)) for ago in re.findall("([0-9]{1,3})日前", text)]
+    for year, month, day in _DATE.findall(text):
+        with suppress(ValueError):
+            written = date(int(year or today.year), int(month), int(day))
+            is_last_year = not year and written > today + timedelta(days=1)
+            days.append(written.replace(year=today.year - 1) if is_last_year else written)
+    for words, ago in _DAYS_AGO:
+        text, found = re.subn(words, " ", text)
+        days += [today - timedelta(days=ago)] * found
+    if len(days) < 2 and re.search("最近|今週|週間|推移", text):
+        last = max(days, default=today)
+        days = [last - timedelta(days=6), last]
+    return (min(days), max(days)) if days else None
+
+
+_POSTS_SHOWN = 3
+_HEDGED = {"exact": "{:,}人", "about": "約{:,}人", "at_least": "{:,}人以上"}
+_NEWS = ("取材|(?<!ご)来店", "新台")
+
+
+def answer(turn: Turn) -> str:
+    rows = sorted(turn.gathered("days"), key=lambda row: not row["sources"])
+    parts = [
+        "\n".join(f"- {_draw(row)}" for row in rows),
+        _found(turn),
+        "\n".join(f"- {_reading(image)}" for image in turn.gathered("images")),
+        *_remarks(turn),
+    ]
+    return "\n\n".join(filter(None, parts)) or "この質問については、調べた結果がありません。"
+
+
+def summary(evidence: Body) -> str:
+    """For the report: the count, the notice, and one post for each kind of news."""
+    posts, row = _most_telling(evidence["posts"]), evidence.get("draw_count")
+    counts = [_draw(row)] if row and row["sources"] else []
+    notices = [_reading(image) for image in evidence.get("images", []) if image["text"]][:1]
+    subjects = _NEWS if counts else (r"抽選.{0,3}\d+[人名]", *_NEWS)
+    news = [next((post for post in posts if re.search(words, post["text"])), None) for words in subjects]
+    quotes = dict.fromkeys(_quote(post) for post in news if post)
+    return "".join([*counts, *notices, *quotes] or map(_quote, posts[:1])) or "投稿は見つかりませんでした。"
+
+
+def _draw(row: Body) -> str:
+    day = date.fromisoformat(row["date"])
+    subject = f"{day.month}/{day.day} の{row['hall_name']}の抽選"
+    if row["count"] is not None:
+        links = "、".join([f"[投稿]({each['url']})" for each in row["sources"] if each["count"] == row["count"]][:3])
+        alone = "が、ほかの投稿の裏付けはありません" if row["status"] == "single" else ""
+        return f"{subject}は{_people(row)}と投稿されています{alone}（{links}）。"
+    if row["status"] == "disputed":
+        sides = {each["count"]: f"{_people(each)}（[投稿]({each['url']})）" for each in row["sources"]}
+        return f"{subject}は、{'と'.join(sides.values())}で投稿が食い違っています。"
+    outcome = "見つかりませんでした" if row["status"] == "not_found" else "確認できていません"
+    cause = "".join((row["note"] or "").partition("。")[:2])  # the rest is advice on calling again
+    return f"{subject}の人数は{outcome}。{cause}"
+
+
+def _people(counted: Body) -> str:
+    return _HEDGED[counted["qualifier"]].format(counted["count"])
+
+
+def _found(turn: Turn) -> str:
+    if posts := turn.posts():
+        quotes = "\n".join(f"- {_when(post)} {_quote(post)}" for post in _most_telling(posts)[:_POSTS_SHOWN])
+        return f"X で関連する投稿が{len(posts)}件見つかりました。主なものは次のとおりです（日本時間）。\n\n{quotes}"
+    return "当てはまる投稿は見つかりませんでした。" if any("posts" in result for _, result in turn.results) else ""
+
+
+def _most_telling(posts: list[Body]) -> list[Body]:
+    """Those with a count in them first, then the newest. One with a link, or since edited, comes last."""
+
+    def rank(post: Body) -> tuple[bool, bool, str]:
+        is_plain = not (post.get("superseded_by") or "://" in post["text"])
+        return is_plain, bool(re.search(r"\d[人名台]", post["text"])), post["created_at"]
+
+    return sorted(posts, key=rank, reverse=True)
+
+
+def _when(post: Body) -> str:
+    at = datetime.fromisoformat(post["created_at"]).astimezone(JST)
+    return f"{at.month}/{at.day} {at:%H:%M}"
+
+
+def _quote(post: Body) -> str:
+    words = " ".join(re.sub(r"https?://\S+", "…", post["text"]).split())  # a short link is no source
+    author = f"@{post['username']}" if post["username"] else "投稿"
+    return f"「{words}」と投稿されています（[{author}]({post['url']})）。"
+
+
+def _reading(image: Body) -> str:
+    if not image["text"]:
+        return f"[画像]({image['post_url']})は読み取れませんでした。{image['note'] or ''}"
+    lines = "、".join(filter(None, map(str.strip, image["text"].splitlines())))
+    return f"画像の読み取り（二次情報）では、{lines}とあります（[投稿]({image['post_url']})）。"
+
+
+def _remarks(turn: Turn) -> Iterator[str]:
+    opened = {post["id"] for post in turn.posts()}
+    for name, result in turn.results:
+        if "error" in result:
+            yield f"{name} では調べられませんでした。{result['error']}"
+        elif "summary" in result:
+            cited = re.findall(r"/status/(\d+)", result["summary"])
+            if cited and set(cited) <= opened:
+                yield f"Grok の要約（二次情報）が挙げた{len(cited)}件は、いずれも原文で確認しました。"
+            else:
+                yield f"Grok の要約（二次情報、原文は未確認）: {result['summary']}"
+
 
 _DAY = timedelta(days=1)
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property, lru_cache
 
-from hall_toolkit.testing.days import posts_about
-from hall_toolkit.testing.posts import JST, SimulatedPost, time_in_id
+from hall_toolkit.testing.invented_days import posts_about
+from hall_toolkit.testing.simulated_posts import JST, SimulatedPost, time_in_id
 from hall_toolkit.testing.truth import DayKind, DayTruth, invent_truth, scheduled
 
 _DAYS = 30

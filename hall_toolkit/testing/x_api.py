@@ -1,14 +1,219 @@
-"""The X API v2 endpoints that the toolkit uses."""
+"""The X API v2 endpoints that the toolkit uses: their query language, their pages and their bill."""
 
 import re
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import islice
+from typing import Any, NamedTuple
 
-from hall_toolkit.testing.posts import SimulatedPost, time_in_id
+from hall_toolkit.testing.invented_photos import photo_url
+from hall_toolkit.testing.simulated_posts import SimulatedPost, as_searched, time_in_id
 from hall_toolkit.testing.timeline import Timeline
-from hall_toolkit.testing.x_pages import Body, Params, page, user_of
-from hall_toolkit.testing.x_query import parse_query
+
+_TRAITS: dict[str, Callable[[SimulatedPost], object]] = {
+    "lang:ja": lambda post: True,
+    "is:retweet": lambda post: post.is_repost,
+    "is:reply": lambda post: post.reply_to,
+    "is:quote": lambda post: post.quote_of,
+    "has:images": lambda post: post.has_photo,
+    "has:videos": lambda post: post.has_video,
+    "has:video_link": lambda post: post.has_video,
+    "has:media": lambda post: post.has_photo or post.has_video,
+    "has:links": lambda post: post.link or post.quote_of,
+    "has:hashtags": lambda post: "#" in post.searchable,
+    "has:mentions": lambda post: re.search("@[a-z0-9_]", post.searchable),
+}
+_VALUES: dict[str, Callable[[SimulatedPost], tuple[str, ...]]] = {
+    "from": lambda post: (post.username, post.author_id),
+    "to": lambda post: (post.reply_to.username, post.reply_to.author_id) if post.reply_to else (),
+    "conversation_id": lambda post: (post.conversation_id,),
+    "in_reply_to_tweet_id": lambda post: (post.reply_to.id,) if post.reply_to else (),
+    "quotes_of_tweet_id": lambda post: (post.quote_of.id,) if post.quote_of else (),
+}
+
+
+class Rule(NamedTuple):
+    matches: Callable[[SimulatedPost], bool]
+    stands_alone: bool
+
+
+def parse_query(query: str) -> Callable[[SimulatedPost], bool]:
+    """Raises ValueError, in X's manner, for a query that X would reject."""
+    if query.count('"') % 2:
+        raise ValueError("no viable alternative at character '\"'")
+    tokens = re.findall(r'(?:url:)?"[^"]*"|[()]|-(?=\S)|[^\s()"]+', query)[::-1]
+    rule = _any_of(tokens)
+    if tokens:
+        raise ValueError("extraneous input ')'")
+    if not rule.stands_alone:
+        raise ValueError("Rules must contain at least one positive, non-stopword clause")
+    return rule.matches
+
+
+def _any_of(tokens: list[str]) -> Rule:
+    rules = [_all_of(tokens)]
+    while tokens and tokens[-1] == "OR":
+        tokens.pop()
+        rules.append(_all_of(tokens))
+    if len(rules) == 1:
+        return rules[0]
+    return Rule(lambda post: any(rule.matches(post) for rule in rules), all(rule.stands_alone for rule in rules))
+
+
+def _all_of(tokens: list[str]) -> Rule:
+    rules = []
+    while tokens and tokens[-1] not in ("OR", ")"):
+        rules.append(_one(tokens))
+    if not rules:
+        raise ValueError("no viable alternative at input")
+    if len(rules) == 1:
+        return rules[0]
+    return Rule(lambda post: all(rule.matches(post) for rule in rules), any(rule.stands_alone for rule in rules))
+
+
+def _one(tokens: list[str]) -> Rule:
+    token = tokens.pop()
+    if token == "-" and tokens and tokens[-1] != ")":
+        negated = _one(tokens)
+        return Rule(lambda post: not negated.matches(post), False)
+    if token == "(":
+        group = _any_of(tokens)
+        if not tokens:
+            raise ValueError("missing ')'")
+        tokens.pop()
+        return group
+    if token == "AND" or re.match(r"""(since|until|filter|min_faves):|[^"]*['\[]""", token):
+        raise ValueError(f"Reference to invalid operator or character in '{token}'")
+    return _term(token)
+
+
+def _term(token: str) -> Rule:
+    operator, _, value = token.partition(":")
+    value = as_searched(value.strip('"'))
+    if operator in ("is", "has", "lang") and value:
+        return Rule(lambda post: bool(_TRAITS.get(token, lambda _: False)(post)), False)
+    if operator in _VALUES and value:
+        return Rule(lambda post: value in (each.lower() for each in _VALUES[operator](post)), True)
+    if operator == "url" and value:
+        return Rule(lambda post: value in (post.link or "").lower(), True)
+    words = as_searched(token.strip('"'))
+    return Rule(lambda post: words in post.searchable, True)
+
+
+Body = dict[str, Any]
+Params = Mapping[str, str]
+_SHORT_TEXT = 140
+_NEWER_NAMES = {
+    "note_tweet": "note_post",
+    "referenced_tweets": "referenced_posts",
+    "edit_history_tweet_ids": "edit_history_post_ids",
+    "tweets": "posts",
+}
+
+
+def user_of(post: SimulatedPost) -> Body:
+    return {"id": post.author_id, "name": post.display_name, "username": post.username}
+
+
+def page(params: Params, posts: Sequence[SimulatedPost], timeline: Timeline) -> Body:
+    if not posts:
+        return {}
+    names = _NEWER_NAMES if "post.fields" in params else {}  # the reply follows the request's vocabulary
+    expansions = params.get("expansions", "").split(",")
+    fields = params.get("post.fields") or params.get("tweet.fields", "")
+    asked = {"id", "text", "edit_history_tweet_ids", *fields.split(","), *(each.split(".")[0] for each in expansions)}
+    referenced = list({each.id: each for post in posts for _, each in _references(post)}.values())
+    edits = timeline.edits([*posts, *referenced])
+
+    def item(post: SimulatedPost) -> Body:
+        return _only(asked, {names.get(name, name): value for name, value in _item(post, edits).items()})
+
+    includes: Body = {}
+    if "author_id" in expansions:
+        includes["users"] = list({post.username: user_of(post) for post in posts}.values())
+    if "attachments.media_keys" in expansions:
+        media_fields = {"media_key", "type", *params.get("media.fields", "").split(",")}
+        includes["media"] = [_only(media_fields, media) for post in posts if (media := _media(post))]
+    if {"referenced_tweets.id", "referenced_posts", "referenced_posts.id"} & set(expansions):
+        includes[names.get("tweets", "tweets")] = [item(post) for post in referenced]
+    includes = {name: items for name, items in includes.items() if items}
+    return {"data": [item(post) for post in posts], **({"includes": includes} if includes else {})}
+
+
+def _only(names: set[str], item: Body) -> Body:
+    return {name: value for name, value in item.items() if name in names and value is not None}
+
+
+def _references(post: SimulatedPost) -> list[tuple[str, SimulatedPost]]:
+    return [(kind, each) for kind, each in (("replied_to", post.reply_to), ("quoted", post.quote_of)) if each]
+
+
+def _media(post: SimulatedPost) -> Body | None:
+    if not (post.has_photo or post.has_video):
+        return None
+    kind, address = ("video", "preview_image_url") if post.has_video else ("photo", "url")
+    return {"media_key": f"3_{post.id}", "type": kind, address: photo_url(post), "alt_text": post.image_alt}
+
+
+def _versions(post: SimulatedPost, edits: Mapping[str, SimulatedPost]) -> list[str]:
+    while post.id in edits:
+        post = edits[post.id]
+    ids = [post.id]
+    while post.edit_of:
+        post = post.edit_of
+        ids.append(post.id)
+    return ids[::-1]
+
+
+def _item(post: SimulatedPost, edits: Mapping[str, SimulatedPost]) -> Body:
+    links = [link for link in (post.link, post.quote_of and post.quote_of.url) if link]
+    urls = [
+        {"url": f"https://t.demo.invalid/{post.id[-6:]}{'q' * i}", "expanded_url": to} for i, to in enumerate(links)
+    ]
+    text = " ".join([post.text, *(each["url"] for each in urls)])
+    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    entities = {"entities": {"urls": urls}} if urls else {}
+    is_long, media = len(text) > _SHORT_TEXT, _media(post)
+    return {
+        "id": post.id,
+        "text": text[:_SHORT_TEXT] + "…" * is_long,
+        "edit_history_tweet_ids": _versions(post, edits),
+        "created_at": f"{post.created_at.astimezone(UTC):%Y-%m-%dT%H:%M:%S}.000Z",
+        "author_id": post.author_id,
+        "conversation_id": post.conversation_id,
+        "in_reply_to_user_id": post.reply_to and post.reply_to.author_id,
+        "referenced_tweets": [{"type": kind, "id": each.id} for kind, each in _references(post)] or None,
+        "attachments": media and {"media_keys": [media["media_key"]]},
+        **({"note_tweet": {"text": text, **entities}} if is_long else entities),
+    }
+
+
+_MILLS = {"post": 5, "user": 10}
+
+
+class XBill:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._day = datetime.now(UTC).date()
+        self._charged: set[tuple[str, str]] = set()
+        self._mills = 0
+
+    @property
+    def usd(self) -> float:
+        return self._mills / 1000
+
+    def charge(self, reply: dict[str, Any]) -> None:
+        data, includes = reply.get("data", []), reply.get("includes", {})
+        posts = [*(data if isinstance(data, list) else []), *includes.get("tweets", []), *includes.get("posts", [])]
+        users = [*([data] if "username" in data else []), *includes.get("users", [])]
+        items = {("post", post["id"]) for post in posts} | {("user", user["id"]) for user in users}
+        with self._lock:
+            if (today := datetime.now(UTC).date()) != self._day:
+                self._day, self._charged = today, set()
+            self._mills += sum(_MILLS[kind] for kind, _ in items - self._charged)
+            self._charged |= items
+
 
 _ID = re.compile("[0-9]{1,19}")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from hall_toolkit.core.dates import JST
 from hall_toolkit.core.tool_names import DRAWS
 from hall_toolkit.testing import SimulatedPost
-from hall_toolkit.toolkit.kit import pipeline_of
+from hall_toolkit.toolkit import pipeline_of
 from tests.support.tools import Outcome, Tools, days
 
 DAY = "2026-12-25"

@@ -1,9 +1,9 @@
 """Reports made from documents, for tests of how they are shown."""
 
-from hall_toolkit.report.document import read_report
-from hall_toolkit.report.draft import draft_html, draft_markdown
-from hall_toolkit.report.markdown import to_markdown
-from hall_toolkit.report.page import to_html
+from hall_toolkit.core.report_document import read_report
+from hall_toolkit.display.report_draft import draft_html, draft_markdown
+from hall_toolkit.display.report_markdown import to_markdown
+from hall_toolkit.display.report_page import to_html
 from tests.support.viewer import Page, rendered
 
 POST, PHOTO = "https://x.com/demo_user/status/101", "https://media.example.com/a.jpg"

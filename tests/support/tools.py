@@ -8,7 +8,7 @@ from hall_toolkit.core.dates import JST, now_jst
 from hall_toolkit.core.prices import to_usd
 from hall_toolkit.runtime.store.ledger import Ledger
 from hall_toolkit.testing import SimulatedPost
-from hall_toolkit.toolkit.kit import pipeline_of
+from hall_toolkit.toolkit import pipeline_of
 
 FETCH, GROK, LOOKUP = "fetch_hall_x_posts", "investigate_hall_with_grok", "lookup_x_posts"
 KEYS = {

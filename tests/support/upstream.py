@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import httpx
 
 from hall_toolkit.testing import SimulatedServices
-from hall_toolkit.testing.services import content_type
+from hall_toolkit.testing.simulated_services import content_type
 
 
 def service_of(request):

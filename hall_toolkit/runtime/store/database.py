@@ -1,7 +1,8 @@
-"""A process's one connection to a store, and the one thread that uses it."""
+"""A process's one connection to each store, and the one thread that uses it."""
 
 import asyncio
 import logging
+import os
 import threading
 import time
 import weakref
@@ -10,12 +11,12 @@ from collections.abc import Callable, Iterator
 from concurrent import futures
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
 from hall_toolkit.runtime.store import drivers
 from hall_toolkit.runtime.store.drivers import Driver, PostgreSQL, Row, SQLite, StoreError, Values
-from hall_toolkit.runtime.store.migration import migrate, read_version
-from hall_toolkit.runtime.store.schema import EXPIRING_TABLES
+from hall_toolkit.runtime.store.schema import EXPIRING_TABLES, migrate, read_version
 
 T = TypeVar("T")
 _ANY_EXPIRED = " UNION ALL ".join(f"SELECT 1 FROM {table} WHERE expires_at <= :now" for table in EXPIRING_TABLES)
@@ -183,3 +184,47 @@ class Database:
         if isinstance(self.driver, PostgreSQL) and in_child:
             self._closer.detach()  # closing the inherited connection would end the parent's session
             self.driver = PostgreSQL(self.driver.url)
+
+
+_open: weakref.WeakValueDictionary[object, Database] = weakref.WeakValueDictionary()
+_lock = threading.Lock()
+_forking: list[Database] = []
+
+
+def open_database(url: str | None) -> Database:
+    """Toolkits on one store share a Database; each in memory has its own. Nothing is opened until first use."""
+    driver = PostgreSQL(url) if url and not url.startswith("sqlite") else SQLite(_sqlite_path(url))
+    key = driver.url if isinstance(driver, PostgreSQL) else driver.path or object()
+    with _lock:
+        if (database := _open.get(key)) is None:
+            database = _open[key] = Database(driver)
+        return database
+
+
+def _sqlite_path(url: str | None) -> Path | None:
+    if url:
+        return None if url == "sqlite://" else Path(url.removeprefix("sqlite:///")).expanduser().absolute()
+    from platformdirs import user_state_path
+
+    return user_state_path("hall-toolkit", appauthor=False) / "state.db"
+
+
+def _before_fork() -> None:
+    _lock.acquire()
+    _forking[:] = _open.values()
+    for database in _forking:
+        database.before_fork()
+
+
+def _after_fork(*, in_child: bool) -> None:
+    while _forking:
+        _forking.pop().after_fork(in_child=in_child)
+    _lock.release()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_before_fork,
+        after_in_parent=lambda: _after_fork(in_child=False),
+        after_in_child=lambda: _after_fork(in_child=True),
+    )

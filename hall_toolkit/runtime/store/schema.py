@@ -1,7 +1,9 @@
-"""The store's tables, in SQL that SQLite and PostgreSQL both accept.
+"""The store's tables, in SQL that SQLite and PostgreSQL both accept, and the way up to them from an older format.
 
 A released step of MIGRATIONS never changes. To change the format, append a step.
 """
+
+from hall_toolkit.runtime.store.drivers import Driver, Row, StoreError
 
 # Times are Unix seconds, money is millionths of a dollar, and documents are JSON text.
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
@@ -33,3 +35,36 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
 )
 FORMAT_VERSION = len(MIGRATIONS)
 EXPIRING_TABLES = ("hall_cooldowns", "hall_memos", "hall_jobs", "hall_job_calls", "hall_links")
+
+
+def read_version(driver: Driver) -> int:
+    rows = driver.execute("SELECT version FROM hall_format", {})
+    version = rows[0][0] if rows else None
+    if not isinstance(version, int):
+        raise StoreError(f"{driver.location} の形式の版を読めません")
+    if version > len(MIGRATIONS):
+        raise StoreError(f"新しい形式（版 {version}）で保存されています。hall-toolkit を更新してください")
+    return version
+
+
+def migrate(driver: Driver) -> None:
+    """All steps are one transaction. If it fails, closing the driver undoes it."""
+
+    def run(sql: str, **values: object) -> list[Row]:
+        return driver.execute(sql, values)
+
+    version = read_version(driver) if run(driver.find_format_table) else 0
+    for sql in driver.tuning:  # only now, so that a newer release's store is left untouched
+        run(sql)
+    if version == len(MIGRATIONS):
+        return
+    for sql in (*(driver.before_upgrade if version else ()), *driver.begin_migration):
+        run(sql)
+    if not run(driver.find_format_table):  # asked again, now that other processes are held off
+        run("CREATE TABLE hall_format (version INTEGER NOT NULL)")
+        run("INSERT INTO hall_format VALUES (0)")
+    for step in MIGRATIONS[read_version(driver) :]:
+        for sql in step:
+            run(sql)
+    run("UPDATE hall_format SET version = :version", version=len(MIGRATIONS))
+    run("COMMIT")

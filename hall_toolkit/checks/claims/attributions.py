@@ -1,0 +1,150 @@
+"""Finds whom a text names as having said something."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from hall_toolkit.checks.reading.document import Document
+from hall_toolkit.checks.reading.meaning import Halls
+from hall_toolkit.checks.reading.plain import BLANK, HANDLE, URL, Span, span_at
+from hall_toolkit.checks.reading.sentences import Sentence
+from hall_toolkit.checks.reading.stance import Stance
+
+_REACH = 200
+_NAMED = re.compile(
+    rf"{HANDLE.pattern}|(?<![非【])公式(?:x|ツイッター|twitter)?(?:の?アカウント|アカ)?+"
+    r"(?!な|サイト|ホーム|hp|line|ライン|ブログ|アプリ|ページ|web)"
+)
+_OWN_LINK = re.compile(rf"[^\[\]\n]{{0,30}}\]{URL}")
+_TITLE = r"(?:さん|氏|様)?"
+_OTHERS = (
+    rf"(?:{_TITLE}(?:[と、・や,/]|および)@\w+){{0,8}}{_TITLE}"
+    r"(?:ら|たち|など|の[0-9]人|の[0-9]名|の[0-9]アカウント|自身|本人)?"
+)
+_NOTICE = "(?:投稿|ポスト|報告|告知|発表|案内|お知らせ|情報|話|まとめ|集計|感想|訂正|速報|画像)"
+_AS_SOURCE = re.compile(
+    rf"{_OTHERS}(?:に(?:よ[るれり])|いわく|曰く|より|:|(?:からの|の)?[^、。はが]{{0,12}}?{_NOTICE}|$|[^ぁ-ん氏様])"
+)
+_AS_SUBJECT = re.compile(rf"{_OTHERS}(?:[はがも]|から|では|(?<=[ん氏])(?:の|で、))")
+_OFFICIAL_SOURCE = re.compile(
+    r"によ[るれり]|いわく|曰く|:|「|に(?:発表|告知|案内)(?:し|され)(?:た。|ました|ています|ている)"
+    rf"|(?:からの|の)?[^、。はがで]{{0,10}}?{_NOTICE}"
+    r"(?:によ|で(?![はも]?(?:な|あり))|には|に「|[はがも:]|$|。)"
+)
+_SPEAKS = re.compile(
+    rf"{_NOTICE}|書[いかき]|述べ|伝え|[とに]して|話[しす]|語[っる]|言[っう]|つぶや|コメント|紹介|予告|公表|知らせ"
+    r"|記[し載]"
+    r"|呼びかけ|「|[0-9][人名台枚番円g%時:]"
+)
+_SPOKEN_OF = re.compile(
+    rf"{_TITLE}(?:[はがもの]|による)?[^、。「0-9]{{0,10}}?(?:来店|来る|来場|出演|登場|実[戦践]|取材|収録)"
+    r"(?!報告|記録|結果|.{0,12}(?:について|を)(?:投稿|報告|告知))"
+)
+_NOT_A_SOURCE = re.compile(
+    r"[^、。「]{0,14}(?:ご確認|ご覧|ご参照|確認(?:して|する|を|が必要)|検索|調べ|待[つちっ]|[おご]すすめ|お勧め"
+    r"|登録|名乗|装[っう])"
+)
+_HAS_SPOKEN = re.compile(
+    r"と(?:投稿|報告|告知|発表|書|述べ|して|伝え|案内)|[すた]が、|一方|別の|ほかの|他の|に対し|grok"
+)
+_UP_TO_THE_NEXT_NAME = re.compile(r"[^はがもにの:]*+[^0-9」@]*+[^@]*+(?=@)")
+_IS_ABSENT = re.compile(
+    r"[^、。「]{0,24}?[はもが]、?[^、。「と]{0,14}?(?:ません|な[いかくし]|不明|未確認|0件)(?!(?:った)?(?:と|って|そう))"
+)
+_INTRODUCED = re.compile(r"(?:アカウント|ゲスト|演者|来店者?)[はが:] ?\Z")
+_LABELLED = re.compile(r"(?:情報源|出典|ソース|投稿者|報告者|[稿告]したの)は、?\Z")
+_NOTED = re.compile(r"\(公式の?(?:発表|告知)(?:より|による)?\)")
+_RELAYED = re.compile(r"@\w+.{0,12}(?:によ|は|が)")  # someone else's word on what the hall said
+_WITH_THE_NEXT, _WITH_THE_LAST = (
+    re.compile(rf"{_TITLE}[と、・や,/]@"),
+    re.compile(r"@\w+[^。0-9はが「]{0,8}[と、・や,/] ?\[?\Z"),
+)
+_SIGNS_OFF = re.compile(rf"。?$|{_OTHERS}[がの]{_NOTICE}(?:し|です|。|$)")
+_LEADS_IN = re.compile(r"(?![^、]*[0-9「])[^、]{0,8}(?:こう|次の|以下|の[^、]{1,6}です|:$|によると、?$)")
+_EARLIER_NOTE = re.compile(rf"[@{URL}][^()]*\)|[すた]が、")
+
+
+@dataclass(frozen=True)
+class Attribution:
+    start: int
+    end: int
+    author: str | None  # None: the hall's own account
+    urls: tuple[str, ...]
+    halls: Halls | None
+    credited: Span  # where the things stand that they are said to have posted
+    neighbour: Span  # the sentence that they lead into or sign, for when their own holds nothing
+    is_shared: bool  # with the names beside it
+
+
+def find_attributions(answer: Document, quoted: Sequence[Span]) -> Iterator[Attribution]:
+    text = answer.text
+    for name in _NAMED.finditer(text):
+        (start, end), sentence = name.span(), answer.sentence_at(name.start())
+        if not sentence or span_at(quoted, start) or sentence.block.kind in ("header", "heading"):
+            continue
+        author = name[0][1:] if name[0][0] == "@" else None
+        stance = Stance(text, start, end, sentence)
+        link = _OWN_LINK.match(text, end, sentence.end)
+        if (
+            (link and author)
+            or _NOTED.match(text, start - 1)
+            or _is_a_source(stance, author, sentence, is_link=bool(link))
+        ):
+            yield Attribution(
+                start,
+                end,
+                author,
+                answer.plain.urls_in(link.end() - 1, link.end()) if link else sentence.urls,
+                answer.meanings.at((start, end), sentence).halls,
+                _credited(text, start, end, sentence, stance),
+                _neighbour(answer, sentence, stance),
+                bool(_WITH_THE_NEXT.match(stance.after) or _WITH_THE_LAST.search(stance.before)),
+            )
+
+
+def _is_a_source(stance: Stance, author: str | None, sentence: Sentence, *, is_link: bool) -> bool:
+    after = stance.after.replace(BLANK, "")
+    if _IS_ABSENT.match(after) or not stance.is_asserted or _NOT_A_SOURCE.match(after):
+        return False
+    is_speaking = bool(_AS_SUBJECT.match(after) and _SPEAKS.search(after))
+    if author:
+        if _SPOKEN_OF.match(after) or _INTRODUCED.search(stance.before):
+            return False
+        is_labelled = _is_a_note(stance) or _LABELLED.search(stance.before[-10:])
+        return is_speaking or bool(is_labelled or _AS_SOURCE.match(after) or _LEADS_IN.match(after))
+    if _RELAYED.search(stance.before) or re.match(r"[はが]@\w+です", after):
+        return False
+    if is_link or (sentence.labels and not after and not stance.before.strip()):
+        return True
+    if not after.strip("。") or _is_a_note(stance):
+        return bool(sentence.urls) and stance.before.rstrip().endswith(("(", "、", ":"))
+    return is_speaking or bool(_OFFICIAL_SOURCE.match(after))
+
+
+def _is_a_note(stance: Stance) -> bool:
+    return stance.before.rfind("(") > stance.before.rfind(")")
+
+
+def _credited(text: str, start: int, end: int, sentence: Sentence, stance: Stance) -> Span:
+    if sentence.labels:
+        return sentence.whole
+    is_in_apposition = stance.before.rstrip("[").endswith(("公式(", "アカウント("))
+    follows_its_words = re.search(r"[人名台枚円番」た]と、?\[?\Z", stance.before[-5:]) and "「" not in stance.after
+    follows_its_words = follows_its_words and not re.search("[0-9][人名台枚円番]", stance.after)
+    if (_is_a_note(stance) or _SIGNS_OFF.match(stance.after) or follows_its_words) and not is_in_apposition:
+        first = max(sentence.start, start - _REACH)
+        first = max((each.end() for each in _EARLIER_NOTE.finditer(text, first, start)), default=first)
+        return start if sentence.urls else first, start
+    last = min(sentence.end, end + _REACH)
+    stop, other = _HAS_SPOKEN.search(text, end, last), _UP_TO_THE_NEXT_NAME.match(text, end, last)
+    return end, min(stop.start() if stop else last, other.end() if other else last)
+
+
+def _neighbour(answer: Document, sentence: Sentence, stance: Stance) -> Span:
+    if sentence.block.kind == "quote":
+        other = answer.sentence_near(sentence, -1)
+        other = other if other and other.block.kind == "quote" else None
+    else:
+        other = answer.sentence_near(sentence, 1)
+        other = other if other and (other.block.kind == "quote" or _LEADS_IN.match(stance.after)) else None
+    return other.whole if other else (0, 0)

@@ -1,0 +1,52 @@
+"""Puts a mark after each claim that is not matched, where it cannot break the Markdown."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from hall_toolkit.checks.reading.plain import SECONDHAND, UNSUPPORTED
+
+_REACH = 400
+_LINK_END = re.compile(r"\]\(https?://(?:[^\s()]|\([^\s()]*+\))++\)")
+_DELIMITER = re.compile(r"\*++|_++|~~|`++")
+_NOT_A_DELIMITER = re.compile(r"(?<!\S)\*++(?= )|\\.|(?<=\w)_++(?=\w)")  # a bullet, an escape, a username
+_MARKS = re.compile(f"(?:{UNSUPPORTED}|{SECONDHAND})*")
+
+
+def with_marks(text: str, marks: Iterable[tuple[int, str]]) -> str:
+    """Each mark comes with the end of its claim. One that is already there is not repeated."""
+    places: dict[int, str] = {}
+    for end, mark in marks:
+        place = _place(text, end)
+        places[place] = UNSUPPORTED if UNSUPPORTED in (mark, places.get(place)) else mark
+    pieces, position = [], 0
+    for place, mark in sorted(places.items()):
+        present = _MARKS.match(text, place)
+        if not present or mark not in present[0]:
+            pieces += [text[position:place], mark]
+            position = place
+    return "".join([*pieces, text[position:]])
+
+
+def _place(text: str, end: int) -> int:
+    """Whether `**` opens or closes depends on the punctuation beside it, and a mark is punctuation."""
+    while True:
+        if link := _LINK_END.match(text, end):
+            end = link.end()
+        elif (run := _DELIMITER.match(text, end)) and _closes(text, run):
+            end = run.end()
+        else:
+            return end
+
+
+def _closes(text: str, run: re.Match[str]) -> bool:
+    """False also after punctuation, where a mark inside changes nothing."""
+    line = text[max(0, run.start() - _REACH) : run.start()].rpartition("\n")[2]
+    opened: list[str] = []
+    for earlier in _DELIMITER.findall(_NOT_A_DELIMITER.sub("", line)):
+        if opened[-1:] == [earlier]:
+            opened.pop()
+        else:
+            opened.append(earlier)
+    is_open = any(each[0] == run[0][0] for each in opened)
+    return is_open and (run[0][0] == "`" or unicodedata.category(text[run.start() - 1])[0] not in "PS")

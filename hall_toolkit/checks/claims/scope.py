@@ -1,0 +1,136 @@
+"""The sources that a claim is held against, indexed so that a long thread does not slow each claim."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+from operator import itemgetter
+
+from hall_toolkit.checks.claims.source import Entry, Fact, Source, link_key
+from hall_toolkit.checks.reading.figures import Unit
+from hall_toolkit.core.addresses import post_id_in
+
+MOST_TRIED = 300  # facts or sources for one claim, which keeps the time linear
+_NAMES_GROK = re.compile("grok|グロック")
+_NAMES_AN_IMAGE = re.compile("画像|読み取|文字起こし")
+
+_VALUE = itemgetter(0)
+
+
+class Scope:
+    def __init__(self, sources: Sequence[Source], urls: tuple[str, ...] = ()) -> None:
+        self.sources = sources
+        self.urls = urls  # the posts that the claim links to; none when it is held against everything
+        self.name = "リンク先の投稿" if urls else "取得した資料"
+        self._by_unit: dict[Unit, Sequence[Entry]] = {}
+        self._by_author: dict[str | None, Scope] = {}
+
+    def facts(self, unit: Unit, low: float, high: float, nearest: float = 0) -> Iterator[Fact]:
+        """Those whose value is in this range, starting from the end that `nearest` is on."""
+        is_downward = nearest >= high > low
+        entries: Sequence[Entry]
+        if self.urls:  # a long source may be linked with many others, and is indexed only once
+            within = (_within(source.by_value(unit), low, high, is_downward) for source in self.sources)
+            entries = sorted(chain.from_iterable(within), key=_VALUE)
+        else:
+            if unit not in self._by_unit:
+                self._by_unit[unit] = sorted((each for one in self.sources for each in one.by_value(unit)), key=_VALUE)
+            entries = self._by_unit[unit]
+        entries = _within(entries, low, high, is_downward)
+        for _, source, entry in reversed(entries) if is_downward else entries:
+            if (fact := entry if isinstance(entry, Fact) else source.facts.get(entry)) and self._cites(fact):
+                yield fact
+
+    def holding(self, words: str) -> Sequence[Source]:
+        """The sources that hold these words."""
+        if len(self.sources) <= MOST_TRIED:  # too few to be worth an index
+            return [source for source in self.sources if words in source.words]
+        lists = [self._by_pair.get(words[i : i + 2], []) for i in range(len(words) - 1)]
+        return [source for source in min(lists, key=len, default=self.sources)[:MOST_TRIED] if words in source.words]
+
+    def by(self, author: str | None) -> "Scope":
+        """What this account posted; for None, what any hall's own account did."""
+        if author not in self._by_author:
+            self._by_author[author] = Scope(self._authors.get(author, []), self.urls)
+        return self._by_author[author]
+
+    def _cites(self, fact: Fact) -> bool:
+        """Grok's word on one post does not support a link to another."""
+        cited = fact.statement.sentence.urls if fact.source.kind == "grok" and fact.statement else ()
+        if not cited or fact.source.cited_keys.isdisjoint(self._keys):
+            return True
+        return not self._keys.isdisjoint(map(link_key, cited[:MOST_TRIED]))
+
+    @cached_property
+    def _keys(self) -> frozenset[str]:
+        return frozenset(map(link_key, self.urls))
+
+    @cached_property
+    def _by_pair(self) -> dict[str, list[Source]]:
+        index: dict[str, list[Source]] = {}
+        for source in self.sources:
+            for pair in set(map(str.__add__, source.words, source.words[1:])):
+                index.setdefault(pair, []).append(source)
+        return index
+
+    @cached_property
+    def _authors(self) -> dict[str | None, list[Source]]:
+        index: dict[str | None, list[Source]] = {}
+        for source in self.sources:
+            for key in (source.author, None)[: 1 + source.is_official]:
+                index.setdefault(key, []).append(source)
+        return index
+
+
+class Scopes:
+    """`photos` gives the post that each photo's URL belongs to."""
+
+    def __init__(self, sources: Sequence[Source], photos: dict[str, str]) -> None:
+        self.everything = Scope(sources)
+        self._photos = photos
+        self._linked: dict[tuple[tuple[str, ...], bool, bool], Scope] = {}
+        self._single: dict[Source, Scope] = {}
+        self._by_key: dict[str, list[Source]] = {}
+        self._unlinked: dict[str, list[Source]] = {}
+        for source in sources:
+            own = (
+                source.document.plain.urls_in(0, len(source.document.text))
+                if source.kind == "own" and source.document
+                else ()
+            )
+            for url in filter(None, (source.url, *source.citations, *own)):
+                self._by_key.setdefault(link_key(url), []).append(source)
+            if source.is_secondhand or not source.url:
+                self._unlinked.setdefault(source.kind, []).append(source)
+
+    def of(self, urls: tuple[str, ...], sentence: str = "") -> Scope:
+        """A sentence that names Grok or an image rests on those as well as on its links."""
+        key = (urls[:MOST_TRIED], bool(_NAMES_GROK.search(sentence)), bool(_NAMES_AN_IMAGE.search(sentence)))
+        if key not in self._linked:
+            self._linked[key] = self._scope(*key)
+        return self._linked[key]
+
+    def only(self, source: Source) -> Scope:
+        return self._single.setdefault(source, Scope([source]))
+
+    def _is_a_post(self, url: str) -> bool:
+        return bool(post_id_in(url)) or any(source.kind != "own" for source in self._by_key.get(url, ()))
+
+    def _scope(self, urls: tuple[str, ...], with_grok: bool, with_images: bool) -> Scope:
+        posts = tuple(url for url in (self._photos.get(each, each) for each in urls) if self._is_a_post(url))
+        if not posts:
+            return self.everything
+        sources = [source for url in (*posts, *urls) for source in self._by_key.get(link_key(url), ())]
+        is_wanted = {"draws": True, "grok": with_grok, "own": len(posts) < len(urls)}
+        is_wanted["image"] = with_images and not any(source.kind == "image" for source in sources)
+        sources += [source for kind in is_wanted if is_wanted[kind] for source in self._unlinked.get(kind, [])[:20]]
+        return Scope(list(dict.fromkeys(sources)), posts)
+
+
+def _within(entries: Sequence[Entry], low: float, high: float, is_downward: bool) -> Sequence[Entry]:
+    """As many as are tried, from the end that is tried first."""
+    first, last = bisect_left(entries, low, key=_VALUE), bisect_right(entries, high, key=_VALUE)
+    return (
+        entries[max(first, last - MOST_TRIED) : last] if is_downward else entries[first : min(last, first + MOST_TRIED)]
+    )

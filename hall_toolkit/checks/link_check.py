@@ -1,0 +1,222 @@
+"""Removes every link that was not supplied from a model's Markdown.
+
+Patterns do the rewriting, since a Markdown parser keeps no source positions. The parser then judges the outcome, and
+whatever it would still follow is dealt with more bluntly. Meanwhile each supplied URL is held as a numbered token.
+Code is treated like any other text, and the caller's escapes stay, so the outcome is safe wherever it is put.
+"""
+
+import re
+from dataclasses import dataclass
+from urllib.parse import quote
+
+from markdown_it.common.utils import normalizeReference
+from markdown_it.token import Token
+
+from hall_toolkit.checks.bare_links import (
+    CANDIDATE,
+    FLAGS,
+    address_of,
+    find_addresses,
+    names_an_address,
+    reveal_addresses,
+    unescape,
+    without_controls,
+)
+from hall_toolkit.checks.supplied_links import SuppliedLinks
+from hall_toolkit.checks.viewer import parse
+
+MARK = "〔未確認のリンクを削除〕"
+
+LABEL = r"(?:[^\[\]]|\[[^\[\]]{0,500}+\]){0,500}+"
+_PASSES = 4
+_DEEPEST = 3
+_TOKEN = re.compile("\ue000([0-9]{1,9})[\ue001\ue002]")
+_TEXT_TOKEN = re.compile("`?\ue000([0-9]{1,9})\ue002`?")  # a URL that may be shown, as code, but not followed
+_ANY_LINK = re.compile(
+    r"(?=[!-~])(?:"
+    rf"(?P<bang>!?)\[(?P<label>{LABEL})\]\(\s*+(?:<(?P<angled>[^<>\n]*+)>|(?P<target>(?:[^\s()]|\([^\s()]*+\))*+))"
+    r"""(?:\s++(?:"[^"]*+"|'[^']*+'|\([^()]*+\)))?\s*+\)"""
+    r"|<(?P<autolink>[a-z][a-z0-9+.-]{1,31}:[^\s<>]*+|[^\s<>@]++@[^\s<>]++)>"
+    r"|<a(?P<anchor>\s[^<>]*+)>(?P<anchor_text>.{0,500}?)</a\s*>"
+    r"|<(?P<tag>[a-z][a-z0-9-]*+)(?P<attributes>[\s/][^<>=]*+=[^<>]*+)>"
+    rf"|{CANDIDATE})",
+    FLAGS,
+)
+_URL_ATTRIBUTE = re.compile(
+    r"""\b(?:href|src|srcset|action|formaction|data|poster|background|content)\s*=\s*("[^"]*"|'[^']*'|\S+)""", FLAGS
+)
+_MARKUP_OPENER = re.compile(r"<(?!/?(?:br|b|i|u|s|em|strong|sub|sup) ?/?>)(?=[a-z/!?\ue000])", FLAGS)
+_BLOCK_OPENER = re.compile(r"(?m)^([ \t]*+)(?=[#>]|```|~~~)")
+_FULL_WIDTH = {ord(char): ord(char) + 0xFEE0 for char in "[]<>:/.@&\\"}
+
+
+@dataclass(frozen=True)
+class Checked:
+    text: str
+    sources: list[str]
+    removed: list[str]
+
+
+def check_links(text: str, supplied: SuppliedLinks) -> Checked:
+    return _Check(supplied).run(without_controls(text))
+
+
+class _Check:
+    def __init__(self, supplied: SuppliedLinks) -> None:
+        self._supplied = supplied
+        self._kept: list[str] = []
+        self._removed: list[str] = []
+
+    def run(self, text: str) -> Checked:
+        for _ in range(_PASSES):
+            text = self._rewrite(reveal_addresses(inline_references(text), self._supplied.is_spelled))
+            tokens, definitions = parse(text)
+            if any(each.type in ("text", "html_block") and "\ue002" in each.content for each in tokens):
+                text = self._without_text_tokens(text)  # a stray backtick has let one out of its code span
+            elif not definitions and self._is_clean(text, tokens) and inline_references(text) == text:
+                break
+        else:
+            text = self._without_text_tokens(text).translate(_FULL_WIDTH)  # no syntax is left for a viewer to act on
+        shown = dict.fromkeys(self._kept[int(number)] for number in _TOKEN.findall(text))
+        sources = [url for url in shown if url in self._supplied.evidence]
+        return Checked(_TOKEN.sub(self._restore, text), sources, list(dict.fromkeys(self._removed)))
+
+    def _rewrite(self, text: str, depth: int = 0) -> str:
+        pieces, copied, position = [], 0, 0
+        while match := _ANY_LINK.search(text, position):
+            replacement, position = self._bare(match) if match["url"] or match["host"] else self._markup(match, depth)
+            if replacement:
+                before = _defuse(text[copied : match.start()] + replacement[0])[:-1]
+                pieces += [before, " " if before.endswith(("!", "\\")) and replacement[0] in "[!`" else "", replacement]
+                copied = position
+        return "".join([*pieces, _defuse(text[copied:])])
+
+    def _bare(self, match: re.Match[str]) -> tuple[str, int]:
+        """The replacement, empty for none, and where to go on from."""
+        text, start = match.string, match.start()
+        if not (address := address_of(match)):
+            return "", match.end()
+        if address.may_be_words:
+            is_escaped = text[start - 1 : start + 1] == "\\."
+            return match[0].replace(".", "\\.")[is_escaped:], address.end
+        url = max(self._supplied.wide_url_at(text, start) or "", text[start : address.end], key=len)
+        end = start + len(url)
+        is_code = text[start - 1 : start] == text[end : end + 1] == "`"
+        return self._keep(url) or self._show(url, is_code=is_code) or self._remove(url), end
+
+    def _markup(self, match: re.Match[str], depth: int) -> tuple[str, int]:
+        if match["anchor"] or match["tag"]:
+            return self._tag(match, depth), match.end()
+        url = match["autolink"] or match["angled"] or match["target"] or ""
+        if not (self._url_of(url) or names_an_address(unescape(url))):
+            return "", match.start() + 1
+        if match["autolink"]:
+            token = self._keep(url)
+            return f"[{token}]({token})" if token else self._show(url) or self._remove(url), match.end()
+        return self._link(match["label"], url, bool(match["bang"]), depth), match.end()
+
+    def _tag(self, match: re.Match[str], depth: int) -> str:
+        attribute = _URL_ATTRIBUTE.search(match["anchor"] or match["attributes"])
+        url = attribute[1].strip("\"'") if attribute else ""
+        if match["anchor"]:
+            return self._link(match["anchor_text"], url, False, depth)
+        if attribute:
+            return self._link("画像", url, True, depth) if match["tag"].lower() == "img" else self._remove(url)
+        return "&lt;" + self._rewrite(match[0][1:], depth + 1)
+
+    def _link(self, label: str, url: str, is_image: bool, depth: int) -> str:
+        token = self._keep(url, must_be_media=is_image)
+        label = self._rewrite(label, depth + 1) if depth < _DEEPEST else ""
+        if token:
+            return f"{'!' * is_image}[{label}]({token})"
+        if is_image and (token := self._keep(url)):  # a real source, but not one to load unasked
+            return f"[{label or 'リンク'}]({token})"
+        label = _BLOCK_OPENER.sub(r"\1\\", label)  # it loses its brackets, and may now start a line
+        if code := self._show(url):
+            return code if not label or _TEXT_TOKEN.fullmatch(label) else f"{label}（{code}）"
+        mark = self._remove(url)
+        return mark if is_image or label == MARK else label + mark
+
+    def _keep(self, url: str, *, must_be_media: bool = False) -> str | None:
+        found = self._url_of(url) or self._supplied.find(url) or self._supplied.find(unescape(url))
+        if not found or (must_be_media and found not in self._supplied.media):
+            return None
+        self._kept.append(found)
+        return f"\ue000{len(self._kept) - 1}\ue001"
+
+    def _show(self, url: str, *, is_code: bool = False) -> str | None:
+        if not (found := self._supplied.find_as_text(url)):
+            return None
+        self._kept.append(found)
+        token = f"\ue000{len(self._kept) - 1}\ue002"
+        return token if is_code else f"`{token}`"
+
+    def _remove(self, url: str) -> str:
+        self._removed.append(_TOKEN.sub("", url))
+        return MARK
+
+    def _without_text_tokens(self, text: str) -> str:
+        return _TEXT_TOKEN.sub(lambda token: self._remove(self._kept[int(token[1])]), text)
+
+    def _url_of(self, token: object) -> str | None:
+        match = _TOKEN.fullmatch(str(token))
+        return self._kept[int(match[1])] if match and match[0].endswith("\ue001") else None
+
+    def _is_clean(self, text: str, tokens: list[Token]) -> bool:
+        for token in tokens:
+            if token.type == "link_open" and not self._url_of(token.attrs["href"]):
+                return False
+            if token.type == "image" and self._url_of(token.attrs["src"]) not in self._supplied.media:
+                return False
+        shown = "\n".join([text, unescape(text), *(each.content for each in tokens if each.type == "text")])
+        return not _MARKUP_OPENER.search(text) and all(each.may_be_words for each in find_addresses(shown))
+
+    def _restore(self, token: re.Match[str]) -> str:
+        url = self._kept[int(token[1])]
+        # Characters that would end the URL, or start other syntax, inside Markdown.
+        unsafe = r"[\[\]`|]" if re.fullmatch(r"[^()]*(?:\([^()]*\)[^()]*)*", url) else r"[\[\]`|()]"
+        url = re.sub(unsafe, lambda char: quote(char[0]), url)
+        text, (start, end) = token.string, token.span()
+        before, after = text[max(0, start - 2) : start], text[end : end + 20]
+        if before == "](" or after.startswith("](\ue000") or token[0].endswith("\ue002"):
+            return url
+        # A viewer would take the text that touches a bare URL as part of it, and open the wrong address.
+        touches_before = re.search(r"[A-Za-z0-9<&\\.+-]\Z", before)
+        touches_after = not re.match(r"(?:[.,!?)]|\)[.,]|\*{1,3})?(?:\s|\Z)", after)
+        return " " * bool(touches_before) + url + " " * touches_after
+
+
+def _defuse(text: str) -> str:
+    """Keeps what is left between the links from forming one."""
+    return _MARKUP_OPENER.sub("&lt;", text).replace("](", "]\\(")
+
+
+_REFERENCE = re.compile(rf"\[(?P<label>{LABEL})\](?:\[(?P<name>[^\[\]]{{0,999}}+)\]|(?!\())")
+
+
+def inline_references(text: str) -> str:
+    """Rewrites `[text][name]` as `[text](url)`. A definition that names no address, or is unused, becomes text."""
+    if "]:" not in text:
+        return text
+    tokens, definitions = parse(text)
+    defined_at = {number: each["label"] for each in definitions for number in range(*each["map"])}
+    targets = {each["label"]: each["href"] for each in reversed(definitions)}
+    targets = {name: target for name, target in targets.items() if names_an_address(target)}
+    # Code would define links too, if a later reader lost its fence.
+    code = {number for each in tokens if each.type in ("fence", "code_block") for number in range(*each.map or (0,))}
+    used = set()
+
+    def inline(match: re.Match[str]) -> str:
+        name = normalizeReference(match["name"] or match["label"])
+        if name not in targets:
+            return match[0]
+        used.add(name)
+        target = without_controls(re.sub(r"[<>\n]", "", targets[name]))
+        return f"[{match['label']}](<{target}>)"
+
+    lines = [
+        line.replace("]:", "]\\:") if number in defined_at or number in code else _REFERENCE.sub(inline, line)
+        for number, line in enumerate(text.split("\n"))
+    ]
+    text = "\n".join(line for number, line in enumerate(lines) if defined_at.get(number) not in used)
+    return text.rstrip() if used else text

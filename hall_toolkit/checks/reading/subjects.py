@@ -1,0 +1,144 @@
+"""What a figure is a figure of: the draw or the general line, this machine or that one."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from hall_toolkit.checks.reading.figures import Figure, Unit
+from hall_toolkit.checks.reading.machines import known_machines, unlisted_machine
+from hall_toolkit.checks.reading.plain import Span
+from hall_toolkit.checks.reading.sentences import Sentence
+
+_REACH = 80
+_MONEY = re.compile("(?P<投資>投資|投入|使っ|使い)|(?P<回収>回収|換金)")
+_TOPICS: dict[Unit, re.Pattern[str]] = {  # the groups' names are shown in reasons
+    "people": re.compile(
+        "(?P<一般入場>一般(?!的|の(?:方|人|投稿|ユーザ|アカ|利用|客)|ユーザ|アカ)|抽選(?:なし|無し|外|とは別|(?:を受け|に参加[しせ])[なず]))"
+        "|(?P<再整列>再整列)"
+        "|(?P<抽選>抽選|抽せん|整理券|くじ)|(?P<スタッフや演者>(?:店員|スタッフ|演者|ゲスト|警備員)(?=[^、。によ「]{0,4}$))"
+    ),
+    "time": re.compile(
+        "(?P<抽選や整列>抽選|抽せん|整理券|締め?切|〆|受付|集合|整列)|(?P<開店や入場>開店|オープン|入場|open)"
+        "|(?P<閉店>閉店)"
+        "|(?P<来店>来店|取材|実[戦践])"
+    ),
+    "yen": _MONEY,
+    "coins": _MONEY,
+    "percent": re.compile("(?P<稼働>稼働|稼動)|(?P<勝率>勝率)|(?P<機械割>機械割|出率|出玉率)"),
+    "machines": re.compile("(?P<導入>新台|導入|増台)|(?P<撤去>撤去|減台)|(?P<総台数>総台数|総設置)"),
+}
+_OF_A_MACHINE = ("machines", "coins", "yen", "games", "percent", "setting")
+_SEPARATOR = re.compile(
+    r"[、,/・ )→⇒;]|(?<!押忍|ドキ)!|で(?![はの])|[とやし](?![のい])|に対|[のは](?=(?:[0-9]店舗?の?)?合?計)"
+)
+_COMPARED = re.compile("(?<![^、。はが ])[^、。はが ]{1,16}?(?:より|に次いで|の隣)")
+_WORD = re.compile(r"[一-龥々]{2,}|[ァ-ヺー]{2,}|[a-z]{2,}|(?<=[一-龥ァ-ヺー])[0-9](?![0-9,])")
+_SAYS_NOTHING = re.compile(
+    "投稿者?|報告|情報|出典|本人|自分|人数|台数|枚数|時刻|時間|時点|最終的?|結果|実際|今回|一方|同店|同日|当店"
+    "|店舗|各店|秋葉原|アキバ"
+    "|公式|アカウント|告知|発表|案内|予定|確認|記載|要約|画像|grok|二次|最[多少大小高低]|合計|総勢|前後|程度"
+    "|以上|午前|午後|jst|日本"
+    "|内容|項目|備考|状況|数字|数値|参加者?|訂正|速報|スマスロ|パチスロ|機種|プラス|マイナス"
+)
+_TOTAL = re.compile(
+    "合計|総計|[^集設統時]計|^計|合算|[合あ]わせ|足[すしせ]|総勢|総数|全体|トータル|延べ|全部で|[0-9両全]店舗?で"
+)
+_IN_TURN = re.compile("それぞれ|順に")
+
+
+class Subject(NamedTuple):
+    topics: frozenset[str] = frozenset()  # any of these; empty when the text does not say
+    machines: frozenset[str] = frozenset()
+    unlisted_machine: str = ""
+    words: frozenset[str] = frozenset()  # its own, as pairs of characters, to tell it from its neighbours
+    lead: str = ""  # the text that leads up to the figure, with a cell's headers
+    trail: str = ""
+    is_total: bool = False
+
+
+def find_subjects(text: str, placed: Sequence[tuple[Figure, Sentence]]) -> Iterator[Subject]:
+    """In a text whose halls, days and usernames are blanked."""
+    earlier: dict[tuple[int, Unit], set[str]] = {}
+    for (figure, sentence), (lead, trail) in zip(placed, _phrases(text, placed), strict=True):
+        labels = [label.strip() for label in _openings(text, sentence.labels)]
+        labels = [label for i, label in enumerate(labels) if i == 0 or not re.search("[0-9][人名台枚円g%番時:]", label)]
+        subject = _own_subject(figure.unit, lead, trail, labels[:2])
+        seen = earlier.setdefault((sentence.paragraph_start, figure.unit), set())
+        if not (subject.topics or subject.words or subject.is_total or figure.unit == "time"):
+            around = [text[max(sentence.paragraph_start, figure.start - _REACH) : figure.start], *labels]
+            around += _openings(text, sentence.above)
+            named = (_topics(figure.unit, each) for each in around)
+            topics = frozenset(seen) or next(filter(None, named), frozenset())
+            subject = subject._replace(topics=frozenset(() if "" in topics else topics))
+        seen.update(subject.topics or [""])
+        if figure.unit in _OF_A_MACHINE and not subject.is_total:
+            so_far = text[max(sentence.start, figure.start - _REACH) : figure.start]
+            heading = _openings(text, sentence.above[:1]) if sentence.block.kind in ("item", "row") else []
+            subject = _with_machine(subject, so_far, labels, "".join(heading))
+        yield subject
+
+
+def _openings(text: str, spans: Sequence[Span]) -> list[str]:
+    return [text[start : min(end, start + _REACH)] for start, end in spans]
+
+
+def _phrases(text: str, placed: Sequence[tuple[Figure, Sentence]]) -> Iterator[tuple[str, str]]:
+    """Shares out the text between two figures of one unit: what trails the first, and what leads the second."""
+    taken: dict[tuple[int, Unit], int] = {}
+    for i, (figure, sentence) in enumerate(placed):
+        key = (sentence.start, figure.unit)
+        start = max(taken.get(key, sentence.start), figure.start - _REACH)
+        if figure.unit == "time" and i and placed[i - 1][0].unit not in ("time", "bare"):
+            start = max(start, placed[i - 1][0].end)  # in 抽選は386人（9:42）, the time is not the draw's
+        lead = text[start : figure.start]
+        following = next((each for each, at in placed[i + 1 : i + 4] if at is sentence and each.unit != "bare"), None)
+        rest = text[figure.end : min(following.start if following else sentence.end, figure.end + _REACH)]
+        is_unnamed = not _topics("time", _last_clause(lead)) if figure.unit == "time" else not _words(lead)
+        skipped = len(rest) - len(rest.lstrip(" ~")) if is_unnamed and (figure.unit == "time" or not following) else 0
+        stop = _SEPARATOR.search(rest, skipped)
+        trail = rest[: stop.start()] if stop else rest if is_unnamed or not following or rest[:1] == "の" else ""
+        taken[key] = figure.end + len(trail)
+        yield lead, trail
+
+
+def _own_subject(unit: Unit, lead: str, trail: str, labels: list[str]) -> Subject:
+    clause = _last_clause(lead)
+    named_after = "" if trail.lstrip().startswith(("だ", "で", "を", "より", "に比")) else trail
+    if unit == "time":
+        topics = _topics(unit, clause) | _topics(unit, named_after)
+    else:
+        topics = _topics(unit, lead, only_last=not _IN_TURN.search(lead)) | _topics(unit, named_after)
+    heads = " ".join(labels)
+    is_total = bool(_TOTAL.search(f"{clause} {heads}"))
+    if is_total and len(_topics(unit, lead)) > 1:
+        topics = frozenset()
+    if unit == "time" and labels and "投稿" in labels[0]:
+        labels = []
+    topics = topics or next(filter(None, (_topics(unit, label) for label in labels)), frozenset())
+    words = _words(f"{heads} {clause} {named_after if named_after[:1] == 'の' else ''}") or _words(named_after)
+    return Subject(topics, words=words, lead=f"{heads} {lead}" if heads else lead, trail=trail, is_total=is_total)
+
+
+def _with_machine(subject: Subject, so_far: str, labels: list[str], heading: str) -> Subject:
+    after = subject.trail if subject.trail.lstrip().startswith(("の", "(", "が")) or not subject.words else ""
+    clauses = reversed(re.split("(?<=[0-9][台枚円g%])|(?<![はもがで])、(?=.*[はが])", so_far))
+    places = (_last_clause(subject.lead), after, *clauses, *labels, subject.trail)
+    machines = next(filter(None, (known_machines(_COMPARED.sub("", each)) for each in places)), frozenset())
+    if not machines and (unlisted := unlisted_machine(subject.lead)):
+        return subject._replace(unlisted_machine=unlisted)
+    return subject._replace(machines=machines or known_machines(heading))
+
+
+def _last_clause(lead: str) -> str:
+    """A comma after は or が does not end one."""
+    return re.split("(?<![はも])(?<![^すたる]が)、", lead)[-1]
+
+
+def _topics(unit: Unit, text: str, *, only_last: bool = False) -> frozenset[str]:
+    found = [each.lastgroup or "" for each in _TOPICS[unit].finditer(text)] if unit in _TOPICS else []
+    return frozenset(found[-1:] if only_last else found)
+
+
+def _words(text: str) -> frozenset[str]:
+    words = _WORD.findall(_SAYS_NOTHING.sub(" ", text))
+    return frozenset(word[i : i + 2] for word in words for i in range(max(1, len(word) - 1)))

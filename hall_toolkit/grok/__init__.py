@@ -1,1 +1,0 @@
-"""The tool that asks Grok to search X. Internal."""

@@ -1,1 +1,0 @@
-"""The tool that has Gemini read the photos of posts. Internal."""

@@ -1,0 +1,1 @@
+"""The one reader of Japanese, for posts and answers alike. No I/O. Internal."""

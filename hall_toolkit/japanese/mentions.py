@@ -1,0 +1,197 @@
+"""The one answer to "which hall is this text, or this part of it, about?"."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from hall_toolkit.core.halls import Hall, HallList, fold
+from hall_toolkit.japanese.folding import fold_width
+
+DISTRICTS = """
+秋葉原 アキバ 新宿 西武新宿 歌舞伎町 歌舞伎 渋谷 池袋 上野 御徒町 神田 新橋 有楽町 赤坂 赤坂見附 六本木 高田馬場
+新大久保 大久保 新小岩 小岩 錦糸町 亀戸 亀有 北千住 綾瀬 日暮里 巣鴨 赤羽 蒲田 大森 大井町 五反田 品川 目黒 恵比寿
+中野 高円寺 荻窪 吉祥寺 立川 八王子 町田 調布 府中 練馬 板橋 葛西 浅草 水道橋 飯田橋 御茶ノ水 神保町 門前仲町
+川崎 横浜 溝の口 溝ノ口 武蔵小杉 戸塚 藤沢 厚木 相模原 海老名 大宮 浦和 川口 川越 所沢 越谷 草加 千葉 船橋 松戸
+市川 津田沼 稲毛 幕張 埼玉 神奈川 茨城 群馬 栃木 静岡 名古屋 大阪 難波 なんば 梅田 京都 神戸 加古川 岡山 広島 博多
+福岡 長崎 佐世保 鹿児島 仙台 札幌 新潟
+""".split()  # noqa: SIM905
+
+CHAINS = """
+マルハン ダイナム ガイア 楽園 キコーナ エスパス ビッグアップル ビックアップル ガーデン メガフェイス メッセ ピーアーク
+ゴードン ジャラン オリパサ オリエンタルパサージュ グランパ プレサス アビバ コンコルド キクヤ ベルシティ ヒロキ
+やすだ ともえ 金時 エクスアリーナ ビックマーチ ビッグディッパー dステ dステーション d'station uno pia bbステーション
+""".split()  # noqa: SIM905
+
+
+_REACH = 24  # characters on either side of a name that can change its meaning
+_WORD = "[一-龥々ァ-ヺー]"
+_TO_BRANCH = r"(?:日拓|タワー|本館|新館)?[ .・の(]{0,2}"
+_TO_CHAIN = r"(?:駅前|駅)?店?(?:の|にある|なら|は|だと|で)?[ .・、]?#?\Z"
+_SHOP = rf"{_WORD}{{1,8}}(?<![来開閉入退当本同全各他良お])(?:店(?![員長内舗頭外])|町|駅前|[東西南北]口)"
+_AWAY = re.compile(  # a place that the writer left, passed over or compares with; or a person's name
+    r"(?:駅|方面)?(?:から|より|在住|住み|民|勢|経由|帰り|乗り?換|さん|氏|くん|ちゃん|じゃな|ではな|と(?:違|迷|比)|に比"
+    r"|に(?:すれば|しとけば|しておけば)|に?行けば|[はを]?(?:見送|やめ|辞め|諦め|あきらめ|回避|避け|パス|スルー|捨て)"
+    r"|に?は?(?:行かず|行かな|行けな|行けず))"
+)
+_AREA_ELSEWHERE = re.compile(rf"(?:{_AWAY.pattern}|店?[はも]?どう|の(?:方|ほう))")
+_OF_SOMEWHERE = re.compile(rf"{_WORD}(?<![日朝週月年回曜])の\Z")  # 馬場のエスパス
+_ABOUT_A_HALL = re.compile(  # what may follow a name with no particle, and not be a branch's name
+    rf"(?!{_WORD})|抽選|抽せん|並|整理|入場|再整列|参加|人数|本日|今|昨|明|朝|新台|取材|来店|公式|到着|一般|約|総|合計|最終|店"
+    r"|整列|着|行|寄|来|移動|最高|勝|負|打|座|組|勢|民|現|実戦|稼働|突撃|参戦|開店|閉店|[一二三四五六七八九十百千]"
+)
+_CLIPPED = re.compile("(?:ビッ[グク]|メガ|グランド|スーパー|ニュー)([ァ-ヺー]{3,})")  # players drop the first word
+_BEFORE_A_FIGURE = re.compile(r"(?:駅前)?店?(?=[はが :]{0,2}(?:抽選[はが :]?)?約?[0-9])")
+
+
+@dataclass(frozen=True)
+class Mention:
+    start: int
+    end: int
+    hall: Hall | None  # None: another branch, chain or district
+    is_sure: bool = True  # False for a short name that nothing ties to our area: ours in an answer, anyone's in a post
+
+
+def find_mentions(text: str, halls: HallList, author: str = "") -> list[Mention]:
+    """Every hall named, ours or not, in order and with its place in `text`. `author` is a post's username."""
+    folded = fold_width(text)
+    found = _with_own_districts(list(_names(halls).find(folded.text, author)), folded.text, halls)
+    return [Mention(*folded.span(each.start, each.end), each.hall, each.is_sure) for each in found]
+
+
+def halls_of(text: str, halls: HallList, author: str = "") -> tuple[Hall, ...]:
+    """The halls that a post is about: those that it surely names, and the one whose own account wrote it."""
+    named = {mention.hall for mention in find_mentions(text, halls, author) if mention.is_sure}
+    return tuple(hall for hall in halls if hall in named or hall.owns(author))
+
+
+def _either(words: Iterable[str]) -> str:
+    """Any of the words, longest first, with or without spaces and dots, and never inside a Latin word or a number."""
+
+    def pattern(word: str) -> str:
+        before = "(?<![a-z_@])" if word[0].isascii() else ""
+        after = "(?![0-9])" if word[-1].isdigit() else "(?![a-z_])" if word[-1].isascii() else ""
+        return before + "[ .・]?".join(map(re.escape, word)) + after
+
+    return "|".join(map(pattern, sorted(set(map(fold, words)), key=lambda word: (-len(word), word)))) or "(?!)"
+
+
+_DISTRICT = rf"(?<!東(?=京都))(?:{'|'.join(sorted(DISTRICTS, key=len, reverse=True))})"
+_ELSEWHERE = re.compile(
+    rf"(?<![ァ-ヺー])(?:{_either(CHAINS)})(?:{_TO_BRANCH}{_DISTRICT})?|{_DISTRICT}"
+    rf"|会館|[他別]の?(?:店|ホール)|隣の店|向かいの店|系列店|姉妹店|地元|マイホ"
+)
+
+
+class _Branches:
+    """Tells a hall from the rest of its chain."""
+
+    def __init__(self, hall: Hall) -> None:
+        self.hall, area = hall, _either(hall.area)
+        other = rf"(?!{area})(?:{_DISTRICT})"
+        self.area = re.compile(area)
+        home = " ".join(map(fold, (hall.name, *hall.aliases, *hall.area)))
+        self.districts = [district for district in DISTRICTS if district in home]
+        self.area_after, self.area_before = re.compile(f"{_TO_BRANCH}(?:{area})"), re.compile(f"(?:{area}){_TO_CHAIN}")
+        self.other_after = re.compile(rf"{_TO_BRANCH}{other}|(?!日拓|{area}|駅前店){_SHOP}")
+        self.other_before = re.compile(rf"{other}(?:駅前|駅)?(?:の|にある| )?\Z")
+
+    def is_in_area(self, text: str) -> bool:
+        return any(not _AREA_ELSEWHERE.match(text, word.end()) for word in self.area.finditer(text))
+
+    def other_branch(self, text: str, end: int) -> int | None:
+        """Where the name of another branch ends, if one follows."""
+        branch = self.other_after.match(text, end)
+        is_apart = branch and text[end] in " (" and _AWAY.match(text, branch.end())
+        return branch.end() if branch and not is_apart else None
+
+    def judge(self, text: str, start: int, end: int, is_local: bool) -> Mention | None:
+        """What a short name means here. `is_local`: the text or its author is of our area."""
+        before = max(0, start - _REACH)
+        if beside := self.area_after.match(text, end):
+            return Mention(start, beside.end(), self.hall)
+        if branch_end := self.other_branch(text, end):
+            return Mention(start, branch_end, None)
+        if self.area_before.search(text, before, start):
+            return Mention(start, end, self.hall)
+        if self.other_before.search(text, before, start):
+            return Mention(start, end, None)
+        if re.search("[ァ-ヺー]{2}", text[max(0, start - 2) : start]) and text[start] >= "ァ":  # ロングアイランド
+            return None
+        is_unqualified = _ABOUT_A_HALL.match(text, end) and not _OF_SOMEWHERE.search(text, before, start)
+        return Mention(start, end, self.hall, is_local and bool(is_unqualified))
+
+
+class _Names:
+    def __init__(self, halls: HallList) -> None:
+        self.branches = {hall: _Branches(hall) for hall in halls}
+        self.full = {fold(name): hall for hall in halls for name in (hall.name, *hall.aliases)}
+        self.short: dict[str, list[Hall]] = {}
+        for hall in halls:
+            for name in hall.short_names:
+                self.short.setdefault(fold(name), []).append(hall)
+        self.clipped = {rest[1]: each[0] for name, each in self.short.items() if (rest := _CLIPPED.fullmatch(name))}
+        clipped = f"(?<![ァ-ヺー])(?:{_either(self.clipped)})(?![ァ-ヺー])"
+        self.pattern = re.compile(f"{_either([*self.full, *self.short])}|{clipped}")
+
+    def find(self, text: str, author: str) -> Iterator[Mention]:
+        position = 0
+        for mention in self._ours(text, author):
+            yield from _elsewhere(text, position, mention.start)
+            yield mention
+            position = mention.end
+        yield from _elsewhere(text, position, len(text))
+
+    def _ours(self, text: str, author: str) -> Iterator[Mention]:
+        is_local: dict[Hall, bool] = {}
+        position = 0
+        while match := self.pattern.search(text, position):
+            name, (start, position) = fold(match[0]), match.span()
+            if hall := self.full.get(name):
+                is_open = name.endswith(tuple(map(fold, hall.short_names)))  # 秋葉原 エスパス上野
+                branch_end = self.branches[hall].other_branch(text, position) if is_open else None
+                meanings = [Mention(start, branch_end or position, None if branch_end else hall)]
+            elif name not in self.short and (hall := self.clipped.get(name)):  # never sure: アップル is also a shop
+                meant = self.branches[hall].judge(text, start, position, is_local=False)
+                meanings = [replace(meant, is_sure=meant.hall is None)] if meant else []
+            else:
+                meanings = []
+                for hall in self.short.get(name, ()):
+                    if hall not in is_local:
+                        is_local[hall] = hall.is_known_to(author) or self.branches[hall].is_in_area(text)
+                    meanings += filter(None, [self.branches[hall].judge(text, start, position, is_local[hall])])
+            if meanings:
+                mention = max(meanings, key=lambda each: (each.hall is not None and each.is_sure, each.is_sure))
+                for hall in self.short.get(name, ()) if mention.hall is None else ():
+                    is_local[hall] = False  # after エスパス上野, a bare エスパス may be that one
+                position = mention.end
+                yield mention
+
+
+def _elsewhere(text: str, start: int, end: int) -> Iterator[Mention]:
+    for match in _ELSEWHERE.finditer(text, start, end):
+        if not _AWAY.match(text, match.end()):
+            yield Mention(*match.span(), None)
+
+
+def _with_own_districts(mentions: list[Mention], text: str, halls: HallList) -> Iterator[Mention]:
+    """秋葉原 is not elsewhere in a text about a hall there. In `エスパス上野 260人、秋葉原 348人` it is the hall."""
+    meant = {mention.hall for mention in mentions if mention.hall and mention.is_sure} or halls
+    own = {district for hall in meant for district in _names(halls).branches[hall].districts} if mentions else ()
+    chain: list[Hall] = []
+    for each in mentions:
+        word = text[each.start : each.end]
+        if each.hall or word not in own:
+            yield each
+            if word not in DISTRICTS:
+                is_ours = each.hall and each.is_sure
+                chain = (
+                    [] if is_ours else [hall for hall in halls if word.startswith(tuple(map(fold, hall.short_names)))]
+                )
+        elif figure := _BEFORE_A_FIGURE.match(text, each.end):
+            yield from [Mention(each.start, figure.end(), hall) for hall in chain if word in map(fold, hall.area)][:1]
+
+
+@lru_cache(maxsize=16)
+def _names(halls: HallList) -> _Names:
+    return _Names(halls)

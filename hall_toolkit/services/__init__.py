@@ -1,0 +1,1 @@
+"""The outside services: their requests, replies and failures. Internal."""

@@ -1,0 +1,1 @@
+"""The X API: queries, time windows, and pages of posts."""

@@ -1,0 +1,176 @@
+"""Writes the posts about one hall's day, from the evening before to midnight. The same truth gives the same posts."""
+
+import random
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from hall_toolkit.testing import phrases
+from hall_toolkit.testing.keywords import short_name
+from hall_toolkit.testing.simulated_posts import JST, SimulatedPost, official_account
+from hall_toolkit.testing.truth import MACHINES, DayTruth
+
+Author = tuple[str, str]
+Span = tuple[int, int]  # minutes from the draw
+_EVE, _BEFORE, _JUST_AFTER, _MORNING, _DAY = (-900, -600), (-75, -3), (1, 40), (5, 130), (45, 830)
+_FULL_WIDTH = str.maketrans("0123456789", "０１２３４５６７８９")
+HOSTILE_ACCOUNT, HOSTILE_LINK = "demo_tsuukou", "https://matome.example/source"
+
+
+class _Volume(NamedTuple):
+    forecasts: int
+    in_line: int
+    tickets: int
+    near_misses: int
+    elsewhere: int
+    chatter: int
+    spam: int
+
+
+_VOLUMES = {
+    "quiet": _Volume(0, 0, 1, 0, 0, 2, 0),
+    "ordinary": _Volume(1, 3, 18, 1, 1, 22, 2),
+    "busy": _Volume(14, 25, 150, 5, 4, 170, 14),
+}
+
+
+@lru_cache(maxsize=256)
+def posts_about(truth: DayTruth) -> tuple[SimulatedPost, ...]:
+    if truth.reporting == "silent":
+        return ()
+    day = _Day(truth)
+    return (*day.totals(), *day.noise(), *day.news(), *day.official())
+
+
+class _Day:
+    def __init__(self, truth: DayTruth) -> None:
+        self._truth = truth
+        self._dice = random.Random(f"posts/{truth.hall}/{truth.date}")
+        self._draw = datetime.combine(truth.date, truth.draw_time, JST)
+        self._names = (truth.hall_name,) * 4 + phrases.NICKNAMES.get(truth.hall, ())
+        self._branches = phrases.OTHER_BRANCHES.get(truth.hall, (f"{short_name(truth.hall_name)}見本町店",))
+        self._facts = {
+            "md": f"{truth.date.month}/{truth.date.day}",
+            "weekday": "月火水木金土日"[truth.date.weekday()],
+            "count": truth.count,
+            "grouped": f"{truth.count:,}",
+            "wide": str(truth.count).translate(_FULL_WIDTH),
+            "rough": round(truth.count, -2 if truth.count > 600 else -1),
+            "slip": truth.count - 300,
+            "general": truth.general_line,
+            "visitor": truth.visitor,
+            "new_machine": truth.new_machine,
+            "units": truth.new_units,
+        }
+
+    def totals(self) -> list[SimulatedPost]:
+        """The few posts that give the count."""
+        truth, (counter, witness, corrector, helper) = self._truth, self._dice.sample(phrases.REGULARS, 4)
+        if truth.reporting == "unreported":
+            return []
+        if truth.reporting == "capped":
+            return [self._post(text, _JUST_AFTER) for text in phrases.CUT_OFF]
+        tally = self._post(phrases.TALLIES, (3, 12), counter)
+        if truth.kind == "quiet":
+            return [tally]
+        if truth.reporting == "disputed":
+            return [tally, self._post(phrases.TALLIES, (12, 40), witness, count=truth.rival_count)]
+        passer = self._player()
+        repost = SimulatedPost(f"RT @{counter[0]}: {tally.text}", passer[0], self._at((13, 60)), passer[1])
+        posts = [tally, self._post(phrases.TOTALS, (6, 14), witness), replace(repost, is_repost=True)]
+        if truth.kind == "ordinary":
+            return posts
+        asked = self._post(phrases.ASKED, (40, 60))
+        return [
+            *posts,
+            self._post(phrases.ROUGH_TOTALS, (15, 90)),
+            *self._slip(corrector),
+            asked,
+            replace(self._post(phrases.ANSWERED, (61, 80), helper, to=asked.username), reply_to=asked),
+            replace(self._post(phrases.REMARKS_ON_QUOTES, (20, 200)), quote_of=tally),
+        ]
+
+    def _slip(self, author: Author) -> list[SimulatedPost]:
+        """A wrong count, which its author then corrects in a reply or an edit."""
+        slip = self._post(phrases.SLIP, (14, 20), author)
+        if self._dice.random() < 0.5:
+            return [slip, replace(self._post(phrases.CORRECTIONS, (21, 35), author), reply_to=slip)]
+        return [slip, replace(self._post(phrases.MENDED, (21, 35), author), edit_of=slip)]
+
+    def noise(self) -> list[SimulatedPost]:
+        volume = _VOLUMES[self._truth.kind]
+        crowds = (
+            (phrases.FORECASTS, _EVE, volume.forecasts),
+            (phrases.IN_LINE, _BEFORE, volume.in_line),
+            (phrases.TICKETS, _JUST_AFTER, volume.tickets),
+            (phrases.NEAR_MISSES, _MORNING, volume.near_misses),
+            (phrases.ELSEWHERE, _MORNING, volume.elsewhere),
+            (phrases.CHATTER, _DAY, volume.chatter),
+        )
+        posts = [
+            self._post(texts, span, ending=self._dice.choice(phrases.ENDINGS))
+            for texts, span, usual in crowds
+            for _ in range(round(usual * self._dice.uniform(0.8, 1.2)))
+        ]
+        for number in range(volume.spam):
+            spam = self._post(phrases.SPAM, (-60, 800), (f"demo_spam{number % 3}", "爆益情報局（架空）"))
+            posts.append(replace(spam, link=f"https://spam.example/{number}"))
+        if self._truth.kind == "busy":
+            impostor = self._post(phrases.IMPOSTOR, _DAY, ("demo_nisemono", f"【公式】{self._truth.hall_name}（架空）"))
+            hostile = self._post(phrases.HOSTILE, _MORNING, (HOSTILE_ACCOUNT, "通りすがり（架空）"))
+            posts += [replace(impostor, link="https://spam.example/official"), replace(hostile, link=HOSTILE_LINK)]
+        return posts
+
+    def news(self) -> list[SimulatedPost]:
+        truth = self._truth
+        visits = phrases.VISITS if truth.visitor else ()
+        machines = phrases.NEW_MACHINES[: 2 if truth.kind == "busy" else 1] if truth.new_machine else ()
+        return [
+            *(self._post(text, (50, 420)) for text in visits),
+            *(self._post(text, (35, 240), self._dice.choice(phrases.REGULARS)) for text in machines),
+        ]
+
+    def official(self) -> list[SimulatedPost]:
+        truth, posts = self._truth, []
+        author = (official_account(truth.hall), f"{truth.hall_name} 公式（架空）")
+        if truth.has_notice:
+            closes = f"{truth.draw_time.hour}:{truth.draw_time.minute:02}"
+            photo = phrases.NOTICE_PHOTO.format(
+                **self._facts, draw_time=closes, cap=truth.cap, place=truth.meeting_place
+            )
+            evening = datetime.combine(truth.date - timedelta(days=1), time(20, self._dice.randrange(50)), JST)
+            text, alt = phrases.NOTICE.format(**self._facts), f"{self._facts['md']} 営業案内"
+            posts.append(SimulatedPost(text, author[0], evening, author[1], alt, image_text=photo))
+        if truth.kind == "busy":
+            posts.append(replace(self._post(phrases.VIDEO, (200, 300), author), image_alt="店内の様子", has_video=True))
+        return posts
+
+    def _post(
+        self, texts: str | tuple[str, ...], span: Span, author: Author | None = None, ending: str = "", **more: Any
+    ) -> SimulatedPost:
+        dice, count = self._dice, self._truth.count
+        fields = {
+            "hall": dice.choice(self._names),
+            "branch": dice.choice(self._branches),
+            "machine": dice.choice(MACHINES),
+            "ticket": dice.randrange(1, count),
+            "other_ticket": dice.randrange(1, count),
+            "early": int(round(count * dice.uniform(0.2, 0.6), -1)),
+            "guess": int(round(count * dice.uniform(1.3, 2.0), -2)) + 100,
+            "coins": dice.randrange(300, 9000),
+            "yen": dice.randrange(5, 80) * 1000,
+            "games": dice.randrange(500, 1400),
+        }
+        if "count" in more:
+            more["grouped"] = f"{more['count']:,}"
+        text = (texts if isinstance(texts, str) else dice.choice(texts)).format_map(self._facts | fields | more)
+        username, name = author or self._player()
+        return SimulatedPost(text + ending, username, self._at(span), name)
+
+    def _player(self) -> Author:
+        number = self._dice.randrange(9000)
+        return f"demo_p{number}", f"{phrases.PLAYERS[number % len(phrases.PLAYERS)]}（架空）"
+
+    def _at(self, span: Span) -> datetime:
+        return self._draw + timedelta(seconds=self._dice.randrange(span[0] * 60, span[1] * 60))

@@ -1,1 +1,0 @@
-"""The LangChain face of the pipeline. Internal: import `HallToolkit` from the package."""

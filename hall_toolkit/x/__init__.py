@@ -1,1 +1,0 @@
-"""The tools that read raw posts from the X API. Internal."""
