@@ -12,6 +12,7 @@ from hall_toolkit.core.errors import SettingsError
 from hall_toolkit.runtime.credentials import Keys
 from hall_toolkit.services.gemini.access import GeminiAccess
 from hall_toolkit.testing import SimulatedModel
+from hall_toolkit.tools import build_pipeline
 
 STAND_IN = "stand-in"
 _GEMINI = "google_genai:"
