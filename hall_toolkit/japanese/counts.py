@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime, time, timedelta
 
 from hall_toolkit.core.dates import JST
 from hall_toolkit.core.halls import Hall, HallList
@@ -13,7 +13,7 @@ from hall_toolkit.japanese.mentions import find_mentions
 from hall_toolkit.japanese.outline import Outline, outline_of
 from hall_toolkit.japanese.scope import Scope
 
-__all__ = ["ANY_COUNT", "Count", "Kind", "is_near", "read_counts", "read_follow_up"]
+__all__ = ["ANY_COUNT", "Count", "Kind", "is_near", "read_counts", "read_draw_time", "read_follow_up"]
 
 ANY_COUNT = 0  # withdrawn without being named
 _GIVEAWAY = re.compile(r"フォロー.{0,12}(?:rt|リポスト|リツイート|いいね)|応募|ギフト|アマギフ|paypay")
@@ -52,6 +52,21 @@ def read_follow_up(text: str, posted_at: datetime, halls: HallList, earlier: str
     if len({figure.value for figure in figures_in(before)}) > 1:  # the new number may stand for any of them
         return Count(ANY_COUNT, "withdrawn")
     return read_counts(f"{hall.name} 抽選\n{text}", posted_at, halls).get(hall)
+
+
+def read_draw_time(text: str, posted_at: datetime, halls: HallList, author: str, day: date) -> time | None:
+    """The time that a hall's own post, from noon the day before, gives for that day's slot draw."""
+    posted_at = posted_at.astimezone(JST)
+    is_in_time = datetime.combine(day - timedelta(1), time(12), JST) <= posted_at and posted_at.date() <= day
+    if not is_in_time or not any(hall.owns(author) for hall in halls):
+        return None
+    outline = outline_of(text, posted_at.date(), halls, author)
+    times = set()
+    for match in re.finditer("抽選[^CN。\n]{0,6}(C)|(C)[^CN。\n]{0,3}抽選(?![^CN。\n]{0,6}C)", outline.text):
+        named = re.findall("[TD]", outline.text[: match.start()])[-1:]
+        if named == ["D"] if posted_at.date() < day else named != ["D"]:
+            times.add(int(outline.numbers[match.start(match.lastindex or 0)]))
+    return time(*divmod(times.pop() % 1440, 60)) if len(times) == 1 else None
 
 
 def is_near(rough: int, firm: int) -> bool:
