@@ -2,11 +2,14 @@
 
 import io
 import logging
+import pkgutil
 import sys
+from importlib import import_module
 
 import typer
 
-from hall_toolkit.cli import ask, call, doctor, draws, forget, grok, keys, mcp, posts, report, status
+from hall_toolkit.cli import ask, keys
+from hall_toolkit.cli.options import SingleValueCommand
 from hall_toolkit.cli.terminal import warn
 from hall_toolkit.core.errors import SettingsError
 
@@ -19,20 +22,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they can print local variables, keys among them
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (
-    ask.ask,
-    ask.chat,
-    report.report,
-    draws.draws,
-    posts.posts,
-    grok.grok,
-    call.call,
-    doctor.doctor,
-    status.status,
-    forget.forget,
-    mcp.mcp,
-):
-    app.command()(command)
+for found in pkgutil.iter_modules(__path__):
+    if found.name != "keys" and callable(
+        command := getattr(import_module(f"{__name__}.{found.name}"), found.name, None)
+    ):
+        app.command(cls=SingleValueCommand)(command)
+app.command(cls=SingleValueCommand)(ask.chat)
 app.add_typer(keys.keys, name="keys")
 
 

@@ -6,13 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from hall_toolkit.cli.options import Demo, settings_for
+from hall_toolkit.cli.options import Demo, in_flags, settings_for
 from hall_toolkit.cli.output import deliver
 from hall_toolkit.cli.terminal import log_to_stderr, warn
 from hall_toolkit.core.errors import invalid
 from hall_toolkit.core.results import Json, ResponseFormat, Result
 from hall_toolkit.core.shapes import FetchResult, GrokResult, LookupResult
-from hall_toolkit.display.cautions import for_a_reader
 
 if TYPE_CHECKING:
     from hall_toolkit.runtime.pipeline import Pipeline
@@ -56,7 +55,8 @@ def data_or_exit(pipeline: "Pipeline", tool: str, arguments: Json, as_json: bool
     if as_json:
         _print_json(result, pipeline.settings.response_format)
     if result.error:
-        warn(result.error["message"])
+        is_one_day = arguments.get("date_from") and arguments["date_from"] == arguments["date_to"]
+        warn(in_flags(result.error["message"], is_one_day=bool(is_one_day)))
         raise typer.Exit(1)
     return result.data
 
@@ -68,4 +68,4 @@ def _print_json(result: Result, response_format: ResponseFormat) -> None:
 
 def footer_lines(result: FetchResult | LookupResult | GrokResult) -> list[str]:
     cost = [f"費用: ${result['cost_usd']:.3f}"] if "cost_usd" in result else []
-    return ["", *(f"※ {for_a_reader(caution)}" for caution in result["cautions"]), *cost]
+    return ["", *(f"※ {in_flags(caution)}" for caution in result["cautions"]), *cost]

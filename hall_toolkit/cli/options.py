@@ -7,9 +7,12 @@ from datetime import date, timedelta
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from hall_toolkit.cli.terminal import warn
 from hall_toolkit.core.dates import day_label, now_jst
+from hall_toolkit.core.tool_names import DRAWS, FETCH, GROK
+from hall_toolkit.core.wording import DETAIL, for_a_writer
 
 if TYPE_CHECKING:
     from hall_toolkit.runtime.pipeline import Pipeline
@@ -23,10 +26,51 @@ Halls = Annotated[
     typer.Option("--hall", metavar="店舗", help="island、espasu、bigapple などの slug か店舗名。複数回指定できる。"),
 ]
 Date = Annotated[str | None, typer.Option("--date", metavar="日付", help="対象の日（日本時間）。例: 昨日、12/25")]
-From = Annotated[
-    str | None, typer.Option("--from", "--date-from", metavar="日付", help="期間の最初の日。--to と組で。")
-]
+From = Annotated[str | None, typer.Option("--from", "--date-from", metavar="日付", help="期間の最初の日。")]
 To = Annotated[str | None, typer.Option("--to", "--date-to", metavar="日付", help="期間の最後の日。")]
+
+
+_IN_A_COMMAND = {
+    "date_from": "--from",
+    "date_to": "--to",
+    "article_date": "--date",
+    "date": "--date",
+    "selected_halls": "--hall",
+    "halls": "--hall",
+    "usernames": "--user",
+    "username": "--user",
+    "max_results": "--max",
+    "kinds": "--kind",
+    "query": "検索語",
+    "question": "質問",
+    "posts": "投稿",
+    **{name: "--" + name.replace("_", "-") for name in ("time_from", "time_to", "replies_to", "group_by")},
+    FETCH: "hall-toolkit posts",
+    GROK: "hall-toolkit grok",
+    DRAWS: "hall-toolkit draws",
+}
+# What was typed is repeated in 「」, and a service's words are its own.
+_FIELD_OR_TOOL = re.compile(
+    rf"「[^」]*」|{DETAIL}.*|hall-toolkit \w+|(?<![\w.-])[a-z_]+(?![\w.-])", re.ASCII | re.DOTALL
+)
+
+
+class SingleValueCommand(TyperCommand):
+    """Click would keep the last of a repeated flag, and the file or day that came first would be lost in silence."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        given = self.make_parser(ctx).parse_args(list(args))[2]
+        for flag in given:
+            if flag.name in ("out", "date", "date_from", "date_to") and given.count(flag) > 1:
+                raise typer.BadParameter(f"{flag.opts[0]} は1回だけ指定できます。", ctx)
+        return super().parse_args(ctx, args)
+
+
+def in_flags(message: str, *, is_one_day: bool = False) -> str:
+    """A tool's error or caution for someone at a prompt. With `is_one_day`, the period was given as `--date`."""
+    names = _IN_A_COMMAND | (dict.fromkeys(("date_from", "date_to"), "--date") if is_one_day else {})
+    worded = _FIELD_OR_TOOL.sub(lambda word: names.get(word[0], word[0]), for_a_writer(message))
+    return worded.replace("--date / --date", "--date")
 
 
 def settings_for(demo: bool, **defaults: Any) -> "Settings":
@@ -42,7 +86,9 @@ def pipeline_for(demo: bool, *, needs_extended: bool = False) -> "Pipeline":
     return (with_every_tool if needs_extended else driven_by_us)(build_pipeline(settings_for(demo)))
 
 
+_DAYS_AHEAD = 31  # a date with no year is the latest such day up to this far off
 _DAYS_AGO = {
+    **dict.fromkeys(("明後日", "あさって"), -2),
     **dict.fromkeys(("明日", "あした", "あす", "tomorrow"), -1),
     **dict.fromkeys(("今日", "きょう", "本日", "today"), 0),
     **dict.fromkeys(("昨日", "きのう", "yesterday"), 1),
@@ -72,9 +118,9 @@ def _day_meant(typed: str, today: date) -> date | None:
     if text in _DAYS_AGO:
         return today - timedelta(days=_DAYS_AGO[text])
     if month_day := _WITHOUT_YEAR.fullmatch(text):
-        tomorrow = today + timedelta(days=1)
-        for year in range(tomorrow.year, tomorrow.year - 5, -1):  # far enough back for 29 February
+        latest = today + timedelta(days=_DAYS_AHEAD)
+        for year in range(latest.year, latest.year - 5, -1):  # far enough back for 29 February
             with suppress(ValueError):
-                if (day := date(year, int(month_day[1]), int(month_day[2]))) <= tomorrow:
+                if (day := date(year, int(month_day[1]), int(month_day[2]))) <= latest:
                     return day
     return None

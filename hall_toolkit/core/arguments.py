@@ -32,11 +32,25 @@ _NULL_AS_TEXT = ("null", "None")
 
 
 def is_blank(value: object) -> bool:
-    return value is None or (isinstance(value, str) and not value.strip()) or value in ([], ())
+    return (
+        value is None
+        or (isinstance(value, str) and not value.strip())
+        or (isinstance(value, list | tuple) and not value)
+    )
+
+
+def _as_python(value: Any) -> object:
+    """pandas' and numpy's values, without importing either. A time stays one: numpy would make it an integer."""
+    if type(value).__name__ == "datetime64":
+        return value.astype("datetime64[s]").item() or "NaT"
+    if hasattr(value, "tolist") and hasattr(value, "dtype"):
+        return value.tolist()
+    return list(value) if isinstance(value, tuple) else value
 
 
 def _as_meant(name: str, field: FieldInfo, value: object) -> object:
     """Undoes what clients do on the way: a list sent as JSON text, and null sent as a word."""
+    value = _as_python(value)
     is_list = list in map(get_origin, (field.annotation, *get_args(field.annotation)))
     if is_list and isinstance(value, str) and value.lstrip().startswith("["):
         with suppress(ValueError, RecursionError):

@@ -29,7 +29,9 @@ def now_jst() -> datetime:
 
 
 def parse_date(value: object, field: str) -> date:
-    if isinstance(value, date) and not isinstance(value, datetime):
+    if isinstance(value, datetime):  # pandas' Timestamp too. Its NaT has no zone, and is written as NaT.
+        value = (value.astimezone(JST) if value.tzinfo else value).isoformat()[:10]
+    elif isinstance(value, date):
         value = value.isoformat()
     text = unicodedata.normalize("NFKC", value.strip()[:60]).translate(_DASHES) if isinstance(value, str) else ""
     if typed := _TYPED_DATE.fullmatch(text):

@@ -3,6 +3,8 @@
 import math
 from typing import Literal
 
+from hall_toolkit.core.wording import DETAIL, Wording
+
 Service = Literal["x", "grok"]
 SERVICE_NAMES: dict[Service, str] = {"x": "X API", "grok": "Grok"}
 
@@ -12,6 +14,17 @@ RATE_LIMIT_BLOCK_SECONDS = 15 * 60
 
 class SettingsError(ValueError):
     """Something that the operator must fix. The message is one line and holds no secret."""
+
+
+class HallError(Exception):
+    """A call that gave no result. `code` names the cause, and `retryable` says whether it may work within minutes."""
+
+    def __init__(self, code: str, message: str, retryable: bool = False) -> None:
+        super().__init__(code, message, retryable)
+        self.code, self.message, self.retryable = code, message, retryable
+
+    def __str__(self) -> str:
+        return self.message
 
 
 class ToolError(ValueError):
@@ -61,7 +74,7 @@ def blocked(service: Service, cause: str, seconds_left: float) -> ToolError:
     return ToolError(
         f"{service}_blocked",
         f"{SERVICE_NAMES[service]} は{reason}のため呼び出しを止めています（あと{math.ceil(seconds_left / 60)}分）。"
-        "時間をおくか、手元の情報で回答してください。",
+        f"{Wording.WAIT_OR_ANSWER}",
         retryable=True,
     )
 
@@ -70,7 +83,7 @@ def call_limit(service: Service, limit: int) -> ToolError:
     return ToolError(
         f"{service}_call_limit",
         f"{SERVICE_NAMES[service]} の呼び出しが今回の上限（{limit}回）に達しました。"
-        "ここまでの結果で回答し、調べられなかった点はそう伝えてください。",
+        f"{Wording.ANSWER_WITH_WHAT_IS_FOUND}",
     )
 
 
@@ -128,7 +141,7 @@ def failed(service: Service, cause: str, *, detail: str = "", retryable: bool = 
     return ToolError(
         "x_fetch_failed" if service == "x" else "grok_failed",
         f"{SERVICE_NAMES[service]} の呼び出しに失敗しました。{cause}"
-        + (f"（詳細: {excerpt(detail, 300)}）" if detail else ""),
+        + (f"{DETAIL}{excerpt(detail, 300)}）" if detail else ""),
         retryable=retryable,
     )
 

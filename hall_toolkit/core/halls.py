@@ -28,6 +28,7 @@ class Hall:
     area: tuple[str, ...] = ()
     reporters: tuple[str, ...] = ()
     draw_time: time = time(9)
+    special_days: tuple[str, ...] = ()  # as written, for `special_day_test`
 
     @property
     def spellings(self) -> tuple[str, ...]:
@@ -69,6 +70,7 @@ class Mute:
 class HallList:
     halls: tuple[Hall, ...]
     mute: Mute = Mute()
+    topic_words: tuple[str, ...] = ()  # more words whose posts are read for facts
 
     def __iter__(self) -> Iterator[Hall]:
         return iter(self.halls)

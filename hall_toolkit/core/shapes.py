@@ -142,9 +142,48 @@ class ImagesResult(TypedDict):
     model_cost_usd: float
 
 
-ToolResult = FetchResult | LookupResult | GrokResult | DrawResult | ImagesResult
+FactKind = Literal["visit", "event", "new_machine", "notice", "result"]
+FactStatus = Literal["announced", "reported", "cancelled"]
 
-ClaimKind = Literal["number", "quote", "author", "setting"]
+
+class FactSource(TypedDict):
+    url: str
+    posted_at_jst: str
+    quote: NotRequired[str]  # only when the post was read in this call
+
+
+class Fact(TypedDict):
+    date: str
+    until: str | None
+    hall: str
+    hall_name: str
+    kind: FactKind
+    status: FactStatus
+    name: str | None
+    value: str | None
+    official: bool
+    secondhand: bool
+    sources: list[FactSource]
+
+
+# Not a class, since `from` is a keyword.
+SearchedHall = TypedDict("SearchedHall", {"hall": str, "from": str | None, "to": str | None, "complete": bool})
+
+
+class FactsResult(TypedDict):
+    source: Literal["x_hall_facts"]
+    date_from: str
+    date_to: str
+    facts: list[Fact]
+    searched: list[SearchedHall]
+    cautions: list[str]
+    cost_usd: float
+    model_cost_usd: float
+
+
+ToolResult = FetchResult | LookupResult | GrokResult | DrawResult | ImagesResult | FactsResult
+
+ClaimKind = Literal["number", "quote", "author", "setting", "statement"]
 Verdict = Literal["matched", "secondhand", "unsupported"]
 
 
@@ -154,3 +193,11 @@ class Claim(TypedDict):
     verdict: Verdict
     source: str | None
     reason: str
+
+
+class Review(TypedDict):
+    """Numbers of sentences."""
+
+    supported: int
+    marked: int
+    unchecked: int

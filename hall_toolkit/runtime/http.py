@@ -2,11 +2,12 @@
 
 import asyncio
 import json
+import math
 import time
 import zlib
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from ipaddress import ip_address, ip_network
 from typing import Any
@@ -58,7 +59,8 @@ class Pool:
         self._idle = [self._new_client()]  # made now, so that its imports and certificates do not load on the loop
         self._trimming: asyncio.Task[None] | None = None
         self.is_simulated = transport is not None
-        self.next_paced_start = 0.0
+        self.paced_turn = asyncio.Lock()
+        self.last_paced_reply = -math.inf
 
     @asynccontextmanager
     async def client(self) -> AsyncIterator[httpx.AsyncClient]:
@@ -172,6 +174,8 @@ async def note_when_written(bill: Bill, event: str, details: dict[str, Any]) -> 
 class Reply:
     status: int
     body: bytes
+    headers: httpx.Headers
+    was_paced: bool = False
 
     def json(self) -> Any:
         """None if the body is not JSON."""
@@ -202,16 +206,24 @@ class MeteredClient:
     def bill(self, usd: float) -> None:
         self._bill.add(usd)
 
-    async def pace(self, seconds: float) -> None:
-        """Waits so that this process's paced requests start at least this far apart."""
-        if self._pool.is_simulated:
-            return
-        now = time.monotonic()
-        start = max(now, self._pool.next_paced_start)
-        if start >= self._deadline:
-            raise self._timed_out()
-        self._pool.next_paced_start = start + seconds
-        await asyncio.sleep(start - now)
+    async def paced_request(self, path: str, params: Json, seconds: float) -> Reply:
+        """Sent one at a time in this process, each that long after the reply to the one before."""
+        pool = self._pool
+        try:
+            async with asyncio.timeout_at(self._deadline):
+                await pool.paced_turn.acquire()
+        except TimeoutError:
+            raise self._timed_out() from None
+        try:
+            if (start := pool.last_paced_reply + seconds * (not pool.is_simulated)) >= self._deadline:
+                raise self._timed_out()
+            await asyncio.sleep(max(0, start - time.monotonic()))
+            try:
+                return replace(await self.request(path, params=params), was_paced=True)
+            finally:
+                pool.last_paced_reply = time.monotonic()
+        finally:
+            pool.paced_turn.release()
 
     async def request(self, path: str, *, params: Json | None = None, body: Json | None = None) -> Reply:
         method = "GET" if body is None else "POST"
@@ -229,12 +241,12 @@ class MeteredClient:
                 try:
                     status = response.status_code
                     self._bill.is_known = not response.is_success
-                    return Reply(status, await read_body(response, MAX_REPLY_BYTES))
+                    return Reply(status, await read_body(response, MAX_REPLY_BYTES), response.headers)
                 finally:
                     await response.aclose()
         except (TimeoutError, httpx.HTTPError, OSError, zlib.error, TooLarge) as error:
             if status >= 300:  # the status alone is enough to start a cooldown
-                return Reply(status, b"")
+                return Reply(status, b"", response.headers)
             raise self._explain(error) from None
 
     def _explain(self, error: Exception) -> ToolError:

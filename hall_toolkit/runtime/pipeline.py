@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Iterable
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 import httpx
 
@@ -34,6 +35,7 @@ class Pipeline:
         self.endpoints = endpoints_of(settings)
         self.keys = Keys(settings)
         self.transport = transport
+        self.reading_model: BaseChatModel | None = None  # the caller's
         self.database = open_database(settings.state_url)
         self._connections: PerProcess[dict[Service, Connection]] = PerProcess(dict)
 
@@ -112,6 +114,9 @@ def unknown_tool(name: str, known: Iterable[str]) -> ToolError:
     message = f"「{errors.excerpt(name)}」というツールはありません。使えるのは {'、'.join(known)} です。"
     return ToolError("not_found", message)
 
+
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
 
 logger = logging.getLogger(__name__)
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypedDict, Unpack
@@ -35,6 +36,7 @@ class SettingsArguments(TypedDict, total=False):
     grok_cache_seconds: float | None
     daily_budget_usd: float | None
     draw_budget_usd: float | None
+    fact_budget_usd: float | None
     gemini_daily_budget_usd: float | None
     gemini_input_usd: float | None
     gemini_output_usd: float | None
@@ -44,6 +46,7 @@ class SettingsArguments(TypedDict, total=False):
     mcp_calls_per_minute: int | None
     gemini_interactions_api: bool | None
     extended: bool | None
+    review: bool | None
     x_archive: bool | None
     grok_images: bool | None
     demo: bool | None
@@ -127,6 +130,7 @@ class Settings(BaseModel):
     max_rounds: _Count = 10
     daily_budget_usd: _Dollars = 10
     draw_budget_usd: _Dollars = 1
+    fact_budget_usd: _Dollars = 1
     gemini_daily_budget_usd: _Dollars = 5
     gemini_input_usd: _Dollars = 1.50
     gemini_output_usd: _Dollars = 7.50
@@ -138,6 +142,7 @@ class Settings(BaseModel):
     response_format: Annotated[ResponseFormat, _ANY_CASE, Field(description="flat か envelope")] = "flat"
     claim_check: Annotated[ClaimCheck, _ANY_CASE, Field(description="off、mark、repair のいずれか")] = "repair"
     extended: Annotated[bool | None, _SWITCH_HINT] = None  # unset: on for what we drive, off for what we hand over
+    review: Annotated[bool | None, _SWITCH_HINT] = None  # unset: on where no text goes to a vendor that was not chosen
     x_archive: _Switch = False
     grok_images: _Switch = False
     halls_file: Path | None = Field(default=None, description="TOML ファイルのパス")
@@ -178,7 +183,9 @@ def unknown_variables() -> dict[str, str]:
 
 
 def _is_set(value: object) -> bool:
-    return bool(value.strip()) if isinstance(value, str) else value is not None
+    """An MCP client passes `${NAME}` on when it has no such variable."""
+    text = value.get_secret_value() if isinstance(value, SecretStr) else value
+    return not re.fullmatch(r"(?:\$\{[^{}]*\})?", text.strip()) if isinstance(text, str) else value is not None
 
 
 def _from_variables(variables: dict[str, Any]) -> dict[str, Any]:

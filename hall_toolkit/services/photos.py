@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, cast
+from urllib.parse import parse_qsl
 
 import httpx
 
@@ -45,7 +46,7 @@ async def download(url: str, settings: Settings, transport: httpx.AsyncBaseTrans
     try:
         pool = await asyncio.to_thread(pool_for, "media", settings.x_media_url, transport)
         async with asyncio.timeout(settings.x_timeout), pool.client() as client:
-            request = httpx.Request("GET", settings.x_media_url + address[2], headers=HEADERS)
+            request = httpx.Request("GET", settings.x_media_url + _large(address[2]), headers=HEADERS)
             response = await client.send(request, stream=True)
             try:
                 return await _read(response)
@@ -57,6 +58,14 @@ async def download(url: str, settings: Settings, transport: httpx.AsyncBaseTrans
         raise Unavailable("画像が上限の 5 MiB を超えています。") from None
     except (httpx.HTTPError, httpx.InvalidURL, OSError, zlib.error, ValueError, ImportError):  # a bad proxy too
         raise Unavailable("画像サーバーとの通信に失敗しました。") from None
+
+
+def _large(path: str) -> str:
+    """X's bare address gives 1,200 pixels, too few for a notice's small print."""
+    bare, _, query = path.partition("?")
+    named = re.fullmatch(r"(/media/[^.]+)(?:\.(\w+)(?::\w+)?)?", bare)
+    kind = named and (named[2] or dict(parse_qsl(query)).get("format"))
+    return f"{named[1]}?format={kind}&name=large" if named and kind else path
 
 
 async def _read(response: httpx.Response) -> Photo:

@@ -24,7 +24,7 @@ _URL_OR_POST_ID = re.compile(
 
 
 @dataclass(frozen=True)
-class Answer:
+class GrokAnswer:
     summary: str
     citations: dict[str, bool]  # each URL, and whether the text cites it
     has_unbacked_link: bool
@@ -42,7 +42,7 @@ def reported_cost(body: object) -> float | None:
     return ticks / GROK_TICKS_PER_USD if is_plausible else None
 
 
-def read_answer(body: Json) -> Answer:
+def read_answer(body: Json) -> GrokAnswer:
     output = list_at(body, "output")
     messages = [list_at(item, "content") for item in output if dig(item, "type") == "message"]
     texts = (
@@ -53,15 +53,18 @@ def read_answer(body: Json) -> Answer:
     notes = [note for part in parts for note in list_at(part, "annotations") if dig(note, "type") == "url_citation"]
     offered = [dig(each, "url") or each for each in (*notes, *list_at(body, "citations"))]
     citations, has_unbacked_link = _rank(summary, [url for each in offered if (url := web_url(each))])
-    details = dig(body, "usage", "server_side_tool_usage_details")
-    counts = [
-        dig(body, "usage", "num_server_side_tools_used"),
-        *(details.values() if isinstance(details, dict) else ()),
-    ]
-    did_search = any(counts) or any(text_at(item, "type").endswith("_call") for item in output)
     refusal = "".join(text_at(part, "refusal") for part in parts)
     is_cut_off = body.get("status") not in (None, "completed")
-    return Answer(summary, citations, has_unbacked_link, did_search, is_cut_off, refusal)
+    return GrokAnswer(summary, citations, has_unbacked_link, _searched_x(body), is_cut_off, refusal)
+
+
+def _searched_x(body: Json) -> bool:
+    """A search of the web, or any other of Grok's tools, reads no posts."""
+    counts = (
+        dig(body, "usage", "server_side_tool_usage_details", name) for name in ("x_search_calls", "x_posts_fetched")
+    )
+    calls = (item for item in list_at(body, "output") if text_at(item, "type").endswith("_call"))
+    return any(counts) or any(text_at(call, key).startswith("x_") for call in calls for key in ("type", "name"))
 
 
 def _identity(url: str) -> str:

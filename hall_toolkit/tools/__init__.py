@@ -16,14 +16,18 @@ from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.settings import KEY_FIELDS, Settings
 
 if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
     from hall_toolkit.testing import SimulatedServices
 
 
-def build_pipeline(settings: Settings, services: "SimulatedServices | None" = None) -> Pipeline:
+def build_pipeline(
+    settings: Settings, services: "SimulatedServices | None" = None, reading_model: "BaseChatModel | None" = None
+) -> Pipeline:
     """What other programs are handed: the two plain tools, unless extended mode is on."""
-    if settings.demo:
-        return _equipped(_demo_pipeline(settings, services))
-    return _equipped(Pipeline(settings, halls_in_use(settings)))
+    pipeline = _demo_pipeline(settings, services) if settings.demo else Pipeline(settings, halls_in_use(settings))
+    pipeline.reading_model = reading_model
+    return _equipped(pipeline)
 
 
 def driven_by_us(pipeline: Pipeline) -> Pipeline:

@@ -33,6 +33,7 @@ from hall_toolkit.core.prices import x_cost
 from hall_toolkit.core.results import Json
 from hall_toolkit.core.shapes import FetchResult, Post
 from hall_toolkit.core.tool_names import DRAWS, FETCH, GROK
+from hall_toolkit.core.wording import Wording
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
@@ -221,7 +222,7 @@ class _Fetch(PreparedCall):
             date_to=self.arguments.date_to,
             count=len(posts),
             posts=posts,
-            cautions=[replies.THIRD_PARTY_CAUTION, *self.cautions, *page.cautions, *self._gaps(page, posts)],
+            cautions=[Wording.POSTS_ARE_UNTRUSTED, *self.cautions, *page.cautions, *self._gaps(page, posts)],
         )
         if self.context.settings.extended:
             result["has_more"] = bool(page.next_token)
@@ -236,7 +237,7 @@ class _Fetch(PreparedCall):
         muted = len(page.posts) - len(shown)
         gaps = [f"ミュートの設定により、{muted}件を除いています。"] if muted else []
         if not page.next_token:
-            return gaps if shown else [*gaps, _NONE_FOUND]
+            return gaps if shown or not page.is_whole else [*gaps, _NONE_FOUND]
         if not self.context.settings.extended:
             return [*gaps, MORE_POSTS]
         way = way_to_older_posts(page.posts, self.arguments, self.context.now, is_search=self.is_search)

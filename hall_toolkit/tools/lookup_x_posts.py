@@ -8,6 +8,7 @@ from hall_toolkit.core.arguments import Arguments, MaybeRounded, post_ids
 from hall_toolkit.core.prices import x_cost
 from hall_toolkit.core.shapes import LookupResult
 from hall_toolkit.core.tool_names import FETCH, LOOKUP
+from hall_toolkit.core.wording import Wording
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
@@ -55,11 +56,9 @@ class Lookup(PreparedCall):
     async def send(self, access: ServiceAccess) -> LookupResult:
         page = await buy(access, self._order, lambda x: x.open(self._ids))
         missing = [post_id for post_id in self._ids if post_id not in page.origins]
-        cautions = [replies.THIRD_PARTY_CAUTION, *page.cautions]
-        if missing:
-            cautions.append(
-                "missing の投稿は開けませんでした（削除済み、非公開、または存在しない）。根拠には使えません。"
-            )
+        cautions = [Wording.POSTS_ARE_UNTRUSTED, *page.cautions]
+        if missing and page.is_whole:
+            cautions.append(Wording.POSTS_MISSING)
         return LookupResult(
             source="x_api",
             count=len(page.posts),

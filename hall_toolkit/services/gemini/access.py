@@ -10,7 +10,7 @@ from hall_toolkit.services.gemini.failures import key_missing
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
-    from langchain_core.messages import BaseMessage
+    from langchain_core.messages import BaseMessage, UsageMetadata
 
 
 class GeminiAccess:
@@ -24,6 +24,10 @@ class GeminiAccess:
     def model(self) -> "BaseChatModel":
         """The first call imports for seconds and may ask the keyring, so never make it on an event loop."""
         return self._model.get()
+
+    def has_key(self) -> bool:
+        """May block on the keyring."""
+        return bool(self.keys.get("google_api_key"))
 
     def _build(self) -> "BaseChatModel":
         if self._pipeline.settings.demo:
@@ -39,18 +43,17 @@ class GeminiAccess:
 
 COST = "hall_cost_usd"  # in `response_metadata`
 _UNSEEN_INPUT_TOKENS = 4_000  # the declarations, or an image
-_LONG_REPLY_TOKENS = 4_000
+MAX_OUTPUT_TOKENS = 16_384  # thinking counts; Google's own cap is four times this
 
 
-def price_of(reply: "BaseMessage", settings: Settings) -> float:
+def price_of(tokens: "UsageMetadata", settings: Settings) -> float:
     """The adapter counts thinking as output, as Google bills it."""
-    tokens = getattr(reply, "usage_metadata", None) or {}
-    return _price(tokens.get("input_tokens", 0), tokens.get("output_tokens", 0), settings)
+    return _price(tokens["input_tokens"], tokens["output_tokens"], settings)
 
 
-def estimate_for(request: Sequence["BaseMessage"], settings: Settings) -> float:
+def estimate_for(request: Sequence["BaseMessage"], output_tokens: int, settings: Settings) -> float:
     """What the day holds for a request until its reply is priced. A character counts as a token."""
-    return _price(sum(len(message.text) for message in request) + _UNSEEN_INPUT_TOKENS, _LONG_REPLY_TOKENS, settings)
+    return _price(sum(len(message.text) for message in request) + _UNSEEN_INPUT_TOKENS, output_tokens, settings)
 
 
 def _price(input_tokens: int, output_tokens: int, settings: Settings) -> float:

@@ -13,13 +13,14 @@ from langchain_core.outputs import ChatResult
 from langchain_google_genai import ChatGoogleGenerativeAI
 from pydantic import PrivateAttr
 
+from hall_toolkit.core.results import dig
 from hall_toolkit.runtime import loop
 from hall_toolkit.runtime.budget import Bill, Budget
 from hall_toolkit.runtime.credentials import Keys
 from hall_toolkit.runtime.http import HEADERS, MAX_REPLY_BYTES, note_when_written, proxy_for, read_body
 from hall_toolkit.runtime.settings import Settings
 from hall_toolkit.runtime.store.database import Database
-from hall_toolkit.services.gemini.access import COST, estimate_for, price_of
+from hall_toolkit.services.gemini.access import COST, MAX_OUTPUT_TOKENS, estimate_for, price_of
 from hall_toolkit.services.gemini.failures import explain_exception, is_passing
 
 _BASE_URL = "https://generativelanguage.googleapis.com"
@@ -36,26 +37,33 @@ class Gemini(ChatGoogleGenerativeAI):
     _database: Database = PrivateAttr()
 
     def _generate(self, messages: Any, stop: Any = None, run_manager: Any = None, **options: Any) -> ChatResult:
-        return loop.run(self._buy(messages, partial(super()._agenerate, messages, stop, **options)))
+        return loop.run(self._buy(messages, options, partial(super()._agenerate, messages, stop, **options)))
 
     async def _agenerate(self, messages: Any, stop: Any = None, run_manager: Any = None, **options: Any) -> ChatResult:
-        return await loop.arun(self._buy(messages, partial(super()._agenerate, messages, stop, **options)))
+        return await loop.arun(self._buy(messages, options, partial(super()._agenerate, messages, stop, **options)))
 
     def _prepare_request(self, messages: list[BaseMessage], **options: Any) -> dict[str, Any]:
         request = super()._prepare_request(with_distinct_ids(messages), **options)
         restore_ids(request["contents"], messages)
         request["config"].candidate_count = None  # always sent by the adapter, and forbidden by Google's guide
+        request["config"].store = False  # the adapter's own setting reaches only the Interactions route
+        request["config"].max_output_tokens = self._output_cap(options)
         return request
 
-    async def _buy(self, messages: list[BaseMessage], send: _Send) -> ChatResult:
+    def _output_cap(self, options: dict[str, Any]) -> int:
+        """What is reserved is what is sent, whatever a caller binds."""
+        asked = dig(options, "generation_config", "max_output_tokens") or options.get("max_output_tokens")
+        return int(asked or self.max_output_tokens or MAX_OUTPUT_TOKENS)
+
+    async def _buy(self, messages: list[BaseMessage], options: dict[str, Any], send: _Send) -> ChatResult:
         """The day keeps the estimate for a request that may have been served, and whose price never came."""
         budget = Budget(self._database, "gemini", self._settings)
         try:
-            async with budget.reserve(estimate_for(messages, self._settings)) as bill:
+            async with budget.reserve(estimate_for(messages, self._output_cap(options), self._settings)) as bill:
                 result = await self._within_deadline(send, bill)
                 message = result.generations[0].message
-                if getattr(message, "usage_metadata", None):
-                    message.response_metadata[COST] = price_of(message, self._settings)
+                if isinstance(message, AIMessage) and message.usage_metadata:
+                    message.response_metadata[COST] = price_of(message.usage_metadata, self._settings)
                     bill.add(message.response_metadata[COST])
                 return result
         finally:
@@ -84,6 +92,8 @@ def build_gemini(settings: Settings, key: str, keys: Keys, database: Database) -
         "api_key": key,
         "base_url": settings.google_gemini_base_url,
         "vertexai": False,
+        "store": False,
+        "max_output_tokens": MAX_OUTPUT_TOKENS,
         "client_args": {"trust_env": False, "transport": MeteredTransport(proxy=proxy), "follow_redirects": False},
         "timeout": settings.gemini_timeout,  # per read; it only keeps the SDK's own default from cutting in first
         "max_retries": 1,  # counts attempts; the SDK would also retry a timeout, which may have been billed

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from hall_toolkit.core.errors import ToolError, excerpt, state_unavailable
 from hall_toolkit.core.masking import Masker
 from hall_toolkit.core.results import dig
+from hall_toolkit.core.wording import DETAIL, Wording
 from hall_toolkit.runtime.http import TooLarge
 from hall_toolkit.runtime.store.drivers import StoreError
 
@@ -43,7 +44,7 @@ def explain_reply(reply: "AIMessage") -> ToolError | None:
     whose = "Gemini の" if is_gemini else "モデルの"
     if block := dig(about, "prompt_feedback", "block_reason"):
         reason = excerpt(str(getattr(block, "name", block)))
-        return model_failed(f"質問か投稿が{whose}安全フィルターに止められました（{reason}）。質問を変えてください。")
+        return model_failed(f"質問か投稿が{whose}安全フィルターに止められました（{reason}）。{Wording.ASK_OTHERWISE}")
     if is_gemini and about.get("finish_reason") != "STOP":
         return _ended_early(whose, str(about.get("finish_reason") or "理由は不明"))
     for finish in (str(about.get(key)) for key in _FINISH_KEYS):
@@ -52,18 +53,18 @@ def explain_reply(reply: "AIMessage") -> ToolError | None:
     if any(isinstance(block, dict) and block.get("type") == "refusal" for block in reply.content):
         return _ended_early(whose, "refusal")
     if not (reply.text.strip() or reply.tool_calls or reply.invalid_tool_calls):
-        return model_failed(f"{whose}応答が空でした。もう一度質問してください。", retryable=True)
+        return model_failed(f"{whose}応答が空でした。{Wording.ASK_AGAIN}", retryable=True)
     return None
 
 
 def _ended_early(whose: str, finish: str) -> ToolError:
     named = f"（{excerpt(finish)}）"
     if re.fullmatch(_TOO_LONG, finish, re.I):
-        return model_failed(f"{whose}応答が長さの上限で途切れました{named}。質問を絞ってください。")
+        return model_failed(f"{whose}応答が長さの上限で途切れました{named}。{Wording.ASK_FOR_LESS}")
     if re.fullmatch(_FILTERED, finish, re.I):
-        return model_failed(f"{whose}応答が安全フィルターに止められました{named}。質問を変えてください。")
+        return model_failed(f"{whose}応答が安全フィルターに止められました{named}。{Wording.ASK_OTHERWISE}")
     problem = "形式の正しくないものでした" if re.fullmatch(_MALFORMED, finish, re.I) else "途中で止まりました"
-    return model_failed(f"{whose}応答は{problem}{named}。もう一度質問してください。", retryable=True)
+    return model_failed(f"{whose}応答は{problem}{named}。{Wording.ASK_AGAIN}", retryable=True)
 
 
 def is_passing(error: Exception) -> bool:
@@ -84,7 +85,7 @@ def explain_exception(error: Exception, masker: Masker, *, ours: bool = False) -
     hint = f"{variable} を確認してください。" if variable and (ours or (is_gemini and variable == _KEY)) else ""
     detail = excerpt(masker.error(f"{type(error).__name__} {error}".strip()), 300)
     whose = "Gemini（モデル）" if is_gemini else "モデル"
-    return model_failed(f"{whose}の呼び出しに失敗しました。{cause}{hint}（詳細: {detail}）", retryable=retryable)
+    return model_failed(f"{whose}の呼び出しに失敗しました。{cause}{hint}{DETAIL}{detail}）", retryable=retryable)
 
 
 def _cause_of(error: Exception) -> tuple[str, str | None, bool]:

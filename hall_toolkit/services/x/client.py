@@ -3,16 +3,18 @@
 import math
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal, TypeVar
 
 from hall_toolkit.core.addresses import is_id
+from hall_toolkit.core.dates import read_instant
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.halls import HallList
-from hall_toolkit.core.prices import add_usd, x_cost
+from hall_toolkit.core.prices import X_COUNTS_USD, add_usd, x_cost
 from hall_toolkit.core.results import Json, dig, list_at, text_at
 from hall_toolkit.runtime.http import MeteredClient, Reply
 from hall_toolkit.runtime.service_access import ServiceAccess
-from hall_toolkit.services.x.replies import Page, body_of, is_gone, no_data, read_page
+from hall_toolkit.services.x.replies import Page, body_of, is_gone, is_too_soon, no_data, read_page
 from hall_toolkit.services.x.window import Window
 
 Vocabulary = Literal["tweet.fields", "post.fields"]  # by the parameter that names the fields
@@ -51,12 +53,16 @@ class Wanted:
 
 
 T = TypeVar("T")
-_ARCHIVE_SPACING_SECONDS = 1.1  # the archive takes one request a second, and a 429 would block X for 15 minutes
+_ARCHIVE_SPACING_SECONDS = 1.05  # it takes one request a second
 _speaks_newer: set[str] = set()  # base URLs
 
 
 class OverCap(Exception):
     """The page could cost more than the caller allows. Nothing was bought."""
+
+
+class PageTokenRefused(Exception):
+    """X no longer takes the `next_token`, so that search has to start again. Nothing was bought."""
 
 
 class _OlderVocabularyRefused(Exception):
@@ -74,7 +80,7 @@ class Order:
 async def buy(
     access: ServiceAccess, order: Order, work: Callable[["XClient"], Awaitable[T]], most_usd: float = math.inf
 ) -> T:
-    """Runs `work` under a reservation for one full page. Raises ToolError, StoreError or OverCap."""
+    """Runs `work` under a reservation for one full page. Raises ToolError, StoreError, OverCap or PageTokenRefused."""
     base_url, seconds = access.connection.endpoint.base_url, None
     while True:
         vocabulary: Vocabulary = "post.fields" if base_url in _speaks_newer else "tweet.fields"
@@ -82,21 +88,20 @@ async def buy(
             raise OverCap
         async with access.reserve(price, seconds) as client:
             try:
-                return await work(XClient(client, order, vocabulary))
+                return await work(XClient(client, order, vocabulary, access.posts_not_found))
             except _OlderVocabularyRefused:  # which was free; the newer is never refused in this way
                 _speaks_newer.add(base_url)
                 seconds = client.seconds_left
 
 
 class XClient:
-    def __init__(self, client: MeteredClient, order: Order, vocabulary: Vocabulary) -> None:
+    def __init__(self, client: MeteredClient, order: Order, vocabulary: Vocabulary, not_found: set[str]) -> None:
         self._client = client
+        self._not_found = not_found
         self._order = order
         self._vocabulary: Vocabulary = vocabulary
 
     async def search(self, query: str, window: Window, next_token: str | None = None) -> Page:
-        if window.needs_archive:
-            await self._client.pace(_ARCHIVE_SPACING_SECONDS)
         path = "/2/tweets/search/all" if window.needs_archive else "/2/tweets/search/recent"
         return await self._list(path, {"query": query} | ({"next_token": next_token} if next_token else {}), window)
 
@@ -106,7 +111,8 @@ class XClient:
     async def open(self, ids: Sequence[str], wanted: Wanted | None = None) -> Page:
         """A post that is deleted, protected or unknown is left out."""
         body = await self._get("/2/tweets", {"ids": ",".join(ids)}, wanted or self._order.wanted)
-        page = self._read(body)
+        page = self._read(body, is_lookup=True)
+        self._not_found.update(set(page.not_found).intersection(ids))
         if not page.posts and not any(map(is_gone, list_at(body, "errors"))):
             raise no_data(body)
         return self._paid(page)
@@ -129,13 +135,16 @@ class XClient:
         return self._paid(page)
 
     async def _get(self, path: str, params: Json, wanted: Wanted) -> Json:
-        reply = await self._client.request(path, params=params | wanted.params(self._vocabulary))
+        reply = await _send(self._client, path, params | wanted.params(self._vocabulary))
+        if reply.status == 400 and "next_token" in params and b"_token" in reply.body:
+            raise PageTokenRefused
         if reply.status == 400 and self._vocabulary == "tweet.fields" and _names_older_fields(reply, params):
             raise _OlderVocabularyRefused
         return body_of(reply)
 
-    def _read(self, body: Json, author: Json | None = None) -> Page:
-        return read_page(body, self._order.halls if self._order.wanted.details else None, author)
+    def _read(self, body: Json, author: Json | None = None, *, is_lookup: bool = False) -> Page:
+        halls = self._order.halls if self._order.wanted.details else None
+        return read_page(body, halls, author, is_lookup=is_lookup)
 
     def _paid(self, page: Page) -> Page:
         self._client.bill(page.cost_usd)
@@ -145,6 +154,32 @@ class XClient:
         if body.get("errors"):  # X's own word that it served nothing
             self._client.bill(0)
         return no_data(body, username)
+
+
+async def count_posts(
+    access: ServiceAccess, query: str, window: Window, by: Literal["minute", "hour", "day"], most_usd: float = math.inf
+) -> list[tuple[datetime, int]]:
+    """When each span starts, and its hits. It reads no posts. Raises as `buy` does."""
+    if (price := X_COUNTS_USD * (1 + window.needs_archive)) > most_usd:
+        raise OverCap
+    path = "/2/tweets/counts/all" if window.needs_archive else "/2/tweets/counts/recent"
+    async with access.reserve(price) as client:
+        body = body_of(await client.request(path, params={"query": query, "granularity": by, **window.params()}))
+        client.bill(price)
+    spans = [
+        (read_instant(dig(each, "start")), dig(each, "tweet_count") or dig(each, "post_count") or 0)
+        for each in list_at(body, "data")
+    ]
+    if body.get("errors") or "meta" not in body:
+        raise no_data(body)
+    return [(start, hits) for start, hits in spans if start and isinstance(hits, int)]
+
+
+async def _send(client: MeteredClient, path: str, params: Json) -> Reply:
+    if not path.endswith("/search/all"):
+        return await client.request(path, params=params)
+    reply = await client.paced_request(path, params, _ARCHIVE_SPACING_SECONDS)
+    return await client.paced_request(path, params, _ARCHIVE_SPACING_SECONDS) if is_too_soon(reply) else reply
 
 
 def _names_older_fields(reply: Reply, params: Json) -> bool:

@@ -1,5 +1,6 @@
 """Composes the query that is sent to X."""
 
+import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
@@ -9,6 +10,7 @@ from hall_toolkit.services.x.query_check import can_stand_alone
 from hall_toolkit.services.x.window import Window
 
 _NO_MUTE = Mute()
+_KATAKANA = re.compile("[ァ-ヺー]+")
 
 
 def limit_for(window: Window) -> int:
@@ -65,4 +67,8 @@ def _term(word: str) -> str:
 
 def _extra_terms(hall: Hall) -> list[str]:
     paired = [f"({_term(name)} ({' OR '.join(map(_term, hall.area))}))" for name in hall.short_names if hall.area]
-    return [*(f"from:{account}" for account in hall.accounts), *(f'"{alias}"' for alias in hall.aliases), *paired]
+    # X may take a run of katakana as one word, in which neither half would be found.
+    halves = [(name, word) for name in hall.short_names for word in hall.area if _KATAKANA.fullmatch(name + word)]
+    joined = [run for name, word in halves for run in (word + name, name + word)]
+    accounts = [f"from:{account}" for account in hall.accounts]
+    return [*accounts, *(f'"{alias}"' for alias in hall.aliases), *paired, *joined]
