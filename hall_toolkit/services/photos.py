@@ -5,7 +5,7 @@ import base64
 import re
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, cast
 from urllib.parse import parse_qsl
 
@@ -32,6 +32,10 @@ _PHOTO = re.compile(r"https://([a-z.]+)((?:/[\w-][\w.:-]*)+(?:\?[\w=&.-]*)?)", r
 class Unavailable(Exception):
     """Why the photo could not be had, in a writer's words."""
 
+    def __init__(self, cause: str, *, is_passing: bool = False) -> None:
+        super().__init__(cause)
+        self.is_passing = is_passing
+
 
 @dataclass(frozen=True)
 class Photo:
@@ -53,11 +57,11 @@ async def download(url: str, settings: Settings, transport: httpx.AsyncBaseTrans
             finally:
                 await response.aclose()
     except TimeoutError:
-        raise Unavailable("画像の取得が時間内に終わりませんでした。") from None
+        raise Unavailable("画像の取得が時間内に終わりませんでした。", is_passing=True) from None
     except TooLarge:
         raise Unavailable("画像が上限の 5 MiB を超えています。") from None
     except (httpx.HTTPError, httpx.InvalidURL, OSError, zlib.error, ValueError, ImportError):  # a bad proxy too
-        raise Unavailable("画像サーバーとの通信に失敗しました。") from None
+        raise Unavailable("画像サーバーとの通信に失敗しました。", is_passing=True) from None
 
 
 def _large(path: str) -> str:
@@ -70,7 +74,8 @@ def _large(path: str) -> str:
 
 async def _read(response: httpx.Response) -> Photo:
     if response.status_code != 200:
-        raise Unavailable(f"画像を取得できませんでした（HTTP {response.status_code}）。")
+        status = response.status_code
+        raise Unavailable(f"画像を取得できませんでした（HTTP {status}）。", is_passing=status == 429 or status >= 500)
     media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
     if media_type not in _TYPES or not (content := await read_body(response, MAX_IMAGE_BYTES)):
         raise Unavailable("読み取れる形式（JPEG、PNG、WebP）の画像ではありません。")
@@ -90,6 +95,7 @@ class Transcription:
     text: str | None
     error: ToolError | None
     cost_usd: float = 0.0
+    is_passing: bool = False  # the failure was not this photo's own, so another try may read it
 
 
 async def transcribe(gemini: GeminiAccess, image: bytes, media_type: str) -> Transcription:
@@ -102,7 +108,7 @@ async def transcribe(gemini: GeminiAccess, image: bytes, media_type: str) -> Tra
         # Not `ainvoke`, which would stream the unchecked reading to the clients of the calling graph.
         result = await model.agenerate([[HumanMessage([picture, {"type": "text", "text": _REQUEST}])]])
     except Exception as error:
-        return Transcription(None, explain_exception(error, gemini.keys.masker))
+        return Transcription(None, explain_exception(error, gemini.keys.masker), is_passing=True)
     reply = cast("AIMessage", result.generations[0][0].message)  # type: ignore[union-attr]
     if failure := explain_reply(reply):
         return Transcription(None, failure, cost_of(reply))
@@ -120,9 +126,15 @@ class PhotoReadings:
 
 
 class PhotoReader:
-    def __init__(self, pipeline: Pipeline) -> None:
+    """With `remember`, each photo is downloaded, read and paid for once in the reader's life, such as one report."""
+
+    def __init__(self, pipeline: Pipeline, *, remember: bool = False) -> None:
         self._pipeline = pipeline
         self._gemini = GeminiAccess(pipeline)
+        self._read: dict[str, asyncio.Task[Transcription]] | None = {} if remember else None
+
+    async def has_model(self) -> bool:
+        return await asyncio.to_thread(self._gemini.has_key)
 
     async def read(self, posts: Iterable[Post]) -> PhotoReadings:
         """The first few photos, in the posts' order. Never raises. Run it on the background loop."""
@@ -134,11 +146,19 @@ class PhotoReader:
             [image for image, _ in read], len(photos) - len(read), add_usd(0, sum(usd for _, usd in read))
         )
 
-    async def _read_one(self, url: str, post_url: str) -> tuple[ImageReading, float]:
+    async def read_one(self, url: str) -> Transcription:
+        """Never raises. A photo that could not be downloaded has the error `photo_unavailable`."""
+        if self._read is None:
+            return await self._download_and_read(url)
+        if url in self._read:
+            return replace(await self._read[url], cost_usd=0.0)
+        self._read[url] = asyncio.create_task(self._download_and_read(url))
+        return await self._read[url]
+
+    async def _download_and_read(self, url: str) -> Transcription:
         try:
             photo = await download(url, self._pipeline.settings, self._pipeline.transport)
         except Unavailable as cause:
-            return ImageReading(post_url=post_url, url=url, text=None, note=f"{cause}投稿を開いて確認してください。"), 0
-        reading = await transcribe(self._gemini, photo.content, photo.media_type)
-        note = reading.error.message if reading.error else None
-        return ImageReading(post_url=post_url, url=url, text=reading.text, note=note), reading.cost_usd
+            error = ToolError("photo_unavailable", f"{cause}投稿を開いて確認してください。")
+            return Transcription(None, error, is_passing=cause.is_passing)
+        return await transcribe(self._gemini, photo.content, photo.media_type)

@@ -24,6 +24,7 @@ class StructuredReply:
     value: Json  # the model's word, of any shape: verify it. Empty beside an error.
     error: ToolError | None = None
     cost_usd: float = 0.0
+    was_answered: bool = False  # with an error: a reply came, and was cut off, blocked or malformed
 
 
 class ReadingModel:
@@ -50,7 +51,7 @@ class ReadingModel:
             failure = model_failed(
                 f"モデルの応答が、指定した形式ではありませんでした。{Wording.ASK_AGAIN}", retryable=True
             )
-        return StructuredReply({} if failure else value, failure, cost_of(reply))
+        return StructuredReply({} if failure else value, failure, cost_of(reply), was_answered=True)
 
     async def _send(self, instructions: str, task: str, schema: Json) -> Any:
         messages = [("system", instructions), ("human", task)]
