@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable
+from contextlib import suppress
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -36,6 +37,7 @@ class Pipeline:
         self.keys = Keys(settings)
         self.transport = transport
         self.reading_model: BaseChatModel | None = None  # the caller's
+        self.forget_missing: Callable[[Collection[str]], object] = lambda post_ids: None  # set with the tools
         self.database = open_database(settings.state_url)
         self._connections: PerProcess[dict[Service, Connection]] = PerProcess(dict)
 
@@ -97,6 +99,9 @@ class Pipeline:
                 runs.give_back(endpoint.service)
             raise
         finally:
+            if access.posts_not_found:
+                with suppress(StoreError):  # the paid result must still be returned
+                    await asyncio.to_thread(self.forget_missing, access.posts_not_found)
             await self.database.recorded()
 
     async def _connect(self, endpoint: Endpoint) -> Connection:

@@ -28,6 +28,7 @@ class ServiceAccess:
         self._ledger = Ledger(database)
         self._budget = Budget(database, connection.endpoint.service, settings)
         self._bills: list[Bill] = []
+        self.searches_answered = 0
         self.posts_not_found: set[str] = set()  # as X has said during this call
 
     @property

@@ -141,10 +141,13 @@ class PhotoReader:
         photos = {
             media["url"]: post["url"] for post in posts for media in post.get("media", ()) if media["type"] == "photo"
         }
-        read = await asyncio.gather(*(self._read_one(url, photos[url]) for url in list(photos)[:MAX_PHOTOS]))
-        return PhotoReadings(
-            [image for image, _ in read], len(photos) - len(read), add_usd(0, sum(usd for _, usd in read))
-        )
+        urls = list(photos)[:MAX_PHOTOS]
+        read = await asyncio.gather(*map(self.read_one, urls))
+        images = [
+            ImageReading(post_url=photos[url], url=url, text=each.text, note=each.error.message if each.error else None)
+            for url, each in zip(urls, read, strict=True)
+        ]
+        return PhotoReadings(images, len(photos) - len(read), add_usd(0, sum(each.cost_usd for each in read)))
 
     async def read_one(self, url: str) -> Transcription:
         """Never raises. A photo that could not be downloaded has the error `photo_unavailable`."""

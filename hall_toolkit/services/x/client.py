@@ -88,16 +88,16 @@ async def buy(
             raise OverCap
         async with access.reserve(price, seconds) as client:
             try:
-                return await work(XClient(client, order, vocabulary, access.posts_not_found))
+                return await work(XClient(client, order, vocabulary, access))
             except _OlderVocabularyRefused:  # which was free; the newer is never refused in this way
                 _speaks_newer.add(base_url)
                 seconds = client.seconds_left
 
 
 class XClient:
-    def __init__(self, client: MeteredClient, order: Order, vocabulary: Vocabulary, not_found: set[str]) -> None:
+    def __init__(self, client: MeteredClient, order: Order, vocabulary: Vocabulary, access: ServiceAccess) -> None:
         self._client = client
-        self._not_found = not_found
+        self._access = access
         self._order = order
         self._vocabulary: Vocabulary = vocabulary
 
@@ -112,7 +112,7 @@ class XClient:
         """A post that is deleted, protected or unknown is left out."""
         body = await self._get("/2/tweets", {"ids": ",".join(ids)}, wanted or self._order.wanted)
         page = self._read(body, is_lookup=True)
-        self._not_found.update(set(page.not_found).intersection(ids))
+        self._access.posts_not_found.update(set(page.not_found).intersection(ids))
         if not page.posts and not any(map(is_gone, list_at(body, "errors"))):
             raise no_data(body)
         return self._paid(page)
@@ -130,8 +130,11 @@ class XClient:
         )
         page = self._read(body, user)
         is_empty_page = "data" in body or dig(body, "meta", "result_count") == 0
-        if not page.posts and (body.get("errors") or not is_empty_page):
+        problems = list_at(body, "errors")
+        is_withheld = problems and all(text_at(each, "resource_type") in ("tweet", "post") for each in problems)
+        if not (page.posts or is_withheld) and (body.get("errors") or not is_empty_page):
             raise self._nothing(body, text_at(user, "username"))
+        self._access.searches_answered += 1
         return self._paid(page)
 
     async def _get(self, path: str, params: Json, wanted: Wanted) -> Json:
