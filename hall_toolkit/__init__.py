@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from hall_toolkit.agent.graph import create_hall_agent
     from hall_toolkit.agent.middleware import HallMiddleware
     from hall_toolkit.checks.checker import check_answer
+    from hall_toolkit.core.errors import HallError
     from hall_toolkit.display.cards import show
     from hall_toolkit.report.report_graph import create_report_graph
     from hall_toolkit.runtime.run import run_scope
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from hall_toolkit.toolkit import HallToolkit
 
 __all__ = [
+    "HallError",
     "HallMiddleware",
     "HallToolkit",
     "Settings",
@@ -25,6 +27,7 @@ __all__ = [
 ]
 
 _MODULES = {
+    "HallError": "core.errors",
     "HallMiddleware": "agent.middleware",
     "HallToolkit": "toolkit",
     "Settings": "runtime.settings",

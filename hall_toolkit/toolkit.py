@@ -1,21 +1,36 @@
-"""`HallToolkit`: the pipeline's tools as LangChain's `StructuredTool`s."""
+"""`HallToolkit`: the pipeline's tools as LangChain's `StructuredTool`s and as plain methods, and our model."""
 
 import json
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated, Any, Self
+from datetime import date
+from functools import partial
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Required, Self, TypedDict, Unpack, cast
 
+from langchain_core.callbacks import BaseCallbackHandler
+from langchain_core.outputs import ChatGeneration, LLMResult
+from langchain_core.runnables import Runnable
 from langchain_core.tools import BaseTool, BaseToolkit, InjectedToolArg, StructuredTool, ToolException
 from langchain_core.tools.base import FILTERED_ARGS
 from pydantic import BaseModel, ConfigDict, PrivateAttr
 
 from hall_toolkit.agent_runs import runs_of_call
-from hall_toolkit.core.results import Result
+from hall_toolkit.core.errors import HallError, ToolError
+from hall_toolkit.core.prices import Usage
+from hall_toolkit.core.results import Result, error_fields
+from hall_toolkit.core.shapes import DrawResult, FactKind, FactsResult, FetchResult, GrokResult
+from hall_toolkit.core.tool_names import DRAWS, FETCH, GROK
+from hall_toolkit.runtime.per_process import PerProcess
 from hall_toolkit.runtime.pipeline import Pipeline
+from hall_toolkit.runtime.run import ActiveRuns
 from hall_toolkit.runtime.settings import Settings
 from hall_toolkit.runtime.tool import AnyTool
-from hall_toolkit.tools import build_pipeline
+from hall_toolkit.services.gemini.access import GeminiAccess, cost_of
+from hall_toolkit.tools import build_pipeline, with_every_tool
 
 if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
     from hall_toolkit.testing import SimulatedServices
 
 
@@ -69,28 +84,127 @@ def _structured_tool(pipeline: Pipeline, tool: AnyTool) -> HallTool:
     )
 
 
+class _HallsAndDays(TypedDict, total=False):
+    halls: Iterable[str] | None
+    date_from: date | str | None
+    date_to: date | str | None
+
+
+class _PostsKeywords(_HallsAndDays, total=False):
+    query: str | None
+    username: str | None
+    max_results: int | None
+    time_from: str | None
+    time_to: str | None
+    replies_to: str | None
+
+
+class _GrokKeywords(_HallsAndDays, total=False):
+    question: Required[str]
+    usernames: Iterable[str] | None
+
+
+class _DrawsKeywords(_HallsAndDays, total=False):
+    group_by: Literal["weekday", "last_digit", "week", "day_type", "visit"] | None
+    refresh: bool
+
+
+class _FactsKeywords(_HallsAndDays, total=False):
+    kinds: Iterable[FactKind] | None
+
+
 class HallToolkit(BaseToolkit):
-    """The hall tools. Building one reads the settings, but needs no key and opens no connection."""
+    """The hall tools. Building one reads the settings, but needs no key and opens no connection.
+
+    `reading_model` reads facts and reviews sentences in place of our Gemini. It must give structured output.
+    """
 
     model_config = ConfigDict(frozen=True, hide_input_in_errors=True)
 
     settings: Settings
     _pipeline: Pipeline = PrivateAttr()
     _tools: list[BaseTool] = PrivateAttr()
+    _extended: PerProcess[Pipeline] = PrivateAttr()
 
-    def __init__(self, settings: Settings | None = None, *, _services: "SimulatedServices | None" = None) -> None:
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        *,
+        reading_model: "BaseChatModel | None" = None,
+        _services: "SimulatedServices | None" = None,
+    ) -> None:
+        if reading_model is not None:
+            require_model(reading_model, "reading_model")
         super().__init__(settings=settings or Settings())  # type: ignore[call-arg]
-        self._pipeline = build_pipeline(self.settings, _services)
+        self._pipeline = build_pipeline(self.settings, _services, reading_model)
         self._tools = tools_of(self._pipeline)
+        self._extended = PerProcess(partial(with_every_tool, self._pipeline))
 
     @classmethod
-    def demo(cls, settings: Settings | None = None, *, services: "SimulatedServices | None" = None) -> Self:
+    def demo(
+        cls,
+        settings: Settings | None = None,
+        *,
+        services: "SimulatedServices | None" = None,
+        reading_model: "BaseChatModel | None" = None,
+    ) -> Self:
         """A toolkit on simulated services, with its state in memory. Pass `services` to choose posts or failures."""
-        return cls((settings or Settings()).model_copy(update={"demo": True}), _services=services)
+        settings = (settings or Settings()).model_copy(update={"demo": True})
+        return cls(settings, reading_model=reading_model, _services=services)
 
     def get_tools(self) -> list[BaseTool]:
         """`fetch_hall_x_posts` and `investigate_hall_with_grok`; in extended mode, every other tool after them."""
         return list(self._tools)
+
+    def model(self) -> "BaseChatModel":
+        """Our Gemini, with its daily budget and deadline, for any agent. Raises HallError if it has no key."""
+        try:
+            return counted_model(self._pipeline)
+        except ToolError as error:
+            raise HallError(**error_fields(error)) from None
+
+    def posts(self, **arguments: Unpack[_PostsKeywords]) -> FetchResult:
+        """Calls `fetch_hall_x_posts`. Raises HallError."""
+        return cast(FetchResult, self._call(FETCH, arguments))
+
+    def grok(self, **arguments: Unpack[_GrokKeywords]) -> GrokResult:
+        """Calls `investigate_hall_with_grok`. Raises HallError."""
+        return cast(GrokResult, self._call(GROK, arguments))
+
+    def draws(self, **arguments: Unpack[_DrawsKeywords]) -> DrawResult:
+        """Calls `get_hall_draw_counts`. Raises HallError."""
+        return cast(DrawResult, self._call(DRAWS, arguments))
+
+    def facts(self, **arguments: Unpack[_FactsKeywords]) -> FactsResult:
+        """Calls `get_hall_facts`. Raises HallError."""
+        return cast(FactsResult, self._call("get_hall_facts", arguments))
+
+    def _call(self, tool: str, arguments: Mapping[str, object]) -> object:
+        result = self._extended.get().call(tool, arguments, runs_of_call(None))
+        if result.error:
+            raise HallError(**result.error)
+        return result.data
+
+
+class _ChargeToRuns(BaseCallbackHandler):
+    """What a model costs inside a tool, as a subagent's does, is the calling turn's cost too."""
+
+    run_inline = True
+
+    def on_llm_end(self, response: LLMResult, **_: Any) -> None:
+        replies = [
+            each.message for choices in response.generations for each in choices if isinstance(each, ChatGeneration)
+        ]
+        ActiveRuns().charge(Usage(model_cost_usd=sum(map(cost_of, replies))))
+
+
+def counted_model(pipeline: Pipeline) -> "BaseChatModel":
+    return GeminiAccess(pipeline).model().model_copy(update={"callbacks": [_ChargeToRuns()]})
+
+
+def require_model(model: object, name: str) -> None:
+    if not (isinstance(model, Runnable) and hasattr(model, "bind_tools")):
+        raise TypeError(f"{name} にはチャットモデルを渡してください（{type(model).__name__} は渡せません）。")
 
 
 def tools_of(pipeline: Pipeline) -> list[BaseTool]:

@@ -22,7 +22,7 @@ if hasattr(os, "register_at_fork"):
 class Run:
     """What a run has used so far: `x_calls`, `grok_calls` and `cost_usd`."""
 
-    __slots__ = ("_limits", "_selection", "usage")
+    __slots__ = ("_limits", "_selection", "results", "usage")
 
     def __init__(
         self,
@@ -30,10 +30,14 @@ class Run:
         x_limit: int | None = None,
         grok_limit: int | None = None,
         used: Usage | None = None,
+        *,
+        keeps_results: bool = False,
     ) -> None:
         self._selection = selected_halls if isinstance(selected_halls, str) else tuple(selected_halls or ())
         self._limits: dict[Service, int | None] = {"x": x_limit, "grok": grok_limit}
         self.usage = used or Usage()
+        # (tool, what it returned), for an agent's evidence. Other runs may last, so they keep nothing.
+        self.results: list[tuple[str, str]] | None = [] if keeps_results else None
 
     @property
     def x_calls(self) -> int:
@@ -83,6 +87,11 @@ class ActiveRuns:
         with _lock:
             for run in self._runs:
                 run.usage += usage
+
+    def record(self, tool: str, result: str) -> None:
+        for run in self._runs:
+            if run.results is not None:
+                run.results.append((tool, result))
 
 
 @contextmanager
