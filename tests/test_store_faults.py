@@ -103,7 +103,7 @@ def test_text_that_format_1_deleted_leaves_the_files_at_the_upgrade():
 OPENER = """
 import subprocess
 import sys
-from hall_toolkit.runtime.store.registry import open_database
+from hall_toolkit.runtime.store.database import open_database
 database = open_database(sys.argv[1])
 import psycopg
 print(flush=True)

@@ -7,7 +7,7 @@ import threading
 import time
 import weakref
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -24,11 +24,12 @@ _SWEEP_EVERY_SECONDS = 0.25
 _SCRUB_EVERY_SECONDS = 30  # for what another process deleted, and could not scrub
 _GRACE_SECONDS = 0.5  # lets the store give its own, more exact, reason for being late
 _RECORDING_SECONDS = 2.0
+_ROWS_AT_ONCE = 1000
 logger = logging.getLogger(__name__)
 
 
 class Database:
-    """Every write is one atomic statement, so no transaction is ever left open between calls."""
+    """A write is one atomic statement or one `transaction`, so none is ever left open between calls."""
 
     def __init__(self, driver: Driver) -> None:
         self.driver = driver
@@ -41,6 +42,7 @@ class Database:
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="hall-toolkit-store")
         self._in_use = threading.Lock()
         self._busy: tuple[int, float] | None = None  # the worker's thread, and when it took up its present work
+        self._is_in_transaction = False
         self._last_outage = (0.0, "")
         self._unwritten: deque[tuple[str, Values]] = deque()
         self._writing: Future[None] | None = None
@@ -66,8 +68,38 @@ class Database:
         return self.session(lambda: self.execute(sql, **values))
 
     def execute(self, sql: str, **values: object) -> list[Row]:
-        self._write_deferred()
+        self._before_a_statement()
         return self.driver.execute(sql, values)
+
+    def execute_many(self, sql: str, rows: Sequence[Values]) -> None:
+        for first in range(0, len(rows), _ROWS_AT_ONCE):
+            self._before_a_statement()
+            self.driver.execute_many(sql, rows[first : first + _ROWS_AT_ONCE])
+
+    def transaction(self, work: Callable[[], T]) -> T:
+        """As `session`, but all that `work` writes is kept, or none of it."""
+
+        def all_or_none() -> T:
+            self.execute(self.driver.begin)
+            self._is_in_transaction = True
+            try:
+                result = work()
+                self.execute("COMMIT")
+            except BaseException:
+                with suppress(StoreError):  # then the connection has gone, and the transaction with it
+                    self.execute("ROLLBACK")
+                raise
+            finally:
+                self._is_in_transaction = False
+            return result
+
+        return self.session(all_or_none)
+
+    def _before_a_statement(self) -> None:
+        if self._is_in_transaction:  # a deferred write would be undone with it, so it waits
+            self._busy = (threading.get_ident(), time.monotonic())  # long work that moves is no hung store
+        else:
+            self._write_deferred()
 
     def submit(self, work: Callable[[], T]) -> Future[T]:
         return self._worker.submit(self._work_on, work, time.monotonic())

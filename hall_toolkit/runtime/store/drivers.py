@@ -3,9 +3,9 @@
 import re
 import sqlite3
 import time
-from collections.abc import Mapping
-from contextlib import suppress
-from functools import cache
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Protocol
@@ -29,12 +29,14 @@ class Driver(Protocol):
     location: str  # safe to show
     tuning: tuple[str, ...]
     before_upgrade: tuple[str, ...]
+    begin: str
     begin_migration: tuple[str, ...]
     find_format_table: str
 
     def is_open(self) -> bool: ...
     def open(self) -> None: ...
     def execute(self, sql: str, values: Values) -> list[Row]: ...
+    def execute_many(self, sql: str, rows: Sequence[Values]) -> None: ...
     def scrub(self) -> bool: ...
     def close(self) -> None: ...
 
@@ -42,7 +44,8 @@ class Driver(Protocol):
 class SQLite:
     tuning: tuple[str, ...] = ("PRAGMA journal_mode = WAL", "PRAGMA synchronous = NORMAL", "PRAGMA secure_delete = ON")
     before_upgrade: tuple[str, ...] = ("VACUUM",)  # format 1 left deleted text in its free pages
-    begin_migration: tuple[str, ...] = ("BEGIN IMMEDIATE",)
+    begin = "BEGIN IMMEDIATE"
+    begin_migration: tuple[str, ...] = (begin,)
     find_format_table = "SELECT 1 FROM sqlite_master WHERE name = 'hall_format'"
 
     def __init__(self, path: Path | None) -> None:
@@ -66,6 +69,8 @@ class SQLite:
             self._connection = sqlite3.connect(
                 self.path or ":memory:", timeout=0, isolation_level=None, check_same_thread=False
             )
+            # One row with damaged bytes must not fail the query that reads it with the others.
+            self._connection.text_factory = lambda raw: raw.decode(errors="replace")
             self._inode = self.path.stat().st_ino if self.path else 0
         except (OSError, ValueError, sqlite3.Error) as error:
             raise StoreError(f"{self.location} を開けません: {error}") from None
@@ -84,6 +89,10 @@ class SQLite:
                 raise StoreError(f"{self.location} を別のプロセスがロックしています", is_passing=True)
             time.sleep(0.002)
 
+    def execute_many(self, sql: str, rows: Sequence[Values]) -> None:
+        for values in rows:
+            self.execute(sql, values)
+
     def scrub(self) -> bool:
         """Empties the WAL, which still holds deleted text. False if another process was using it."""
         return not self.execute("PRAGMA wal_checkpoint(TRUNCATE)", {})[0][0]
@@ -97,7 +106,8 @@ class SQLite:
 class PostgreSQL:
     tuning: tuple[str, ...] = ()
     before_upgrade: tuple[str, ...] = ()
-    begin_migration: tuple[str, ...] = ("BEGIN", "SELECT pg_advisory_xact_lock(hashtext('hall_format'))")
+    begin = "BEGIN"
+    begin_migration: tuple[str, ...] = (begin, "SELECT pg_advisory_xact_lock(hashtext('hall_format'))")
     find_format_table = "SELECT 1 FROM pg_tables WHERE tablename = 'hall_format' AND schemaname = current_schema()"
 
     def __init__(self, url: str) -> None:
@@ -126,11 +136,20 @@ class PostgreSQL:
         self.execute(f"SET statement_timeout = '{LOCK_WAIT_SECONDS}s'", {})
 
     def execute(self, sql: str, values: Values) -> list[Row]:
+        with self._as_store_error():
+            cursor = self._connection.execute(_with_pyformat(sql), values or None)
+            return list(cursor.fetchall()) if cursor.description else []
+
+    def execute_many(self, sql: str, rows: Sequence[Values]) -> None:
+        with self._as_store_error():
+            self._connection.cursor().executemany(_with_pyformat(sql), rows)
+
+    @contextmanager
+    def _as_store_error(self) -> Iterator[None]:
         import psycopg
 
         try:
-            cursor = self._connection.execute(_with_pyformat(sql), values or None)
-            return list(cursor.fetchall()) if cursor.description else []
+            yield
         except psycopg.Error as error:
             raise StoreError(
                 f"{self.location} を読み書きできません: {excerpt(str(error), 200)}",
@@ -147,6 +166,6 @@ class PostgreSQL:
             self._connection = None
 
 
-@cache
+@lru_cache(maxsize=256)
 def _with_pyformat(sql: str) -> str:
     return re.sub(r":([a-z_]+)", r"%(\1)s", sql)

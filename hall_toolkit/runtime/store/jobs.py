@@ -1,17 +1,18 @@
 """Report jobs, their paid calls and their download links. Every method blocks, and raises StoreError."""
 
-import json
 import logging
 import secrets
 import time
 import uuid
+from contextlib import suppress
 from dataclasses import dataclass
 
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.results import Json, error_fields, to_json
 from hall_toolkit.runtime.store.database import Database
-from hall_toolkit.runtime.store.drivers import Row
-from hall_toolkit.runtime.store.ledger import digest
+from hall_toolkit.runtime.store.drivers import Row, StoreError
+from hall_toolkit.runtime.store.forgetting import delete_job, without_forgotten
+from hall_toolkit.runtime.store.ledger import digest, read_object
 
 FINISH_WITHIN_SECONDS = 15 * 60
 KEEP_SECONDS = 7 * 24 * 60 * 60
@@ -38,9 +39,12 @@ class Job:
     created_at: float
 
     @classmethod
-    def from_row(cls, row: Row) -> "Job":
+    def from_row(cls, row: Row) -> "Job | None":
+        """None for a damaged one."""
         job_id, attempt, arguments, status, outcome, created_at = row
-        arguments, outcome = json.loads(arguments), json.loads(outcome or "{}")
+        arguments, outcome = read_object(arguments), read_object(outcome or "{}")
+        if outcome is None or not arguments or not arguments.keys() >= {"asked", "brief"}:
+            return None
         if status in ("queued", "running") and time.time() >= created_at + FINISH_WITHIN_SECONDS:
             status, outcome = "failed", error_fields(_EXPIRED)
         return cls(job_id, attempt, arguments["asked"], arguments["brief"], status, outcome, created_at)
@@ -87,7 +91,7 @@ class JobStore:
         if status == "failed":
             logger.warning("Job %s failed: %s: %s", job_id, outcome["code"], outcome["message"])
         sql = f"UPDATE hall_jobs SET status = :status, outcome = :outcome WHERE id = :id AND {_UNFINISHED}"
-        self._database.defer(sql, id=job_id, status=status, outcome=to_json(outcome), oldest=_oldest_live())
+        self._database.defer(sql, id=job_id, status=status, outcome=self._storable(outcome), oldest=_oldest_live())
         self._database.flush()
 
     def begin_call(self, job: Job, name: str) -> tuple[bool, Json | None]:
@@ -97,11 +101,11 @@ class JobStore:
         if self._database.query(sql, **values, expires_at=job.created_at + KEEP_SECONDS):
             return False, None
         rows = self._database.query("SELECT outcome FROM hall_job_calls WHERE job_id = :id AND name = :name", **values)
-        return True, json.loads(rows[0][0] or "null")
+        return True, read_object(rows[0][0])
 
     def end_call(self, job: Job, name: str, outcome: Json) -> None:
         sql = "UPDATE hall_job_calls SET outcome = :outcome WHERE job_id = :id AND name = :name"
-        self._database.defer(sql, id=job.id, name=name, outcome=to_json(outcome))
+        self._database.defer(sql, id=job.id, name=name, outcome=self._storable(outcome))
         self._database.flush()
 
     def finished_calls(self, job: Job) -> list[str]:
@@ -121,7 +125,20 @@ class JobStore:
         return (job, rows[0][1]) if rows and (job := self.get(rows[0][0])) else None
 
     def _select(self, clause: str, **values: object) -> list[Job]:
-        return [Job.from_row(row) for row in self._database.query(f"{_SELECT} {clause}", now=time.time(), **values)]
+        jobs = []
+        for row in self._database.query(f"{_SELECT} {clause}", now=time.time(), **values):
+            if job := Job.from_row(row):
+                jobs.append(job)
+            else:  # left there, it would hold its key
+                logger.warning("Job %s is damaged, and was deleted.", row[0])
+                delete_job(self._database, row[0])
+        return jobs
+
+    def _storable(self, outcome: Json) -> str:
+        document = to_json(outcome)
+        with suppress(StoreError):  # what was paid for still waits for the store to come back
+            return without_forgotten(self._database, document)
+        return document
 
     def _insert(self, job: Job, key_digest: str) -> bool:
         # A row that has expired but not yet been swept would hold the key.

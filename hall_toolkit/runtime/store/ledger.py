@@ -2,19 +2,33 @@
 
 import hashlib
 import json
+import logging
 import time
+from collections.abc import Collection
 from datetime import date
 from typing import Literal
 
+from hall_toolkit.core.results import Json
 from hall_toolkit.runtime.store.database import Database
+from hall_toolkit.runtime.store.forgetting import holds_nothing_forgotten
 
 Payee = Literal["x", "grok", "gemini"]
 PAYEES: tuple[Payee, ...] = ("x", "grok", "gemini")  # each a column of hall_spending
+logger = logging.getLogger(__name__)
 
 
 def digest(*parts: object) -> str:
     """Names a row after keys, questions or tokens without storing them."""
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def read_object(document: str) -> Json | None:
+    """None for a stored document that is damaged."""
+    try:
+        kept = json.loads(document)
+    except (TypeError, ValueError, RecursionError):
+        return None
+    return kept if isinstance(kept, dict) else None
 
 
 def _sharing_a_budget(payee: Payee) -> tuple[Payee, ...]:
@@ -74,8 +88,8 @@ class Ledger:
         spent = self.spent(day)
         return sum(spent[each] for each in _sharing_a_budget(payee))
 
-    def recall(self, key: str, max_age: float) -> tuple[str, float] | None:
-        """The document, and its age in seconds."""
+    def recall(self, key: str, max_age: float, required: Collection[str] = ()) -> tuple[str, float] | None:
+        """The document, and its age in seconds. One that is no JSON object with the `required` keys is as none."""
         now = time.time()
         rows = self._database.execute(
             "SELECT document, stored_at FROM hall_memos"
@@ -84,12 +98,18 @@ class Ledger:
             now=now,
             oldest=now - max_age,
         )
-        return (rows[0][0], max(0.0, now - rows[0][1])) if rows else None
+        if not rows:
+            return None
+        if (kept := read_object(rows[0][0])) is None or not kept.keys() >= set(required):
+            logger.warning("A cached answer is damaged, and will be asked for again.")
+            return None
+        return rows[0][0], max(0.0, now - rows[0][1])
 
     def remember(self, key: str, document: str, seconds: float) -> None:
         now = time.time()
         self._database.defer(
-            "INSERT INTO hall_memos VALUES (:key, :document, :now, :expires_at) ON CONFLICT (digest) DO UPDATE"
+            "INSERT INTO hall_memos SELECT :key, :document, :now, :expires_at"
+            f" WHERE {holds_nothing_forgotten(document)} ON CONFLICT (digest) DO UPDATE"
             " SET document = excluded.document, stored_at = excluded.stored_at, expires_at = excluded.expires_at",
             key=key,
             document=document,

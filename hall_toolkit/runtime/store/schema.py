@@ -34,17 +34,19 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
     ),
     (
         "CREATE TABLE hall_forgotten (digest TEXT PRIMARY KEY)",
-        "CREATE TABLE hall_facts (origin TEXT NOT NULL, hall TEXT NOT NULL, post_id TEXT NOT NULL,"
-        " digest TEXT NOT NULL, first_day TEXT NOT NULL, last_day TEXT NOT NULL, document TEXT NOT NULL,"
-        " PRIMARY KEY (origin, hall, post_id, digest))",
-        "CREATE INDEX hall_facts_days ON hall_facts (origin, first_day)",
-        "CREATE INDEX hall_facts_posts ON hall_facts (post_id)",
+        "CREATE TABLE hall_facts (origin TEXT NOT NULL, hall TEXT NOT NULL, day TEXT NOT NULL, post_id TEXT NOT NULL,"
+        " digest TEXT NOT NULL, document TEXT NOT NULL, reopen_at DOUBLE PRECISION,"
+        " PRIMARY KEY (origin, hall, day, post_id, digest))",
+        "CREATE INDEX hall_facts_post ON hall_facts (post_id)",
+        "CREATE TABLE hall_fact_progress (digest TEXT PRIMARY KEY, document TEXT NOT NULL,"
+        " expires_at DOUBLE PRECISION NOT NULL)",
+        "CREATE INDEX hall_fact_progress_expiry ON hall_fact_progress (expires_at)",
         "CREATE TABLE hall_progress (origin TEXT NOT NULL, name TEXT NOT NULL, revision INTEGER NOT NULL,"
         " document TEXT NOT NULL, PRIMARY KEY (origin, name))",
     ),
 )
 FORMAT_VERSION = len(MIGRATIONS)
-EXPIRING_TABLES = ("hall_cooldowns", "hall_memos", "hall_jobs", "hall_job_calls", "hall_links")
+EXPIRING_TABLES = ("hall_cooldowns", "hall_memos", "hall_jobs", "hall_job_calls", "hall_links", "hall_fact_progress")
 
 
 def read_version(driver: Driver) -> int:
