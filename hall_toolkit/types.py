@@ -11,6 +11,9 @@ from hall_toolkit.core.shapes import (
     DrawRow,
     DrawSource,
     ErrorFields,
+    Fact,
+    FactSource,
+    FactsResult,
     FetchResult,
     GrokResult,
     GrokSource,
@@ -20,6 +23,8 @@ from hall_toolkit.core.shapes import (
     Media,
     NamedHall,
     Post,
+    Review,
+    SearchedHall,
 )
 from hall_toolkit.report.report_state import ReportOutput as ReportState
 
@@ -34,6 +39,9 @@ __all__ = [
     "DrawRow",
     "DrawSource",
     "ErrorFields",
+    "Fact",
+    "FactSource",
+    "FactsResult",
     "FetchResult",
     "GrokResult",
     "GrokSource",
@@ -45,4 +53,6 @@ __all__ = [
     "NamedHall",
     "Post",
     "ReportState",
+    "Review",
+    "SearchedHall",
 ]

@@ -11,7 +11,7 @@ from tests.support.tools import Tools, grok_answer, x_page
 FORKED = """
 import json, multiprocessing, os, threading, time, psutil
 from hall_toolkit import HallToolkit
-from hall_toolkit.toolkit.kit import pipeline_of
+from hall_toolkit.toolkit import pipeline_of
 
 kit = HallToolkit()
 (fetch, grok), database = kit.get_tools(), pipeline_of(kit).database

@@ -207,8 +207,7 @@ def test_results_always_fit_and_stay_whole_when_they_can(shapes):
 
 
 def gemini_of(kit):
-    pipeline = pipeline_of(kit)
-    return GeminiAccess(pipeline.settings, pipeline.keys, pipeline.database, pipeline.transport)
+    return GeminiAccess(pipeline_of(kit))
 
 
 async def test_an_image_goes_as_bytes_with_no_tools_and_its_reading_is_priced(upstream):

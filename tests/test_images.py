@@ -49,7 +49,7 @@ def test_a_photo_is_downloaded_with_no_key_and_read_with_no_tools(read, upstream
     assert outcome["images"] == [{"post_url": outcome["posts"][0]["url"], "url": url, "text": READING, "note": None}]
     assert (run.x_calls, run.usage.model_cost_usd, outcome["model_cost_usd"]) == (1, 0.003, 0.003)
     download, asked = upstream.sent("x")[-1], upstream.body("gemini")
-    assert (download.url.path, leaks_a_key(str(download.headers.raw))) == ("/media/a.png", False)
+    assert (download.url.path, leaks_a_key(str(download.headers.raw))) == ("/media/a", False)
     assert (base64.b64encode(b"pixels").decode() in json.dumps(asked), asked.get("tools")) == (True, None)
     assert "images[].text" in outcome.envelope["untrusted"]["fields"]
 

@@ -73,7 +73,7 @@ async def test_slow_grok_calls_do_not_starve_x(upstream):
 FIRST_PARSE = """
 import copy, mdurl
 from hall_toolkit.display.prose import parser
-from hall_toolkit.evidence.viewer import _parser
+from hall_toolkit.checks.viewer import _parser
 
 def tables():
     rulers = [each.ruler for md in (parser, _parser) for each in (md.core, md.block, md.inline)]

@@ -36,7 +36,7 @@ def test_no_key_reaches_a_trace_a_checkpoint_a_log_a_repr_or_the_store(upstream,
     caplog.set_level(logging.DEBUG)
     upstream.script("x", x_page({"text": f"投稿の本文 {ECHO}"}))
     upstream.script("grok", grok_answer(f"要約の本文 {ECHO}"))
-    tools, saver, tracer = Tools(), InMemorySaver(), RunCollectorCallbackHandler()
+    tools, saver, tracer = Tools(extended=False), InMemorySaver(), RunCollectorCallbackHandler()
     graph, config = (
         create_hall_agent(None, tools.kit, saver),
         {"configurable": {"thread_id": "1"}, "callbacks": [tracer]},

@@ -74,7 +74,7 @@ def test_a_hall_file_replaces_the_list_in_searches_schemas_and_prompts(saved):
         ("[halls.b]\nname = 'B\" OR \"C'", r"\[halls.b\].*name"),
         ('[halls.b]\nname = "B"\naccounts = ["a OR b"]', r"\[halls.b\].*a OR b"),
         ('[halls.b]\nname = "かくう会館"', r"\[halls.b\].*halls.kaku"),
-        ('[hall.b]\nname = "B"', "hall は"),
+        ('[hall.b]\nname = "B"', "hall という項目"),
         ("[halls.b", "TOML"),
     ],
 )

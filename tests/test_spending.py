@@ -128,7 +128,7 @@ def test_a_call_across_midnight_settles_on_its_own_day_and_the_next_day_is_new(u
 
 RACER = """
 import json, sys
-from hall_toolkit.catalog import build_pipeline
+from hall_toolkit.tools import build_pipeline
 from hall_toolkit import Settings
 pipeline = build_pipeline(Settings())
 print(flush=True)

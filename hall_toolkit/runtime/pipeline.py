@@ -76,7 +76,9 @@ class Pipeline:
             return failure(fault, self.keys, log=True)
         if self.settings.demo and DEMO_NOTICE not in data["cautions"]:
             data = data | {"cautions": [*data["cautions"], DEMO_NOTICE]}
-        return Result(self.keys.masker.json(data), tool.untrusted)
+        result = Result(self.keys.masker.json(data), tool.untrusted)
+        runs.record(name, result.flat)
+        return result
 
     def _prepare(self, name: str, raw: object, runs: ActiveRuns, not_before: datetime | None) -> PreparedCall:
         if not (tool := self.tools.get(name)):

@@ -81,7 +81,7 @@ def x_page(*items, **more):
 
 def grok_answer(text="要約です。", *urls, usd=0.1, **more):
     part = {"type": "output_text", "text": text, "annotations": [{"type": "url_citation", "url": url} for url in urls]}
-    output = [{"type": "custom_tool_call"}, {"type": "message", "content": [part]}]
+    output = [{"type": "custom_tool_call", "name": "x_keyword_search"}, {"type": "message", "content": [part]}]
     return {"status": "completed", "output": output, "usage": {"cost_in_usd_ticks": round(usd * 1e10)}, **more}
 
 
