@@ -1,3 +1,5 @@
+import numpy as np
+import pandas as pd
 import pytest
 import time_machine
 
@@ -151,3 +153,24 @@ def test_lists_as_json_text_and_null_as_a_word_are_read_as_meant():
         assert tools.fetch(query="null", halls=halls, username="@null")["query"] == "(null) from:null -is:retweet"
     assert tools.call("lookup_x_posts", {"posts": '["20", 21]'})["missing"] == ["20", "21"]
     assert tools.grok("None", usernames="null")["question"] == "None"
+
+
+@pytest.mark.parametrize(
+    "day",
+    [
+        pd.Timestamp("2026-12-24 23:00"),
+        pd.Timestamp("2026-12-23 15:00", tz="UTC"),
+        np.datetime64("2026-12-24T01:00", "ns"),
+    ],
+)
+def test_pandas_values_mean_what_plain_ones_do(day):
+    given = Tools().fetch(halls=pd.Series(["island"]), date_from=day, date_to=day, max_results=np.int64(10))
+    assert given.data == Tools().fetch(halls=["island"], max_results=10, **days("2026-12-24")).data
+    assert given["date_from"] == "2026-12-24"
+
+
+@pytest.mark.parametrize(
+    "missing", [pd.NaT, np.datetime64("NaT", "s"), pd.NA, float("nan"), pd.DataFrame({"a": [1, 2]})]
+)
+def test_a_missing_date_is_refused_and_never_taken_for_today(missing):
+    assert Tools().fetch(query="抽選", date_from=missing, date_to=missing).code == "invalid_arguments"

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from hall_toolkit.cli.options import in_flags
 from hall_toolkit.testing import SimulatedPost
 from hall_toolkit.types import AgentState
 from tests.support.models import calling, gemini_reply
@@ -152,3 +153,19 @@ def test_chat_keeps_one_thread_and_goes_on_after_a_failure(upstream):
     assert (done.returncode, done.stdout.splitlines()[::2]) == (1, ["答え一", "答え三"])
     asked = [each["parts"][0]["text"] for each in upstream.body("gemini")["contents"] if each["role"] == "user"]
     assert asked == ["問い一", "問い二", "問い三"]
+
+
+def test_an_error_names_flags_and_commands_but_repeats_what_was_typed():
+    old = cli("posts", "抽選", "--date", "2020-01-06").stderr
+    assert (old.startswith("--date: "), "--user" in old, "hall-toolkit grok" in old, "_" in old) == (
+        True,
+        True,
+        True,
+        False,
+    )
+    assert in_flags("halls: 「query」は店舗の一覧にありません。") == "--hall: 「query」は店舗の一覧にありません。"
+
+
+def test_a_repeated_destination_is_refused_before_anything_is_bought(upstream):
+    done = cli("draws", "--out", "a.csv", "--out=b.csv")
+    assert (done.returncode, "--out" in done.stderr, upstream.requests) == (2, True, [])

@@ -27,11 +27,12 @@ from tests.support.tools import FETCH, Tools, grok_answer, post_at, x_page
         ("2027-01-01", "１２／２５", "2026-12-25"),
         ("2027-01-01", "12月25日(金)", "2026-12-25"),
         ("2026-12-31", "1/1", "2027-01-01"),
-        ("2026-12-31", "1/2", "2026-01-02"),
+        ("2026-12-31", "1/31", "2027-01-31"),
+        ("2026-12-31", "2/1", "2026-02-01"),
         ("2026-12-31", "2/29", "2024-02-29"),
     ],
 )
-def test_a_typed_day_is_the_latest_up_to_tomorrow_and_is_said_back(today, typed, meant, capsys):
+def test_a_typed_day_is_the_latest_up_to_a_month_ahead_and_is_said_back(today, typed, meant, capsys):
     with time_machine.travel(datetime.fromisoformat(f"{today} 00:30").replace(tzinfo=JST)):
         assert typed_day(typed) == meant
     assert meant in capsys.readouterr().err

@@ -13,8 +13,9 @@ from hall_toolkit import HallToolkit, create_hall_agent
 from hall_toolkit.agent import thread
 from hall_toolkit.core.results import to_json
 from hall_toolkit.services.gemini import adapter
-from hall_toolkit.services.gemini.access import GeminiAccess
+from hall_toolkit.services.gemini.access import MAX_OUTPUT_TOKENS, GeminiAccess
 from hall_toolkit.services.photos import transcribe
+from hall_toolkit.services.reading_model import ReadingModel
 from hall_toolkit.toolkit import pipeline_of
 from tests.support.models import Scripted, answer, calling, gemini_reply, question
 from tests.support.tools import FETCH, KEYS, Tools, leaks_a_key, x_page
@@ -127,7 +128,7 @@ def test_replies_are_priced_until_the_day_reaches_its_budget(run, upstream):
     assert Tools(daily_budget_usd=1).grok().code == "ok"
 
 
-ESTIMATE = {"gemini_input_usd": 0, "gemini_output_usd": 10}  # $0.04 for any request
+ESTIMATE = {"gemini_input_usd": 0, "gemini_output_usd": 40_000 / MAX_OUTPUT_TOKENS}  # $0.04 for any request
 
 
 @pytest.mark.parametrize("interactions", [False, True])
@@ -166,12 +167,12 @@ async def test_cancelled_requests_use_up_the_day(upstream):
     assert (error["code"], upstream.count("gemini")) == ("daily_budget_exceeded", 2)
 
 
-@pytest.mark.parametrize(("tokens", "sent"), [(4000, 2), (100, 8)])
+@pytest.mark.parametrize(("tokens", "sent"), [(MAX_OUTPUT_TOKENS, 2), (100, 8)])
 def test_parallel_requests_wait_for_those_in_flight_and_stop_at_the_budget(tokens, sent, upstream):
     upstream.script("gemini", *[gemini_reply("回答", tokens=(0, tokens, 0))] * 8)
     states = agent(gemini_daily_budget_usd=0.05, **ESTIMATE).batch([question()] * 8, {"max_concurrency": 8})
     assert (sum(not each["error"] for each in states), upstream.count("gemini")) == (sent, sent)
-    assert Tools().spent(payee="gemini") == pytest.approx(sent * tokens / 100_000)
+    assert Tools().spent(payee="gemini") == pytest.approx(sent * tokens / MAX_OUTPUT_TOKENS * 0.04, abs=1e-5)
 
 
 def test_a_reply_may_be_compressed_but_not_over_8_mib(upstream):
@@ -224,3 +225,27 @@ async def test_an_image_goes_as_bytes_with_no_tools_and_its_reading_is_priced(up
 
 async def test_a_reading_without_a_key_names_it(no_keys):
     assert "GOOGLE_API_KEY" in (await transcribe(gemini_of(HallToolkit()), b"", "image/png")).error.message
+
+
+@pytest.mark.parametrize(
+    "bound", [{}, {"max_output_tokens": 60_000}, {"generation_config": {"max_output_tokens": 900}}]
+)
+def test_a_request_stores_nothing_and_reserves_the_output_that_it_allows(bound, upstream):
+    upstream.script("gemini", {"candidates": []})  # with no usage, so the day keeps the reservation
+    Tools(gemini_input_usd=0, gemini_output_usd=10).kit.model().bind(**bound).invoke("こんにちは")
+    body, cap = upstream.body("gemini"), bound.get("generation_config", bound).get("max_output_tokens", 16_384)
+    assert (body["store"], body["generationConfig"]["maxOutputTokens"]) == (False, cap)
+    assert Tools().spent(payee="gemini") == cap / 100_000
+
+
+@pytest.mark.parametrize(
+    ("reply", "finish", "value"),
+    [('{"n": [1]}', "STOP", {"n": [1]}), ('{"n": [1', "MAX_TOKENS", {}), ("[1]", "STOP", {}), ("無理です", "STOP", {})],
+)
+async def test_the_reading_model_gives_only_a_whole_object_and_always_its_cost(reply, finish, value, upstream):
+    upstream.script("gemini", gemini_reply(reply, finish, (1000, 200, 0)))
+    schema = {"title": "Numbers", "type": "object"}
+    read = await ReadingModel(pipeline_of(Tools().kit)).ask("数を挙げる", {"posts": []}, schema)
+    assert (read.value, bool(read.error), read.was_answered, read.cost_usd) == (value, not value, True, 0.003)
+    config = upstream.body("gemini")["generationConfig"]
+    assert (config["responseJsonSchema"], *config["thinkingConfig"].values()) == (schema, "LOW")

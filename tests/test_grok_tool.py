@@ -107,3 +107,19 @@ def test_urls_with_only_a_comma_between_them_are_both_cited(upstream):
     upstream.script("grok", grok_answer(f"並びは300人（{','.join(urls)}）", *urls))
     outcome = Tools(extended=True).grok()
     assert ([each["cited"] for each in outcome["sources"]], outcome.warns("一覧にないリンク")) == ([True, True], False)
+
+
+@pytest.mark.parametrize(
+    ("call", "counts", "searched"),
+    [
+        ({"type": "web_search_call"}, {"web_search_calls": 2, "x_search_calls": 0}, False),
+        ({"type": "custom_tool_call", "name": "code_execution"}, {"code_interpreter_calls": 1}, False),
+        ({"type": "x_search_call"}, {}, True),
+        ({"type": "custom_tool_call", "name": "x_semantic_search"}, {}, True),
+        ({"type": "reasoning"}, {"x_search_calls": 1}, True),
+    ],
+)
+def test_grok_has_searched_only_if_it_searched_x(call, counts, searched, upstream):
+    reply = grok_answer(usage={"num_server_side_tools_used": 2, "server_side_tool_usage_details": counts})
+    upstream.script("grok", reply | {"output": [call, *reply["output"][1:]]})
+    assert Tools().grok().warns("検索せずに") != searched

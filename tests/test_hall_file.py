@@ -1,13 +1,14 @@
 """What a hall file may say about halls and mutes."""
 
 from dataclasses import replace
-from datetime import time
+from datetime import date, time, timedelta
 from pathlib import Path
 
 import pytest
 
 from hall_toolkit.core.errors import SettingsError
 from hall_toolkit.core.halls import AKIHABARA, Hall, Mute
+from hall_toolkit.core.special_days import special_day_test
 from hall_toolkit.runtime.hall_file import load_halls
 
 
@@ -61,8 +62,36 @@ def test_draw_times(typed):
         ("extend = true\n[halls.island]\n[halls.ISLAND]", "slug"),
         ('extend = true\n[mute]\nword = ["配布"]', r"\[mute\] word "),
         ('extend = true\nmute = ["配布"]', r"\[mute\]"),
+        ('extend = true\nhalls = ["島"]', r"\[halls.<slug>\]"),
+        ('extend = true\n[topics]\naccounts = ["demo"]', r"\[topics\] accounts "),
+        *(
+            (f'extend = true\n[halls.island]\nspecial_days = ["{day}"]', f"special_days の「{day}」")
+            for day in ("32日", "2/30", "第6土曜", "たまに")
+        ),
+        pytest.param("extend = " + "[" * 3000 + "]" * 3000, "入れ子", id="nested"),
+        pytest.param("extend = " + "9" * 5000, "TOML", id="long number"),
     ],
 )
 def test_a_fault_is_named(text, named):
     with pytest.raises(SettingsError, match=named):
         load(text)
+
+
+@pytest.mark.parametrize(
+    ("written", "days"),
+    [
+        ("７の付く日", [7, 17, 27]),
+        ("0のつく日", [10, 20]),
+        ("毎月 8日", [8]),
+        ("ゾロ目", [2, 11, 22]),
+        ("月末", [29]),
+        ("第三金曜日", [18]),
+        ("2月14日", [14]),
+        ("3/14", []),
+    ],
+)
+def test_special_days_of_a_leap_february(written, days):
+    halls = load(f'extend = true\n[halls.island]\nspecial_days = "{written}"\n[topics]\nwords = "抽選会"')
+    assert (halls.halls[0].special_days, halls.topic_words) == ((written,), ("抽選会",))
+    february = (date(2028, 2, 1) + timedelta(days=each) for each in range(29))
+    assert [day.day for day in filter(special_day_test(written), february)] == days

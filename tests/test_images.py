@@ -123,3 +123,9 @@ def test_a_proxy_that_cannot_be_used_for_photos_leaves_the_posts(read, monkeypat
     monkeypatch.setattr("hall_toolkit.services.photos.pool_for", lambda *_: Pool(proxy="gopher://127.0.0.1:1"))
     outcome = read("a")
     assert (len(outcome["posts"]), "通信に失敗" in outcome["images"][0]["note"]) == (1, True)
+
+
+@pytest.mark.parametrize("address", ["a.jpg", "a.jpg:small", "a.jpg?name=small", "a?format=jpg&name=900x900"])
+def test_a_photo_is_fetched_large_in_its_own_format(address, read, upstream):
+    read(f"https://pbs.twimg.com/media/{address}", downloads=[sends(200, b"pixels", PNG)])
+    assert upstream.sent("x")[-1].url.raw_path == b"/media/a?format=jpg&name=large"

@@ -165,8 +165,10 @@ def test_links_that_fuzzing_found(text):
     assert_only_supplied_links_survive(text)
 
 
-def test_a_removal_that_turns_a_code_span_into_a_fence_settles_at_once():
-    assert_only_supplied_links_survive(f"```[a]: r{POST}```")
+def test_a_removal_that_turns_a_code_span_into_a_fence_settles_at_once(monkeypatch):
+    monkeypatch.setattr("hall_toolkit.checks.link_check._PASSES", 2)  # after which punctuation is made full-width
+    assert_only_supplied_links_survive(text := f"```[a]: r{POST}```")
+    assert check_links(text, SuppliedLinks()).text == "```[a]\\: 〔未確認のリンクを削除〕"
 
 
 @settings(max_examples=500)

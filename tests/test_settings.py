@@ -90,3 +90,12 @@ def test_an_unreadable_hall_file_says_why():
     Path("halls.toml").write_text(HALLS, "cp932")
     with pytest.raises(ValueError, match="UTF-8"):
         Tools(halls_file="halls.toml")
+
+
+@pytest.mark.parametrize("placeholder", ["${X_BEARER_TOKEN}", " ${env:X_BEARER_TOKEN} ", "${input:token}"])
+def test_a_placeholder_is_unset_so_the_next_place_is_asked(placeholder, monkeypatch, upstream):
+    monkeypatch.setenv("X_BEARER_TOKEN", placeholder)
+    monkeypatch.setenv("HALL_MAX_ROUNDS", placeholder)
+    assert (Tools().fetch().code, Settings().max_rounds, upstream.requests) == ("x_bearer_missing", 10, [])
+    Path(".env").write_text("X_BEARER_TOKEN=from-the-file\n")
+    assert Settings().x_bearer_token.get_secret_value() == "from-the-file"

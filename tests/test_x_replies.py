@@ -6,7 +6,7 @@ import pytest
 
 from hall_toolkit import run_scope
 from hall_toolkit.services.x import client
-from tests.support.tools import Tools, x_page
+from tests.support.tools import Tools, days, x_page
 
 REFUSAL = (400, {"errors": [{"parameters": {"tweet.fields": ["a"]}, "message": "[tweet.fields] is not one of [...]"}]})
 
@@ -91,3 +91,54 @@ def test_a_missing_id_that_came_as_a_large_number_may_have_been_rounded(sent, wa
 def test_data_that_is_no_list_is_not_an_empty_search(data, upstream):
     upstream.script("x", {"data": data})
     assert Tools().fetch().code == "x_fetch_failed"
+
+
+LOST = {"title": "Internal Error", "resource_type": "tweet", "resource_id": "9"}
+
+
+@pytest.mark.parametrize(
+    ("body", "count", "is_whole"),
+    [
+        (x_page(errors=[LOST]), 1, False),
+        ({"errors": [LOST]}, 0, False),
+        (x_page(errors=[LOST | {"parameter": "referenced_tweets.id"}]), 1, True),
+        (x_page(errors=[{"title": "Forbidden", "resource_type": "user", "parameter": "author_id"}]), 1, True),
+    ],
+)
+def test_a_search_with_posts_withheld_says_so_and_never_that_none_was_found(body, count, is_whole, upstream):
+    upstream.script("x", body)
+    outcome = Tools().fetch()
+    assert (outcome["count"], outcome.warns("抜けがあります"), outcome.warns("0件")) == (count, not is_whole, False)
+
+
+def test_a_post_that_x_failed_to_give_is_not_called_deleted(upstream):
+    upstream.script("x", x_page(errors=[LOST]))
+    outcome = Tools(extended=True).lookup("101", "9")
+    assert (outcome["missing"], outcome.warns("抜けがあります"), outcome.warns("削除済み")) == (["9"], True, False)
+
+
+def too_many(remaining, kind="about:blank"):
+    return lambda handler: handler.answer(429, {"type": kind}, {"x-rate-limit-remaining": remaining})
+
+
+@pytest.mark.parametrize(
+    ("refusals", "code", "sent", "next_code"),
+    [
+        ([too_many("298")], "ok", 2, "ok"),
+        ([too_many("298")] * 2, "x_rate_limit", 2, "ok"),
+        ([too_many("0")], "x_rate_limit", 1, "x_blocked"),
+        ([too_many("298", "https://api.x.com/2/problems/usage-capped")], "x_rate_limit", 1, "x_blocked"),
+    ],
+)
+def test_the_archives_passing_429_is_waited_out_once_and_blocks_nothing(
+    refusals, code, sent, next_code, upstream, monkeypatch
+):
+    monkeypatch.setattr(client, "_ARCHIVE_SPACING_SECONDS", 0)
+    upstream.script("x", *refusals, x_page())
+    tools = Tools(x_archive=True)
+    assert (tools.fetch(query="抽選", **days("2025-01-06")).code, upstream.count("x")) == (code, sent)
+    assert tools.fetch().code == next_code
+
+
+def test_a_name_is_also_searched_as_one_run_of_katakana():
+    assert " OR アキバエスパス OR エスパスアキバ" in Tools(extended=True).fetch(halls="espasu")["query"]

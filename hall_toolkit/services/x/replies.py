@@ -38,6 +38,7 @@ class Page:
     next_token: str
     cost_usd: float
     not_found: list[str]  # ids that X says do not exist; a protected post is not among them
+    unavailable: list[str]  # ids that X says are protected or suspended
 
     @property
     def is_whole(self) -> bool:
@@ -83,11 +84,12 @@ def read_page(body: Json, halls: HallList | None, author: Json | None = None, *,
         )
     cost_usd = x_cost(posts=len(items) + len(referred.keys() - {post["id"] for post in posts}), users=len(users))
     problems = [each for each in list_at(body, "errors") if not _is_about_an_expansion(each)]
-    not_found = [_subject(each) for each in problems if problem_kind(each) == "resource-not-found"]
+    gone = {_subject(each): problem_kind(each) for each in problems if is_lookup and is_gone(each)}
+    not_found = [post_id for post_id, kind in gone.items() if kind == "resource-not-found"]
     if any(not (is_lookup and is_gone(each)) for each in problems):
         cautions.append(WITHHELD)
     next_token = text_at(body, "meta", "next_token")
-    return Page(posts, readable, cautions, next_token, cost_usd, list(filter(is_id, not_found)) if is_lookup else [])
+    return Page(posts, readable, cautions, next_token, cost_usd, not_found, sorted(gone.keys() - {*not_found}))
 
 
 def _subject(problem: object) -> str:
