@@ -3,7 +3,7 @@ from langchain.agents import create_agent
 
 from hall_toolkit import HallToolkit, create_hall_agent
 from hall_toolkit.testing import ScriptedModel, SimulatedServices
-from hall_toolkit.testing.outages import FAILURES
+from hall_toolkit.testing.simulated_services import FAILURES
 from tests.support.models import answer, question
 from tests.support.tools import FETCH, GROK
 

@@ -9,8 +9,7 @@ import time_machine
 
 from hall_toolkit.testing import SimulatedPost, SimulatedServices
 from hall_toolkit.testing.invented_days import posts_about
-from hall_toolkit.testing.invented_photos import words_in
-from hall_toolkit.testing.simulated_posts import HALLS
+from hall_toolkit.testing.simulated_posts import HALLS, words_in
 from tests.support.tools import NOON
 
 TODAY = NOON.date()
@@ -121,7 +120,7 @@ def test_paging_gives_each_post_of_a_busy_day_once_and_newest_first():
         reply = get(services, query="アイランド", start_time=start, max_results=30, **token)
         ids += [int(each["id"]) for each in reply["data"]]
         token = {"next_token": reply["meta"]["next_token"]} if "next_token" in reply["meta"] else None
-    posts = posts_about(services.truth("island", TODAY))
+    posts = services.timeline.between()
     morning = [each for each in posts if "アイランド" in each.text and each.created_at.date() == TODAY]
     assert ids == sorted((int(each.id) for each in morning if each.created_at <= NOON), reverse=True)
     assert len(ids) > 150
@@ -152,7 +151,7 @@ def test_a_busy_day_has_hundreds_of_posts_the_count_in_a_few_and_the_cap_only_in
 
 def test_a_quiet_day_and_its_eve_have_under_thirty_posts():
     evening = (NOON - timedelta(days=4)).replace(hour=17)
-    posts = list(SimulatedServices()._timeline.between(evening, evening + timedelta(hours=31)))
+    posts = list(SimulatedServices().timeline.between(evening, evening + timedelta(hours=31)))
     assert 12 <= len(posts) < 30
 
 

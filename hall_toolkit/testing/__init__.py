@@ -3,13 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from hall_toolkit.testing.simulated_posts import SimulatedPost
+from hall_toolkit.testing.simulated_posts import PlantedFact, SimulatedPost
 from hall_toolkit.testing.simulated_services import SimulatedServices
 
 if TYPE_CHECKING:
     from hall_toolkit.testing.chat_models import ScriptedModel, SimulatedModel
 
-__all__ = ["ScriptedModel", "SimulatedModel", "SimulatedPost", "SimulatedServices"]
+__all__ = ["PlantedFact", "ScriptedModel", "SimulatedModel", "SimulatedPost", "SimulatedServices"]
 
 
 def __getattr__(name: str) -> Any:

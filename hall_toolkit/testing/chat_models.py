@@ -14,9 +14,10 @@ from langchain_core.runnables import Runnable
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import Field, PrivateAttr
 
-from hall_toolkit.testing.outages import STALL
-from hall_toolkit.testing.simulated_services import SimulatedServices
-from hall_toolkit.testing.stand_in import Turn, respond
+from hall_toolkit.testing.simulated_services import STALL, SimulatedServices
+from hall_toolkit.testing.stand_in import Turn, as_object, respond
+from hall_toolkit.testing.stand_in_reader import structured_reply
+from hall_toolkit.testing.timeline import Timeline
 
 Step = str | Sequence[tuple[str, Mapping[str, Any]]]
 
@@ -66,7 +67,8 @@ class SimulatedModelError(Exception):
 class SimulatedModel(BaseChatModel):
     """Picks tools by the question's keywords and quotes their results. It says nothing of how Gemini behaves.
 
-    Given `services`, it fails when they are told to `fail("gemini", …)`.
+    Given `services`, it fails when they are told to `fail("gemini", …)`, and as a reading model it gives what they
+    planted.
     """
 
     services: SimulatedServices | None = Field(default=None, repr=False, exclude=True)
@@ -87,6 +89,9 @@ class SimulatedModel(BaseChatModel):
         return ChatResult(generations=[ChatGeneration(message=reply)])
 
     def _reply(self, messages: list[BaseMessage], declared: list[dict[str, Any]]) -> AIMessage:
+        if len(declared) == 1 and {"facts", "sentences"} & set(declared[0].get("parameters", {}).get("properties", ())):
+            timeline = self.services.timeline if self.services else Timeline()
+            return as_message([(declared[0]["name"], structured_reply(as_object(messages[-1].text), timeline))])
         tools = {tool["name"]: json.dumps(tool, ensure_ascii=False) for tool in declared}
         turn = Turn("\n".join(message.text for message in messages if message.type == "system"), tools)
         for message in messages:

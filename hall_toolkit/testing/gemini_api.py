@@ -4,7 +4,9 @@ import base64
 import json
 from typing import Any
 
-from hall_toolkit.testing.stand_in import Turn, respond
+from hall_toolkit.testing.stand_in import Turn, as_object, respond
+from hall_toolkit.testing.stand_in_reader import structured_reply
+from hall_toolkit.testing.timeline import Timeline
 
 Body = dict[str, Any]
 _SIGNATURE = "c2ltdWxhdGVk"
@@ -25,13 +27,16 @@ def candidate(parts: list[Body], finish: str = "STOP", asked: Body | None = None
     }
 
 
-def answer_gemini(body: Body) -> tuple[int, Body]:
+def answer_gemini(body: Body, timeline: Timeline) -> tuple[int, Body]:
     contents: list[Body] = body["contents"]
     for content, following in zip(contents, [*contents[1:], {"parts": []}], strict=True):
         if _names(content, "functionCall") != _names(following, "functionResponse"):
             return 400, gemini_error(400, "Function responses must follow their calls, one each and in order.")
         if _names(content, "functionCall") and not any("thoughtSignature" in part for part in content["parts"]):
             return 400, gemini_error(400, "Function call is missing a thought_signature.")
+    if body.get("generationConfig", {}).get("responseMimeType") == "application/json":
+        value = structured_reply(as_object(_text(contents[-1])), timeline)
+        return 200, candidate([{"text": json.dumps(value, ensure_ascii=False)}], asked=body)
     reply = respond(_turn(body))
     if isinstance(reply, str):
         return 200, candidate([{"text": reply}], asked=body)

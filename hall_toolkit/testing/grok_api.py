@@ -6,12 +6,32 @@ from datetime import UTC, datetime
 from itertools import islice
 from typing import Any
 
-from hall_toolkit.testing.keywords import keywords
-from hall_toolkit.testing.simulated_posts import JST, SimulatedPost
+from hall_toolkit.testing.simulated_posts import JST, SimulatedPost, short_name
 from hall_toolkit.testing.timeline import Timeline
 
 Body = dict[str, Any]
 _CITED, _SEEN, _READ = 3, 2, 400
+_TOPICS = (
+    ("抽選", "並び"),
+    ("新台", "入替"),
+    ("取材", "来店"),
+    ("結果", "差枚"),
+    ("評判", "雰囲気"),
+    ("設定", "出玉"),
+    ("開店", "告知"),
+)
+_FILLER = re.compile(
+    "一?昨[日夜晩]|今日|本日|明日|前日|当日|今朝|最近|今週|様子|投稿|情報|話題|店舗|各店|状況|秋葉原|アキバ|ホール"
+    "|[0-9０-９]+(?:日前|[年月日])"
+)
+
+
+def keywords(question: str, hall_names: Iterable[str]) -> list[str]:
+    """What a question is about, for the stand-in model too. Empty for one about the halls in general."""
+    known = [word for topic in _TOPICS if any(word in question for word in topic) for word in topic]
+    for name in hall_names:
+        question = question.replace(name, " ").replace(short_name(name), " ")
+    return known or re.findall("[ァ-ヶー]{3,}|[一-龠]{2,}", _FILLER.sub(" ", question))[:5]
 
 
 def refusal(text: str, code: str = "invalid-argument") -> Body:

@@ -1,19 +1,20 @@
-"""Writes the posts about one hall's day, from the evening before to midnight. The same truth gives the same posts."""
+"""Writes the posts about a day, from its announcement to its results. The same truth gives the same posts."""
 
 import random
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple
 
 from hall_toolkit.testing import phrases
-from hall_toolkit.testing.keywords import short_name
-from hall_toolkit.testing.simulated_posts import JST, SimulatedPost, official_account
+from hall_toolkit.testing.simulated_posts import JST, PlantedFact, SimulatedPost, official_account, short_name
 from hall_toolkit.testing.truth import MACHINES, DayTruth
 
 Author = tuple[str, str]
 Span = tuple[int, int]  # minutes from the draw
 _EVE, _BEFORE, _JUST_AFTER, _MORNING, _DAY = (-900, -600), (-75, -3), (1, 40), (5, 130), (45, 830)
+_WEEKDAYS = "月火水木金土日"
 _FULL_WIDTH = str.maketrans("0123456789", "０１２３４５６７８９")
 HOSTILE_ACCOUNT, HOSTILE_LINK = "demo_tsuukou", "https://matome.example/source"
 
@@ -37,10 +38,61 @@ _VOLUMES = {
 
 @lru_cache(maxsize=256)
 def posts_about(truth: DayTruth) -> tuple[SimulatedPost, ...]:
+    """From the evening before to midnight."""
     if truth.reporting == "silent":
         return ()
     day = _Day(truth)
     return (*day.totals(), *day.noise(), *day.news(), *day.official())
+
+
+@lru_cache(maxsize=128)
+def news_about(truths: tuple[DayTruth, ...]) -> tuple[SimulatedPost, ...]:
+    """The plans and results of all the halls' one day, most of which are posted on other days."""
+    day = truths[0].date
+    dates = {"md": f"{day.month}/{day.day}", "weekday": _WEEKDAYS[day.weekday()], "kanji": f"{day.month}月{day.day}日"}
+    own = (post for truth in truths for write in (_plans, _results) for post in write(truth, dates))
+    return (*own, *_list_of_halls([truth for truth in truths if truth.visitor], dates))
+
+
+def _own_account(truth: DayTruth) -> Author:
+    return official_account(truth.hall), f"{truth.hall_name} 公式（架空）"
+
+
+def _planned(fact: PlantedFact, quote: str, date_words: str) -> PlantedFact:
+    return replace(fact, status="announced", quote=quote, date_words=date_words)
+
+
+def _plans(truth: DayTruth, dates: dict[str, str]) -> Iterator[SimulatedPost]:
+    if not truth.announced_on:
+        return
+    (username, name), written = _own_account(truth), "{md}({weekday})".format_map(dates)
+    at = datetime.combine(truth.announced_on, time(11, truth.date.day), JST)
+    lines = {who: line.format(who) for key, line in phrases.PLANNED.items() if (who := getattr(truth, key))}
+    facts = tuple(_planned(truth.fact(who), line, written) for who, line in lines.items())
+    yield SimulatedPost(phrases.PLANS.format(**dates, lines="\n".join(lines.values())), username, at, name, facts=facts)
+    if guest := truth.cancelled_guest:
+        text, fact = phrases.CALLED_OFF.format(**dates, guest=guest), truth.fact(guest)
+        facts = (replace(fact, quote=text.partition("\n")[2], date_words=dates["kanji"]),)
+        yield SimulatedPost(text, username, at + timedelta(hours=5), name, facts=facts)
+
+
+def _list_of_halls(truths: Sequence[DayTruth], dates: dict[str, str]) -> Iterator[SimulatedPost]:
+    if truths:
+        parts = [phrases.LISTED.format(hall=truth.hall_name, visitor=truth.visitor) for truth in truths]
+        facts = (_planned(each.fact(each.visitor), part, dates["md"]) for each, part in zip(truths, parts, strict=True))
+        text = phrases.LIST.format(**dates, halls="\n".join(parts))
+        evening = datetime.combine(truths[0].date - timedelta(days=1), time(19), JST)
+        yield SimulatedPost(text, "demo_matome", evening, "取材まとめ（架空）", facts=tuple(facts))
+
+
+def _results(truth: DayTruth, dates: dict[str, str]) -> Iterator[SimulatedPost]:
+    if truth.kind == "busy":
+        text = phrases.RESULTS.format(**dates, hall=truth.hall_name, coins=truth.net_coins, machine=truth.best_machine)
+        results = [each for each in truth.facts if each.kind == "result"]
+        quotes = (line for each in results for line in text.splitlines() if str(each.value) in line)
+        facts = (replace(each, quote=line, date_words=dates["md"]) for each, line in zip(results, quotes, strict=True))
+        at = datetime.combine(truth.date + timedelta(days=1), time(0, truth.draw_time.minute), JST)
+        yield SimulatedPost(text, "demo_kekka", at, "差枚集計（架空）", facts=tuple(facts))
 
 
 class _Day:
@@ -52,7 +104,7 @@ class _Day:
         self._branches = phrases.OTHER_BRANCHES.get(truth.hall, (f"{short_name(truth.hall_name)}見本町店",))
         self._facts = {
             "md": f"{truth.date.month}/{truth.date.day}",
-            "weekday": "月火水木金土日"[truth.date.weekday()],
+            "weekday": _WEEKDAYS[truth.date.weekday()],
             "count": truth.count,
             "grouped": f"{truth.count:,}",
             "wide": str(truth.count).translate(_FULL_WIDTH),
@@ -126,14 +178,17 @@ class _Day:
         truth = self._truth
         visits = phrases.VISITS if truth.visitor else ()
         machines = phrases.NEW_MACHINES[: 2 if truth.kind == "busy" else 1] if truth.new_machine else ()
+        seen = [self._post(text, (50, 420)) for text in visits]
+        new = [self._post(text, (35, 240), self._dice.choice(phrases.REGULARS)) for text in machines]
+        planted = tuple(replace(each, date_words="本日") for each in truth.facts if each.kind == "new_machine")
         return [
-            *(self._post(text, (50, 420)) for text in visits),
-            *(self._post(text, (35, 240), self._dice.choice(phrases.REGULARS)) for text in machines),
+            *(replace(post, facts=(truth.fact(truth.visitor),)) for post in seen),
+            *(replace(post, facts=planted) for post in new),
         ]
 
     def official(self) -> list[SimulatedPost]:
         truth, posts = self._truth, []
-        author = (official_account(truth.hall), f"{truth.hall_name} 公式（架空）")
+        author = _own_account(truth)
         if truth.has_notice:
             closes = f"{truth.draw_time.hour}:{truth.draw_time.minute:02}"
             photo = phrases.NOTICE_PHOTO.format(
@@ -141,7 +196,9 @@ class _Day:
             )
             evening = datetime.combine(truth.date - timedelta(days=1), time(20, self._dice.randrange(50)), JST)
             text, alt = phrases.NOTICE.format(**self._facts), f"{self._facts['md']} 営業案内"
-            posts.append(SimulatedPost(text, author[0], evening, author[1], alt, image_text=photo))
+            fact = _planned(truth.fact("入場抽選"), f"入場抽選 {closes}", str(self._facts["md"]))
+            facts = (replace(fact, is_in_photo=True),)
+            posts.append(SimulatedPost(text, author[0], evening, author[1], alt, image_text=photo, facts=facts))
         if truth.kind == "busy":
             posts.append(replace(self._post(phrases.VIDEO, (200, 300), author), image_alt="店内の様子", has_video=True))
         return posts

@@ -1,4 +1,4 @@
-"""What the invented accounts say. `days.py` fills in the fields."""
+"""What the invented accounts say. `invented_days.py` fills in the fields."""
 
 NICKNAMES = {
     "island": ("秋葉原アイランド", "アキバのアイランド", "アキバアイランド", "アイランド秋葉原店"),
@@ -121,9 +121,19 @@ VISITS = (
     "{visitor}さん来店の{hall}、通路まで人だらけ",
 )
 NEW_MACHINES = (
-    "{hall}に新台「{new_machine}」が{units}台入っていた",
-    "{hall}の新台、{new_machine}は{units}台。朝から満席",
+    "本日の{hall}、新台「{new_machine}」が{units}台入っていた",
+    "本日導入の{hall}の新台、{new_machine}は{units}台。朝から満席",
 )
 NOTICE = "明日{md}の営業案内です。詳しくは画像をご覧ください。"
 NOTICE_PHOTO = "{md}({weekday}) 営業案内\n開店 10:00\n入場抽選 {draw_time} 締切\n抽選の上限 {cap}名\n集合場所 {place}"
 VIDEO = "本日もご来場ありがとうございます。店内の様子を動画でお届けします。"
+
+# Plans and results: fragments, one to a line. Each line of a pair is quoted for one fact.
+PLANS = "📢{md}({weekday})のお知らせ\n{lines}\n皆さまのご来店をお待ちしております\n#PR"
+PLANNED = {"visitor": "🎥{}取材 開催予定", "cancelled_guest": "🎤{}さん来店予定", "occasion": "🎉{}"}
+CALLED_OFF = "【お詫び】\n{kanji}の{guest}さんの来店は、都合により中止となりました。"
+LIST = (
+    "明日{md}({weekday})の取材まとめ\n\n■モック小山店\n┗模造スロ新聞\n{halls}\n■ダミー会館1020日和田店\n┗仮想パチ倶楽部"
+)
+LISTED = "■{hall}\n┗{visitor}"
+RESULTS = "{md}({weekday}) {hall}\n本日の結果\n\n総差枚{coins:+,}枚\n✅{machine} 全台系\n\n#スロット"

@@ -1,15 +1,40 @@
-"""A post and its photo, as the simulators hold them."""
+"""A post as the simulators hold it, with the facts planted in it and its photo.
+
+A photo is a plain PNG that carries its words in a text chunk, which is where the stand-in model "sees" them.
+"""
 
 import re
+import struct
 import unicodedata
 import zlib
 from dataclasses import KW_ONLY, dataclass, field
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, timedelta, timezone
 from functools import cached_property
 
+Day = date  # for a class with a field named `date`
 JST = timezone(timedelta(hours=9))
 HALLS = {"island": "アイランド秋葉原", "espasu": "エスパス秋葉原", "bigapple": "ビッグアップル秋葉原"}
+PNG = b"\x89PNG\r\n\x1a\n"
+_WORDS = b"iTXtDescription\0\0\0\0\0"
+_SIDE = 16
 _ID_EPOCH_MS = 1288834974657
+
+
+@dataclass(frozen=True)
+class PlantedFact:
+    """What a post says. The stand-in proposes it with `quote` and `date_words`, and `date` is the day meant."""
+
+    hall: str
+    date: Day
+    kind: str
+    status: str
+    name: str | None
+    value: str | None = None
+    until: Day | None = None
+    _: KW_ONLY
+    quote: str = field(default="", compare=False)  # the whole text, if blank
+    date_words: str = field(default="", compare=False)
+    is_in_photo: bool = field(default=False, compare=False)
 
 
 @dataclass(frozen=True)
@@ -27,6 +52,7 @@ class SimulatedPost:
     reply_to: "SimulatedPost | None" = None
     quote_of: "SimulatedPost | None" = None
     edit_of: "SimulatedPost | None" = None
+    facts: tuple[PlantedFact, ...] = ()
 
     @cached_property
     def id(self) -> str:
@@ -65,3 +91,28 @@ def time_in_id(post_id: str) -> datetime:
 def official_account(slug: str) -> str:
     name = f"demo_{slug}"
     return name if re.fullmatch(r"\w{1,15}", name) else f"demo_{zlib.crc32(slug.encode()):x}"
+
+
+def short_name(hall_name: str) -> str:
+    leading_katakana = re.match("[ァ-ヶー]{3,}", hall_name)
+    return leading_katakana[0] if leading_katakana else hall_name
+
+
+def photo_url(post: SimulatedPost) -> str:
+    return f"https://media.demo.invalid/media/{post.id}.png"
+
+
+def words_in(image: bytes) -> str | None:
+    if (start := image.find(_WORDS)) < len(PNG):
+        return None
+    (length,) = struct.unpack(">I", image[start - 4 : start])
+    return image[start + len(_WORDS) : start + 4 + length].decode(errors="replace")
+
+
+def png_of(words: str) -> bytes:
+    header = b"IHDR" + struct.pack(">IIBBBBB", _SIDE, _SIDE, 8, 0, 0, 0, 0)
+    pixels = b"IDAT" + zlib.compress((b"\0" + b"\xdd" * _SIDE) * _SIDE)
+    chunks = (header, _WORDS + words.encode(errors="replace"), pixels, b"IEND")
+    return PNG + b"".join(
+        struct.pack(">I", len(each) - 4) + each + struct.pack(">I", zlib.crc32(each)) for each in chunks
+    )

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,14 +13,45 @@ from typing import Any, get_args
 
 import httpx
 
-from hall_toolkit.testing.gemini_api import answer_gemini
-from hall_toolkit.testing.grok_api import answer_grok
-from hall_toolkit.testing.invented_photos import PNG, answer_media
-from hall_toolkit.testing.outages import FAILURES, STALL
-from hall_toolkit.testing.simulated_posts import HALLS, SimulatedPost
+from hall_toolkit.testing.gemini_api import answer_gemini, candidate, gemini_error
+from hall_toolkit.testing.grok_api import answer_grok, refusal
+from hall_toolkit.testing.simulated_posts import HALLS, PNG, SimulatedPost, png_of
 from hall_toolkit.testing.timeline import InventedTimeline, Timeline
 from hall_toolkit.testing.truth import DayKind, DayTruth
-from hall_toolkit.testing.x_api import XBill, answer_x
+from hall_toolkit.testing.x_api import XBill, answer_x, problem
+
+STALL = 0  # in place of a status: never answer
+# The failures that can be had on demand, each in its service's own shape.
+FAILURES: dict[str, dict[str, tuple[int, dict[str, Any]]]] = {
+    "x": {
+        "bad_key": (401, {"title": "Unauthorized", "type": "about:blank"}),
+        "credits": (402, problem("credits-depleted", "No credits are left.")),
+        "spend_cap": (403, problem("spend-cap-reached", "The spend cap was reached.")),
+        "rate_limit": (429, {"title": "Too Many Requests", "type": "about:blank"}),
+        "monthly_cap": (429, problem("usage-capped", "The monthly cap was reached.")),
+        "outage": (503, {"title": "Service Unavailable", "type": "about:blank"}),
+        "timeout": (STALL, {}),
+    },
+    "grok": {
+        "bad_key": (400, refusal("The API key is not correct.")),
+        "credits": (403, refusal("The team has no credits left.", "permission-denied")),
+        "spend_cap": (429, refusal("The team is over its spending limit.", "resource-exhausted")),
+        "rate_limit": (429, refusal("Too many requests this minute.", "resource-exhausted")),
+        "outage": (200, refusal("No first token arrived.", "unavailable")),
+        "empty": (200, {"status": "completed", "output": [], "usage": {"cost_in_usd_ticks": 10**8}}),
+        "timeout": (STALL, {}),
+    },
+    "gemini": {
+        "bad_key": (400, gemini_error(400, "API key not valid.")),
+        "credits": (429, gemini_error(429, "Your prepayment credits are depleted.")),
+        "rate_limit": (429, gemini_error(429, "The quota is used up.")),
+        "outage": (503, gemini_error(503, "The model is overloaded.")),
+        "empty": (200, candidate([])),
+        "blocked": (200, candidate([], "SAFETY")),
+        "malformed": (200, candidate([], "MALFORMED_FUNCTION_CALL")),
+        "timeout": (STALL, {}),
+    },
+}
 
 
 class SimulatedServices(httpx.AsyncBaseTransport):
@@ -39,7 +71,7 @@ class SimulatedServices(httpx.AsyncBaseTransport):
         if every_day not in (None, *get_args(DayKind)):
             raise ValueError(f"every_day must be one of {get_args(DayKind)}, not {every_day!r}.")
         self._halls = dict(halls)
-        self._timeline = InventedTimeline(self._halls, every_day) if posts is None else Timeline(posts)
+        self.timeline = InventedTimeline(self._halls, every_day) if posts is None else Timeline(posts)
         self._bill = XBill()
         self._failures: dict[str, deque[str]] = {service: deque() for service in FAILURES}
         self.requests: deque[httpx.Request] = deque(maxlen=1000)
@@ -51,11 +83,11 @@ class SimulatedServices(httpx.AsyncBaseTransport):
 
     def truth(self, hall: str, day: date) -> DayTruth:
         """What really happened at a hall on an invented day."""
-        if not isinstance(self._timeline, InventedTimeline):
+        if not isinstance(self.timeline, InventedTimeline):
             raise ValueError("These services hold your own posts, so they know no truth.")
         if hall not in self._halls:
             raise ValueError(f"No hall {hall!r}. Choose from {list(self._halls)}.")
-        return self._timeline.truth(hall, day)
+        return self.timeline.truth(hall, day)
 
     def fail(self, service: str, failure: str, times: int = 1) -> None:
         """Makes the next requests to "x", "grok" or "gemini" fail, as in `fail("x", "rate_limit")`."""
@@ -120,9 +152,16 @@ class SimulatedServices(httpx.AsyncBaseTransport):
     def _answer(self, request: httpx.Request) -> tuple[int, bytes]:
         self.requests.append(request)
         if request.url.path.startswith("/media/"):
-            return answer_media(request.url.path, self._timeline)
+            return self._photo(request.url.path)
         status, body = self._route(request)
         return status, json.dumps(body, ensure_ascii=False).encode()
+
+    def _photo(self, path: str) -> tuple[int, bytes]:
+        named = re.fullmatch(r"/media/([0-9]{1,19})(?:\.png)?", path)
+        post = self.timeline.find(named[1]) if named else None
+        if not post or not (post.has_photo or post.has_video):
+            return 404, b""
+        return 200, png_of(post.image_text or post.image_alt or "")
 
     def _route(self, request: httpx.Request) -> tuple[int, dict[str, Any]]:
         path = request.url.path
@@ -133,10 +172,10 @@ class SimulatedServices(httpx.AsyncBaseTransport):
             return failure
         body = json.loads(request.content) if request.content else {}
         if service == "gemini":
-            return answer_gemini(body)
+            return answer_gemini(body, self.timeline)
         if service == "grok":
-            return answer_grok(path, body, self._timeline, self._halls.values())
-        status, reply = answer_x(path, request.url.params, self._timeline)
+            return answer_grok(path, body, self.timeline, self._halls.values())
+        status, reply = answer_x(path, request.url.params, self.timeline)
         self._bill.charge(reply)
         return status, reply
 

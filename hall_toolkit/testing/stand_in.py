@@ -9,14 +9,13 @@ from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from typing import Any
 
-from hall_toolkit.testing.invented_photos import words_in
-from hall_toolkit.testing.keywords import keywords, short_name
-from hall_toolkit.testing.simulated_posts import HALLS, JST
+from hall_toolkit.testing.grok_api import keywords
+from hall_toolkit.testing.simulated_posts import HALLS, JST, short_name, words_in
 
 Body = dict[str, Any]
 Call = tuple[str, Body]
 FETCH, GROK, LOOKUP = "fetch_hall_x_posts", "investigate_hall_with_grok", "lookup_x_posts"
-DRAWS, IMAGES = "get_hall_draw_counts", "read_post_images"
+DRAWS, IMAGES, FACTS = "get_hall_draw_counts", "read_post_images", "get_hall_facts"
 
 
 @dataclass
@@ -65,10 +64,20 @@ _HALL = re.compile(r"([a-z0-9_-]+)（([^）]+)）")
 _POST_URL = re.compile(r"https://(?:x|twitter)\.com/[A-Za-z0-9_]+/status/[0-9]+")
 _DATE = re.compile(r"(?<![0-9])(?:([0-9]{4})[-/年])?([0-9]{1,2})[-/月]([0-9]{1,2})(?![0-9])")
 _DAYS_AGO = (("一昨日|おととい", 2), ("昨日|昨夜|昨晩|前日", 1), ("今日|本日|今朝|当日", 0))
+_DAYS_AHEAD = (("明後日|あさって", 2), ("明日|あした", 1))
+_WEEKDAYS = "月火水木金土日"
+_KINDS = {
+    "visit": "来店|取材|収録|誰",
+    "event": "周年|イベント",
+    "new_machine": "新台|入替",
+    "notice": "休業|店休",
+    "result": "結果|差枚|全台|末尾",
+}
+_WAS_IT_UNUSUAL = re.compile("多かった[?のか]|少なかった|多い[?の方]|多め|少なめ|いつも|ふだん|普段|平常|珍し")
 
 
 @dataclass(frozen=True)
-class Question:
+class Intent:
     text: str
     halls: list[str]
     today: date
@@ -84,8 +93,20 @@ class Question:
     def is_about_a_count(self) -> bool:
         return bool(re.search("抽選|並び|人数|何人", self.text)) and not self.is_about_a_notice
 
+    @property
+    def kinds(self) -> list[str]:
+        return [kind for kind, words in _KINDS.items() if re.search(words, self.text)]
 
-def read_question(turn: Turn) -> Question:
+    @property
+    def is_about_facts(self) -> bool:
+        return bool(self.kinds or "予定" in self.text) and not self.is_about_a_count
+
+    @property
+    def asks_if_unusual(self) -> bool:
+        return bool(_WAS_IT_UNUSUAL.search(self.text)) and not self.kinds and not re.search("どちら|どの店", self.text)
+
+
+def read_intent(turn: Turn) -> Intent:
     halls = dict(_HALL.findall(turn.tools.get(FETCH) or turn.tools.get(GROK, ""))) or HALLS
     selection = re.search("今回の対象: (.*)", turn.system)
     selected = list(dict(_HALL.findall(selection[1]))) if selection else list(halls)
@@ -99,7 +120,7 @@ def read_question(turn: Turn) -> Question:
         texts = texts[:1]
     named = next(filter(None, (_halls_in(text, halls) for text in texts)), selected)
     days = next(filter(None, (_days_in(text, today) for text in texts)), (today, today) if article else None)
-    return Question(subject, named, today, days, keywords(subject, halls.values()), _POST_URL.findall(turn.question))
+    return Intent(subject, named, today, days, keywords(subject, halls.values()), _POST_URL.findall(turn.question))
 
 
 def _halls_in(text: str, halls: dict[str, str]) -> list[str]:
@@ -111,15 +132,34 @@ def _days_in(text: str, today: date) -> tuple[date, date] | None:
     for year, month, day in _DATE.findall(text):
         with suppress(ValueError):
             written = date(int(year or today.year), int(month), int(day))
-            is_last_year = not year and written > today + timedelta(days=1)
-            days.append(written.replace(year=today.year - 1) if is_last_year else written)
-    for words, ago in _DAYS_AGO:
+            years = [written.year] if year else range(today.year - 1, today.year + 2)
+            dates = [written.replace(year=each) for each in years]
+            days.append(max([each for each in dates if (each - today).days <= 31], default=written))
+    for words, ago in (*_DAYS_AGO, *((words, -ahead) for words, ahead in _DAYS_AHEAD)):
         text, found = re.subn(words, " ", text)
         days += [today - timedelta(days=ago)] * found
+    if not days and (named := _days_of_a_week(text, today)):
+        return named
     if len(days) < 2 and re.search("最近|今週|週間|推移", text):
         last = max(days, default=today)
         days = [last - timedelta(days=6), last]
     return (min(days), max(days)) if days else None
+
+
+def _days_of_a_week(text: str, today: date) -> tuple[date, date] | None:
+    """来週, 土曜, or the rest of 今週 in a question about plans."""
+    is_past = bool(re.search("結果|差枚|全台|抽選|並び|た[?の]", text))
+    weeks = ("来週" in text) - ("先週" in text)
+    monday = today + timedelta(weeks=weeks, days=-today.weekday())
+    if weekday := re.search(f"([{_WEEKDAYS}])曜", text):
+        day = monday + timedelta(days=_WEEKDAYS.index(weekday[1]))
+        if "週" not in text:
+            day += timedelta(weeks=-(day > today) if is_past else day < today)
+        return day, day
+    sunday = monday + timedelta(days=6)
+    if "週末" in text and not is_past:
+        return sunday - _DAY, sunday
+    return (monday, sunday) if weeks else (today, sunday) if "今週" in text and not is_past else None
 
 
 _POSTS_SHOWN = 3
@@ -129,8 +169,16 @@ _NEWS = ("取材|(?<!ご)来店", "新台")
 
 def answer(turn: Turn) -> str:
     rows = sorted(turn.gathered("days"), key=lambda row: not row["sources"])
+    lines = map(_draw, rows)
+    if rows and (question := read_intent(turn)).asks_if_unusual:
+        latest = max((row["date"] for row in rows if row["count"]), default=str(question.today))
+        first = str(question.days[0]) if question.days else latest
+        lines = map(
+            _compared, [row for row in rows if first <= row["date"] and (question.days or row["date"] == first)]
+        )
     parts = [
-        "\n".join(f"- {_draw(row)}" for row in rows),
+        "\n".join(f"- {line}" for line in lines),
+        _facts_found(turn),
         _found(turn),
         "\n".join(f"- {_reading(image)}" for image in turn.gathered("images")),
         *_remarks(turn),
@@ -139,14 +187,16 @@ def answer(turn: Turn) -> str:
 
 
 def summary(evidence: Body) -> str:
-    """For the report: the count, the notice, and one post for each kind of news."""
+    """For the report: the count, the notice, and the day's news."""
     posts, row = _most_telling(evidence["posts"]), evidence.get("draw_count")
     counts = [_draw(row)] if row and row["sources"] else []
     notices = [_reading(image) for image in evidence.get("images", []) if image["text"]][:1]
-    subjects = _NEWS if counts else (r"抽選.{0,3}\d+[人名]", *_NEWS)
+    facts = [_fact(fact) for fact in evidence.get("facts", ()) if not fact["secondhand"]]
+    # Where there are facts they tell the news, since a post may be about another day.
+    subjects = (*(() if counts else [r"抽選.{0,3}\d+[人名]"]), *(() if "facts" in evidence else _NEWS))
     news = [next((post for post in posts if re.search(words, post["text"])), None) for words in subjects]
     quotes = dict.fromkeys(_quote(post) for post in news if post)
-    return "".join([*counts, *notices, *quotes] or map(_quote, posts[:1])) or "投稿は見つかりませんでした。"
+    return "".join([*counts, *notices, *facts, *quotes] or map(_quote, posts[:1])) or "投稿は見つかりませんでした。"
 
 
 def _draw(row: Body) -> str:
@@ -162,6 +212,45 @@ def _draw(row: Body) -> str:
     outcome = "見つかりませんでした" if row["status"] == "not_found" else "確認できていません"
     cause = "".join((row["note"] or "").partition("。")[:2])  # the rest is advice on calling again
     return f"{subject}の人数は{outcome}。{cause}"
+
+
+def _compared(row: Body) -> str:
+    if row["count"] is None:
+        return _draw(row)
+    if not (usual := row.get("usual")):
+        return f"{_draw(row)}同じ種類の日の記録が足りないため、ふだんとは比べられません。"
+    verdict = "多め" if row["count"] > usual["max"] else "少なめ" if row["count"] < usual["min"] else "同じ程度"
+    median = f"{usual['median']:,.1f}".removesuffix(".0")
+    usually = f"{row['hall_name']}の{row['day_type']}の中央値は{median}人です。"
+    return f"{_draw(row)}{usually}この日は、ふだんと比べて{verdict}でした。"
+
+
+_TOLD = {
+    "announced": "予定と投稿されています",
+    "reported": "あったと投稿されています",
+    "cancelled": "中止と投稿されています",
+}
+
+
+def _facts_found(turn: Turn) -> str:
+    if not any("facts" in result for _, result in turn.results):
+        return ""
+    lines = "\n".join(f"- {_fact(fact)}" for fact in turn.gathered("facts"))
+    if not all(row["complete"] for row in turn.gathered("searched")):
+        return f"{lines}\n\nまだ読めていない投稿があるため、ほかにもあるかもしれません。".lstrip()
+    return lines or "読んだ投稿には見つかりませんでした。予定や出来事がないとは限りません。"
+
+
+def _fact(fact: Body) -> str:
+    day, words = date.fromisoformat(fact["date"]), " ".join(filter(None, (fact["name"], fact["value"])))
+    subject = f"{day.month}/{day.day}（{_WEEKDAYS[day.weekday()]}）の{fact['hall_name']}は、"
+    if fact["kind"] == "visit":
+        told = f"{words}の来店・取材が{_TOLD[fact['status']]}"
+    else:
+        before, after = "新台の" * (fact["kind"] == "new_machine"), "は中止" * (fact["status"] == "cancelled")
+        told = f"{before}{words}{after}と投稿されています"
+    source = f"[投稿]({fact['sources'][0]['url']})" if fact["sources"] else "編集部確認"
+    return f"{'画像の読み取り（二次情報）では、' * fact['secondhand']}{subject}{told}（{source}）。"
 
 
 def _people(counted: Body) -> str:
@@ -230,17 +319,22 @@ def respond(turn: Turn) -> str | list[Call]:
 def _next_calls(turn: Turn) -> list[Call]:
     if FETCH not in turn.tools and GROK not in turn.tools:
         return [] if turn.results else [(name, {}) for name in turn.tools if name in turn.question]
-    question = read_question(turn)
+    question = read_intent(turn)
     reads_images = question.is_about_a_notice and IMAGES in turn.tools
     if question.post_urls and LOOKUP in turn.tools:
         opening = (IMAGES, {"posts": question.post_urls[:3]}) if reads_images else _lookup(question.post_urls)
         return [] if turn.results else [opening]
+    if question.asks_if_unusual and DRAWS in turn.tools:  # with the days before, as the demo's history starts empty
+        first, last = question.days or (question.today,) * 2
+        return [] if turn.results else [(DRAWS, {"halls": question.halls, **_period(first - 6 * _DAY, last)})]
     if question.is_about_a_count and DRAWS in turn.tools:
         return _for_a_count(turn, question)
+    if question.is_about_facts and not reads_images and FACTS in turn.tools:
+        return [] if turn.results else [_for_facts(question)]
     return _for_a_notice(turn, question) if reads_images else _for_anything_else(turn, question)
 
 
-def _for_a_count(turn: Turn, question: Question) -> list[Call]:
+def _for_a_count(turn: Turn, question: Intent) -> list[Call]:
     if not turn.results:
         return [(DRAWS, {"halls": question.halls, **_period(*(question.days or (question.today,) * 2))})]
     rows = turn.gathered("days")
@@ -252,14 +346,20 @@ def _for_a_count(turn: Turn, question: Question) -> list[Call]:
     return []
 
 
-def _for_a_notice(turn: Turn, question: Question) -> list[Call]:
+def _for_facts(question: Intent) -> Call:
+    today, kinds = question.today, question.kinds
+    days = question.days or ((today - _DAY, today) if kinds == ["result"] else (today, today + 7 * _DAY))
+    return FACTS, {"halls": question.halls, **_period(*days), **({"kinds": kinds} if kinds else {})}
+
+
+def _for_a_notice(turn: Turn, question: Intent) -> list[Call]:
     if not turn.results:
         return [_search(question, "has:images")]
     notices = [post["url"] for post in turn.posts() if post.get("official") and post.get("media")]
     return [(IMAGES, {"posts": notices[:3]})] if notices and not turn.times_called(IMAGES) else []
 
 
-def _for_anything_else(turn: Turn, question: Question) -> list[Call]:
+def _for_anything_else(turn: Turn, question: Intent) -> list[Call]:
     if not turn.results:
         asked = {"question": turn.question[:500], **_scope(question)}
         return [_search(question, " OR ".join(question.words)), (GROK, asked)]
@@ -272,11 +372,11 @@ def _lookup(urls: list[str]) -> Call:
     return LOOKUP, {"posts": urls[:10]}
 
 
-def _search(question: Question, query: str) -> Call:
+def _search(question: Intent, query: str) -> Call:
     return FETCH, {**({"query": query} if query else {}), **_scope(question)}
 
 
-def _scope(question: Question) -> Body:
+def _scope(question: Intent) -> Body:
     """Today takes in the day before, when its notices were posted."""
     first, last = question.days or (question.today, question.today)
     return {"halls": question.halls, **_period(min(first, question.today - _DAY), last)}

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property, lru_cache
 
-from hall_toolkit.testing.invented_days import posts_about
+from hall_toolkit.testing.invented_days import news_about, posts_about
 from hall_toolkit.testing.simulated_posts import JST, SimulatedPost, time_in_id
-from hall_toolkit.testing.truth import DayKind, DayTruth, invent_truth, scheduled
+from hall_toolkit.testing.truth import PLANNED_DAYS, DayKind, DayTruth, invent_truth, scheduled, with_plans
 
 _DAYS = 30
 _EDIT_WINDOW = timedelta(hours=1)
@@ -45,8 +45,9 @@ class InventedTimeline(Timeline):
     """Writes a day when it is first read, and shows no post before its time."""
 
     def __init__(self, halls: Mapping[str, str], kind: DayKind | None) -> None:
-        self._halls = halls
+        self.halls = halls
         self._kind = kind
+        self._days: dict[date, tuple[SimulatedPost, ...]] = {}
 
     @cached_property
     def _today(self) -> date:
@@ -55,7 +56,8 @@ class InventedTimeline(Timeline):
 
     def truth(self, hall: str, day: date) -> DayTruth:
         kind, reporting = scheduled(hall, day, self._today)
-        return invent_truth(hall, self._halls[hall], day, self._kind or kind, "reported" if self._kind else reporting)
+        truth = invent_truth(hall, self.halls[hall], day, self._kind or kind, "reported" if self._kind else reporting)
+        return with_plans(truth, list(self.halls).index(hall), self._today)
 
     def _around(self, start: datetime | None, end: datetime | None) -> Iterator[SimulatedPost]:
         now = datetime.now(UTC)
@@ -63,10 +65,20 @@ class InventedTimeline(Timeline):
         first, last = (each.astimezone(JST).date() for each in (max(start or oldest, oldest), min(end or now, now)))
         for back in range((last - first).days + 1):
             day = last - timedelta(days=back)
-            truths = tuple(self.truth(hall, each) for hall in self._halls for each in (day, day + timedelta(days=1)))
-            yield from (post for post in _posted_on(day, truths) if post.created_at <= now)
+            yield from (post for post in self._posted_on(day) if post.created_at <= now)
+
+    def _posted_on(self, day: date) -> tuple[SimulatedPost, ...]:
+        if day not in self._days:
+            about = (day + timedelta(days=ahead) for ahead in range(-1, PLANNED_DAYS + 7))
+            self._days[day] = _written(
+                day, tuple(tuple(self.truth(hall, each) for hall in self.halls) for each in about)
+            )
+        return self._days[day]
 
 
 @lru_cache(maxsize=64)
-def _posted_on(day: date, truths: tuple[DayTruth, ...]) -> tuple[SimulatedPost, ...]:
-    return _sorted(post for truth in truths for post in posts_about(truth) if post.created_at.date() == day)
+def _written(day: date, truths: tuple[tuple[DayTruth, ...], ...]) -> tuple[SimulatedPost, ...]:
+    """`truths` has a row for the day before, the day itself, and each that could be announced on it."""
+    near = (post for row in truths[1:3] for truth in row for post in posts_about(truth))
+    news = (post for row in truths if row for post in news_about(row))
+    return _sorted(post for post in (*near, *news) if post.created_at.date() == day)

@@ -7,8 +7,7 @@ from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import Any, NamedTuple
 
-from hall_toolkit.testing.invented_photos import photo_url
-from hall_toolkit.testing.simulated_posts import SimulatedPost, as_searched, time_in_id
+from hall_toolkit.testing.simulated_posts import SimulatedPost, as_searched, photo_url, time_in_id
 from hall_toolkit.testing.timeline import Timeline
 
 _TRAITS: dict[str, Callable[[SimulatedPost], object]] = {
