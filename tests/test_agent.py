@@ -135,7 +135,7 @@ def test_a_turn_resumes_in_a_new_process_on_postgres(postgres, upstream, monkeyp
 
 
 async def test_a_thread_survives_a_run_cancelled_mid_call(upstream):
-    graph, gate = create_hall_agent(checkpointer=InMemorySaver()), upstream.hold("grok")
+    graph, gate = create_hall_agent(None, Tools(extended=False).kit, InMemorySaver()), upstream.hold("grok")
     first = asyncio.create_task(graph.ainvoke(question("アイランドの抽選は？"), THREAD))
     await asyncio.to_thread(wait_for, lambda: upstream.count("grok"))
     first.cancel()
@@ -169,7 +169,9 @@ def test_an_extra_tool_keeps_a_name_that_the_full_set_took_later():
 
 
 def test_it_works_as_a_subgraph_under_a_parents_context(upstream):
-    parent = StateGraph(MessagesState).add_node("halls", create_hall_agent(Scripted([fetch()], "回答")))
+    parent = StateGraph(MessagesState).add_node(
+        "halls", create_hall_agent(Scripted([fetch()], "回答"), Tools(extended=False).kit)
+    )
     parent.add_edge(START, "halls").compile().invoke(question(), context={"selected_halls": "espasu", "user": 1})
     assert upstream.params()["query"] == '(抽選) "エスパス秋葉原" -is:retweet'
 

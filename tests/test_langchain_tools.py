@@ -52,7 +52,7 @@ class TestLookupCalls(Standard, ToolsIntegrationTests):
 
 def test_the_public_names():
     names = ["HallMiddleware", "HallToolkit", "Settings", "check_answer", "create_hall_agent", "create_report_graph"]
-    names += ["run_scope", "show"]
+    names = ["HallError", *names, "run_scope", "show"]
     assert dir(hall_toolkit) == names
     assert all(callable(getattr(hall_toolkit, name)) for name in names)
 
@@ -98,7 +98,12 @@ def test_sync_calls_work_inside_a_running_loop_and_async_calls_across_loops():
 
 def test_the_demo_says_so_and_touches_no_service_or_store(upstream, tmp_path):
     for tool in HallToolkit.demo(Settings(extended=True)).get_tools():
-        assert "架空" in json.loads(tool.invoke(EXAMPLES[tool.name]))["cautions"][-1]
+        assert (
+            "架空"
+            in json.loads(tool.invoke({"posts": ["20"]} if "posts" in tool.args else EXAMPLES.get(tool.name, {})))[
+                "cautions"
+            ][-1]
+        )
     assert not upstream.requests
     assert not list(tmp_path.iterdir())
 

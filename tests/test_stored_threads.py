@@ -1,15 +1,18 @@
-"""Graph threads that an earlier release paused must finish, and buy nothing again."""
+"""Threads that an earlier release paused must finish, and buy nothing again."""
 
 import json
 from pathlib import Path
 
 import pytest
 import time_machine
+from langchain.agents import create_agent
+from langchain.agents.middleware import HumanInTheLoopMiddleware, SummarizationMiddleware
 from langchain_core.messages import messages_from_dict
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command, Interrupt, Send
 
-from hall_toolkit import create_hall_agent
+from hall_toolkit import HallMiddleware, create_hall_agent
+from hall_toolkit.testing import ScriptedModel
 from tests.support.agents import confirm
 from tests.support.models import THREAD, Scripted, answer, fetch, question, replies
 from tests.support.tools import NOON, Tools
@@ -66,3 +69,32 @@ def test_a_paused_thread_keeps_its_budget_and_halls_and_takes_another_turn(upstr
     assert "アイランド秋葉原" in upstream.params()["query"]
     assert (graph.invoke(question(), THREAD)["x_calls"], upstream.count("x")) == (3, 5)
     assert "アイランド秋葉原" not in upstream.params()["query"]
+
+
+POST = "https://x.com/demo_user/status/2136260635656295634"
+APPROVED = Command(resume={"decisions": [{"type": "approve"}]})
+
+
+@pytest.mark.parametrize(
+    ("name", "beside", "resumes", "x_calls"),
+    [
+        ("2-graph", None, [], 1),
+        ("2-middleware", [], [], 1),
+        ("2-approval", [HumanInTheLoopMiddleware({"confirm": True})], [APPROVED], 1),
+        ("2-summarised", [SummarizationMiddleware(Scripted("調べた。"), trigger=("messages", 99))], [], 2),
+    ],
+)
+def test_a_thread_of_the_second_release_resumes_with_its_evidence(name, beside, resumes, x_calls, run, upstream):
+    text = f"抽選は100人でした（[出典]({POST})）。"
+    model, kit, saver = ScriptedModel([text, text]), Tools().kit, saver_with(name)
+    if beside is None:
+        graph = create_hall_agent(model, kit, saver, [confirm])
+    else:
+        graph = create_agent(model, [confirm], middleware=[HallMiddleware(kit), *beside], checkpointer=saver)
+    for resume in [*resumes, Command(resume="はい")]:
+        state = run(graph, resume)
+    assert (answer(state), state["sources"], state["x_calls"], upstream.requests) == (text, [POST], x_calls, [])
+    assert [(claim["text"], claim["verdict"]) for claim in state["claims"]] == [("100人", "matched")]
+    prompt = model.requests[0][0].text
+    assert all(part in prompt for part in ("今回の対象: island", "記事の日付: 2026-12-25", "である調で書く。"))
+    assert answer(run(graph, question())) == text

@@ -318,7 +318,7 @@ class Parent(MessagesState):
     ],
 )
 def test_a_subgraph_keeps_to_both_selections_and_leaves_its_parents_keys(build, parents, contexts, searched, upstream):
-    child = build(Scripted([fetch()], "回答"))
+    child = build(Scripted([fetch()], "回答"), extended=False)
     parent = StateGraph(Parent).add_node("halls", child).add_edge(START, "halls").compile()
     given = {"selected_halls": parents, "article_date": date(2026, 12, 1)}
     state = parent.invoke(question() | given, THREAD, context={"selected_halls": contexts})
@@ -354,20 +354,6 @@ def test_halls_put_in_the_input_or_the_config_are_pointed_out(build):
     with warnings.catch_warnings(action="error", category=UserWarning):
         graph.invoke(question(), THREAD, context=halls)
         graph.invoke(question(), THREAD)
-
-
-def test_an_extra_tool_may_read_a_dict_context_by_attribute(run):
-    @tool
-    def halls(runtime: ToolRuntime[dict]) -> str:
-        """As the first release allowed."""
-        return f"{runtime.context.selected_halls} {runtime.context.article_date} {runtime.context['writer']}"
-
-    state = run(
-        our_graph(Scripted([("halls", {})], "回答"), [halls]),
-        question(),
-        context={"selected_halls": ["island"], "writer": "a"},
-    )
-    assert replies(state)[0].text == "['island'] None a"
 
 
 @each_agent

@@ -1,18 +1,26 @@
 """Ask, check, and repair once: how the graph, the middleware and the report all get a text that may be shown."""
 
-from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, replace
+import re
+from collections.abc import Awaitable, Callable, Mapping
+from copy import copy
+from dataclasses import dataclass, fields, is_dataclass, replace
+from enum import Enum
+from typing import Any, Self
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
+from pydantic import AnyUrl, BaseModel
 
 from hall_toolkit.agent.asking import ModelReply
-from hall_toolkit.checks.checker import CheckedAnswer
+from hall_toolkit.checks.checker import CheckedAnswer, Checker, joined
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.plain_text import one_line
 from hall_toolkit.core.prices import Usage
 from hall_toolkit.core.shapes import Claim, Verdict
 from hall_toolkit.runtime.credentials import Keys
+from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.services.gemini.access import cost_of
+
+_MAY_CLAIM = re.compile(r"[.:@「]|\d.*[^\x00-\x7f]|[^\x00-\x7f].*\d")
 
 # The flag says whether the model may call tools.
 Ask = Callable[[list[BaseMessage], bool], ModelReply]
@@ -25,6 +33,8 @@ class Answer:
     checked: CheckedAnswer
     error: ToolError | None  # why it is not whole
     usage: Usage  # the repair's too
+    texts: Mapping[str, str]  # each of its texts, and what the check made of it
+    structured: object  # checked
 
     @property
     def is_final(self) -> bool:
@@ -41,6 +51,10 @@ class Question:
     may_repair: bool
     may_call: bool = False
 
+    @classmethod
+    def of(cls, pipeline: Pipeline, messages: list[BaseMessage], checker: Checker, *, may_call: bool = False) -> Self:
+        return cls(messages, checker.check, pipeline.keys, pipeline.settings.claim_check == "repair", may_call)
+
     def answer(self, ask: Ask) -> Answer:
         first = self._read(ask(self.messages, self.may_call))
         repair = self._repair_of(first)
@@ -52,13 +66,55 @@ class Question:
         return _better(first, self._read(await ask(repair, False))) if repair else first
 
     def _read(self, reply: ModelReply) -> Answer:
-        checked = self.check(self.keys.masker.content(reply.message.text))
-        return Answer(reply.message, checked, reply.error, Usage(model_cost_usd=cost_of(reply.message)))
+        written = _texts_of(reply)
+        parts = [self.check(self.keys.masker.content(text)) for text in written]
+        texts = {text: part.text for text, part in zip(written, parts, strict=True)}
+        usage = Usage(model_cost_usd=cost_of(reply.message))
+        return Answer(
+            reply.message, joined(parts), reply.error, usage, texts, rewritten(reply.structured, texts.__getitem__)
+        )
 
     def _repair_of(self, first: Answer) -> list[BaseMessage] | None:
         if self.may_repair and first.is_final and needs_repair(first.checked):
             return [*self.messages, first.raw, HumanMessage(repair_request(first.checked))]
         return None
+
+
+def _texts_of(reply: ModelReply) -> list[str]:
+    """The prose, then each string of a structured response. One that came with no call is the message's text."""
+    texts = [str(reply.message.text) if reply.structured is None or reply.message.tool_calls else ""]
+
+    def note(text: str) -> str:
+        texts.append(text)
+        return text
+
+    rewritten(reply.structured, note)
+    return list(dict.fromkeys(texts))
+
+
+def rewritten(value: Any, change: Callable[[str], str]) -> Any:
+    """A structured response with every string changed, at any depth. It is not validated again."""
+    if isinstance(value, Enum):
+        return value
+    if isinstance(value, str | AnyUrl):
+        return value if (changed := change(str(value))) == str(value) else changed
+    if isinstance(value, BaseModel):
+        return value.model_copy(update={name: new for name, old in value if (new := rewritten(old, change)) != old})
+    if is_dataclass(value):
+        twin = copy(value)
+        for each in fields(value):
+            object.__setattr__(twin, each.name, rewritten(getattr(value, each.name), change))  # frozen ones too
+        return twin
+    if isinstance(value, dict):
+        return {_rewritten_key(key, change): rewritten(item, change) for key, item in value.items()}
+    if isinstance(value, list | tuple | set | frozenset):
+        return getattr(value, "_make", type(value))(rewritten(item, change) for item in value)
+    return value
+
+
+def _rewritten_key(key: object, change: Callable[[str], str]) -> object:
+    """Most keys are the schema's names, which must stay. One with a figure or an address in it is the model's."""
+    return change(key) if isinstance(key, str) and _MAY_CLAIM.search(key) else key
 
 
 def _better(first: Answer, second: Answer) -> Answer:

@@ -2,18 +2,14 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from langchain_core.callbacks import BaseCallbackManager
-from langchain_core.language_models import BaseChatModel
+from langchain_core.language_models import LanguageModelLike
 from langchain_core.messages import AIMessage, BaseMessage
-from langchain_core.runnables import Runnable, RunnableConfig, ensure_config
-from langchain_core.runnables.config import var_child_runnable_config
+from langchain_core.runnables import Runnable, RunnableWithFallbacks
 from langchain_core.tools import BaseTool
-from langgraph.constants import TAG_NOSTREAM
 from langgraph.errors import GraphBubbleUp
 
 from hall_toolkit.core.errors import ToolError
@@ -21,8 +17,9 @@ from hall_toolkit.core.masking import Masker
 from hall_toolkit.runtime.credentials import Keys
 from hall_toolkit.runtime.per_process import PerProcess
 from hall_toolkit.runtime.pipeline import Pipeline
-from hall_toolkit.services.gemini.access import GeminiAccess
 from hall_toolkit.services.gemini.failures import explain_exception, explain_reply
+from hall_toolkit.services.reading_model import unstreamed
+from hall_toolkit.toolkit import counted_model, require_model
 
 logger = logging.getLogger(__name__)
 
@@ -33,11 +30,12 @@ Errors = tuple[type[Exception], ...]
 class ModelReply:
     message: AIMessage
     error: ToolError | None
+    structured: object = None  # what a `response_format` parsed from it
 
 
 def ask_unseen(request: Callable[[], AIMessage], keys: Keys, let_through: Errors = ()) -> ModelReply:
     try:
-        with _unstreamed():
+        with unstreamed():
             message = request()
     except Exception as error:
         return _failed(error, keys.masker, let_through)
@@ -46,7 +44,7 @@ def ask_unseen(request: Callable[[], AIMessage], keys: Keys, let_through: Errors
 
 async def aask_unseen(request: Callable[[], Awaitable[AIMessage]], keys: Keys, let_through: Errors = ()) -> ModelReply:
     try:
-        with _unstreamed():
+        with unstreamed():
             message = await request()
     except Exception as error:
         return _failed(error, keys.masker, let_through)
@@ -64,50 +62,52 @@ def _failed(error: Exception, masker: Masker, let_through: Errors) -> ModelReply
     return ModelReply(AIMessage(""), failure)
 
 
-@contextmanager
-def _unstreamed() -> Iterator[None]:
-    """Takes the streaming handlers away, as `astream_events` ignores the tag. The tag stays as a second guard."""
-    config = ensure_config()
-    callbacks = config.get("callbacks")
-    if isinstance(callbacks, BaseCallbackManager):
-        callbacks = callbacks.copy()
-        for handler in [each for each in callbacks.handlers if hasattr(each, "tap_output_aiter")]:
-            callbacks.remove_handler(handler)
-    hidden: RunnableConfig = {**config, "callbacks": callbacks, "tags": [*config.get("tags", []), TAG_NOSTREAM]}
-    token = var_child_runnable_config.set(hidden)
-    try:
-        yield
-    finally:
-        var_child_runnable_config.reset(token)
-
-
 class Model:
     """Give `ask` or `aask` to a `Question`, which checks what they return."""
 
-    def __init__(self, pipeline: Pipeline, given: BaseChatModel | None, tools: Sequence[BaseTool] = ()) -> None:
-        self._gemini = GeminiAccess(pipeline)
-        self._given = given
+    def __init__(
+        self, pipeline: Pipeline, given: LanguageModelLike | str | None, tools: Sequence[BaseTool] = ()
+    ) -> None:
+        if isinstance(given, str):
+            from langchain.chat_models import init_chat_model
+
+            given = init_chat_model(given)
+        if given is not None:
+            require_model(given, "model")
+        self._pipeline = pipeline
+        self._given: Any = given
         self._tools = tools
         self._bound = PerProcess(self._bind)
 
     def ask(self, messages: list[BaseMessage], may_call: bool = False) -> ModelReply:
-        return ask_unseen(lambda: self._bound.get()[may_call].invoke(messages), self._gemini.keys)
+        return ask_unseen(lambda: self._bound.get()[may_call].invoke(messages), self._pipeline.keys)
 
     async def aask(self, messages: list[BaseMessage], may_call: bool = False) -> ModelReply:
         async def request() -> AIMessage:
             bound = await asyncio.to_thread(self._bound.get)
             return await bound[may_call].ainvoke(messages)
 
-        return await aask_unseen(request, self._gemini.keys)
+        return await aask_unseen(request, self._pipeline.keys)
 
     def _bind(self) -> dict[bool, Runnable[Any, AIMessage]]:
-        model = self._given or self._gemini.model()
+        model = self._given or counted_model(self._pipeline)
         if not self._tools:
             return {True: model, False: model}
-        tools_off = model.bind_tools(self._tools, tool_choice="none") if keeps_declarations(model) else model
+        choice = tool_choice_for_none(model)
+        tools_off = model.bind_tools(self._tools, tool_choice=choice) if choice else model
         return {True: model.bind_tools(self._tools), False: tools_off}
 
 
-def keeps_declarations(model: object) -> bool:
-    """With tools off, Gemini still needs those that its history calls. Not every adapter knows `tool_choice="none"`."""
-    return getattr(model, "_llm_type", None) == "chat-google-generative-ai"
+# With thinking on, Claude's adapter drops a plain "none".
+_NO_TOOL: dict[str | None, Any] = {
+    **dict.fromkeys(("chat-google-generative-ai", "openai-chat", "azure-openai-chat"), "none"),
+    "anthropic-chat": {"type": "none"},
+}
+
+
+def tool_choice_for_none(model: object) -> Any:
+    """What turns tools off and keeps them declared, as a history and a prompt cache need. None if it is not known."""
+    if isinstance(model, RunnableWithFallbacks):
+        first, *others = map(tool_choice_for_none, model.runnables)
+        return first if all(each == first for each in others) else None
+    return _NO_TOOL.get(getattr(model, "_llm_type", None))

@@ -43,22 +43,22 @@ class HallContext(PaidArticleContext, DailyArticleContext):
     """The keys that a turn reads. A context of any other type, or with more keys, does as well."""
 
 
-class Brief(TypedDict):
-    """The context, cleaned and kept in state, as a resumed run may not be given it again."""
+class CleanContext(TypedDict):
+    """The context, cleaned."""
 
     selections: list[list[str]]  # the context's, then a parent graph's; a call must keep to each that is not empty
     article_date: str | None
     instructions: str
 
 
-def read_brief(context: object, halls: HallList, parents_halls: object = None) -> Brief:
+def read_context(context: object, halls: HallList, parents_halls: object = None) -> CleanContext:
     """Raises ToolError."""
     given = {name: _value(context, name) for name in HallContext.__annotations__}
     day, instructions = given["article_date"], given["instructions"] or ""
     if not isinstance(instructions, str):
         raise invalid("instructions", "文字列で指定してください。")
     day = day.isoformat() if type(day) is date else day
-    return Brief(
+    return CleanContext(
         selections=[_slugs(each, halls) for each in (given["selected_halls"], parents_halls)],
         article_date=None if is_blank(day) else parse_date(day, "article_date").isoformat(),
         instructions=instructions,

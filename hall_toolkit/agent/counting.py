@@ -1,21 +1,24 @@
-"""Runs one of a turn's tool calls under the turn's limits, finds what it used, and tells streaming clients."""
+"""Runs one of a turn's tool calls under its limits, finds what it used and learnt, and tells streaming clients."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal
 
-from langchain_core.messages import ToolCall, ToolMessage
+from langchain_core.messages import ToolCall, ToolMessage, convert_to_messages
 from langgraph.config import get_stream_writer
 from langgraph.runtime import get_runtime
+from langgraph.types import Command
 from typing_extensions import TypedDict
 
 from hall_toolkit.agent.safe_message import UNPARSED
+from hall_toolkit.agent.state import WorkingState
 from hall_toolkit.agent_runs import counted_in_state
 from hall_toolkit.core.errors import ToolError, invalid
 from hall_toolkit.core.prices import Usage, UsageFields
-from hall_toolkit.core.results import Json, ResponseFormat, Result, read_result
-from hall_toolkit.runtime.run import Run, RunTable, inside
+from hall_toolkit.core.results import Json, ResponseFormat, Result, read_result, text_at
+from hall_toolkit.core.tool_names import ALL_TOOLS
+from hall_toolkit.runtime.run import ActiveRuns, Run, RunTable, inside
 
 
 class CallStarted(TypedDict):
@@ -50,23 +53,44 @@ class CountedCall:
     used_before: Usage
     # Names the calls that start together and share what is left. None when `used_before` holds this call's place.
     wave: str | None
+    evidence_tools: Container[str]
 
     @contextmanager
     def running(self) -> Iterator[Run]:
         """Yields a run that counts this call alone."""
-        turn, own = self._shared_runs() if self.wave else (Run(used=self.used_before), Run())
+        turn, own = self._shared_runs() if self.wave else (Run(used=self.used_before), Run(keeps_results=True))
         get_stream_writer()(call_started(self.call["name"], self.call["args"]))
         with inside(turn, own, *map(Run, self.selections)), counted_in_state():
             yield own
         with _in_progress.locked() as table:
             table.pop((self.wave, self.call["id"]))
 
-    def finish(self, own: Run, output: object) -> UsageFields:
-        error = None
-        if isinstance(output, ToolMessage) and output.status == "error":
-            error = str(read_result(output.text).get("error", output.text))
-        get_stream_writer()(call_finished(self.call["name"], own.usage, error))
-        return own.usage.fields()
+    def finish(self, own: Run, outputs: Sequence[object]) -> Json:
+        """The call's update to the state, but for its reply. Call it while `running`."""
+        name, reply = self.call["name"], self._reply_in(outputs)
+        error = str(read_result(reply.text).get("error", reply.text)) if reply and reply.status == "error" else None
+        get_stream_writer()(call_finished(name, own.usage, error))
+        made = own.results if own.results is not None else []
+        if reply and error is None and name not in dict(made):
+            if name in self.evidence_tools:
+                ActiveRuns().record(name, str(reply.text))
+            elif name in ALL_TOOLS:  # it only bears our tool's name, and this keeps its message from counting
+                made.append((name, ""))
+        records = [
+            {"role": "tool", "name": tool, "tool_call_id": self.call["id"], "content": text} for tool, text in made
+        ]
+        made.clear()  # the run stays in a table
+        return {**own.usage.fields(), "hall_results": records}
+
+    def _reply_in(self, outputs: Sequence[Any]) -> ToolMessage | None:
+        for output in outputs:
+            update = output.update if isinstance(output, Command) else output
+            given: Any = update.get("messages") if isinstance(update, dict) else update
+            for each in given if isinstance(given, list) else [given]:
+                message = convert_to_messages([each])[0] if text_at(each, "role") == "tool" else each
+                if isinstance(message, ToolMessage) and message.tool_call_id == self.call["id"]:
+                    return message
+        return None
 
     def _shared_runs(self) -> tuple[Run, Run]:
         """A tool that interrupts writes nothing to state, and starts again when resumed. Its count waits here."""
@@ -80,10 +104,18 @@ class CountedCall:
                 own = entry.run
                 turn.usage += own.usage
             else:
-                own = Run()
+                own = Run(keeps_results=True)
             table.put([step], turn)
             table.put([in_step, unfinished], own)
         return turn, own
+
+
+def without_turn_keys(command: Command[Any]) -> Command[Any]:
+    """A subagent hands its whole state back. Its calls are counted already, and its rounds and claims are its own."""
+    if command.graph or not isinstance(command.update, dict):
+        return command
+    ours = WorkingState.__annotations__.keys() - {"messages"}
+    return replace(command, update={key: value for key, value in command.update.items() if key not in ours})
 
 
 def unfinished_usage(wave: str, calls: Sequence[ToolCall]) -> Usage:

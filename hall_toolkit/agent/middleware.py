@@ -15,21 +15,22 @@ from langchain.agents.middleware.types import (
     PrivateStateAttr,
 )
 from langchain.agents.structured_output import StructuredOutputError
+from langchain_core.exceptions import ContextOverflowError
 from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from langgraph.prebuilt.tool_node import ToolCallRequest
 from langgraph.runtime import Runtime
-from langgraph.types import Command, Overwrite
+from langgraph.types import Command
 from typing_extensions import TypedDict
 
 from hall_toolkit.agent.answering import Answer, Question
-from hall_toolkit.agent.asking import ModelReply, aask_unseen, ask_unseen, keeps_declarations
-from hall_toolkit.agent.context import Brief
-from hall_toolkit.agent.counting import CountedCall, refusal, unfinished_usage, unreadable_arguments
-from hall_toolkit.agent.state import TurnInput, TurnState, brief_of, calls_used
+from hall_toolkit.agent.asking import Errors, ModelReply, aask_unseen, ask_unseen, tool_choice_for_none
+from hall_toolkit.agent.counting import CountedCall, refusal, unfinished_usage, unreadable_arguments, without_turn_keys
+from hall_toolkit.agent.state import TurnBrief, TurnInput, TurnState, calls_used, upgraded
 from hall_toolkit.agent.thread import last_request
 from hall_toolkit.agent.turn import TurnRules, Update
+from hall_toolkit.checks.evidence import EvidenceTools
 from hall_toolkit.runtime.run import Run
-from hall_toolkit.toolkit import HallToolkit, pipeline_of, tools_of
+from hall_toolkit.toolkit import HallTool, HallToolkit, pipeline_of, tools_of
 from hall_toolkit.tools import driven_by_us
 
 
@@ -43,8 +44,7 @@ _FIELDS: dict[str, Any] = {
     for name, hint in get_type_hints(TurnState, include_extras=True).items()
     if name != "messages"
 } | {
-    "hall_brief": Annotated[Brief, PrivateStateAttr],
-    # The turn's results, which stay evidence after other middleware has summarised them away.
+    "hall_brief": Annotated[TurnBrief, PrivateStateAttr],
     "hall_results": Annotated[list[dict[str, Any]], PrivateStateAttr, operator.add],
 }
 
@@ -56,15 +56,14 @@ MiddlewareState: Any = TypedDict(  # type: ignore[misc]
 _Request = ModelRequest[Any]
 _Response = ModelResponse[Any]
 _ToolOutput = ToolMessage | Command[Any]
-_THEIRS_TO_HANDLE = (StructuredOutputError,)  # `response_format` says whether these are raised
 _GAVE_UP = re.compile(r"Model call failed after \d+ attempts? with ")  # ModelRetryMiddleware says so as the model
 
 
 class HallMiddleware(AgentMiddleware[Any, Any, Any]):
     """Gives an agent the hall tools, their prompt and limits, and checks its links and claims before anyone sees them.
 
-    List it first. `instructions` are added to the prompt, and
-    `allow_links` names hosts that the answer may link to.
+    List it first. `instructions` are added to the prompt, `allow_links` names hosts that the answer may link to, and
+    `evidence_tools` names those of your tools whose results are evidence.
     """
 
     state_schema = MiddlewareState
@@ -75,16 +74,17 @@ class HallMiddleware(AgentMiddleware[Any, Any, Any]):
         *,
         instructions: str | None = None,
         allow_links: Iterable[str] | None = None,
+        evidence_tools: EvidenceTools = (),
     ) -> None:
         pipeline = driven_by_us(pipeline_of(toolkit or HallToolkit()))
         self.tools = tools_of(pipeline)
         self._names = {tool.name for tool in self.tools}
         self._settings, self._keys = pipeline.settings, pipeline.keys
-        self._rules = TurnRules(pipeline, instructions, allow_links)
+        self._rules = TurnRules(pipeline, instructions, allow_links, evidence_tools)
 
     @hook_config(can_jump_to=["end"])
     def before_agent(self, state: Any, runtime: Runtime[Any]) -> Update:
-        update = self._rules.begin(state, runtime.context) | {"hall_results": Overwrite([])}
+        update = self._rules.begin(upgraded(state), runtime.context)
         if state.get("structured_response") is not None:  # a turn that ends here would leave the last one's
             update["structured_response"] = None
         return update | {"jump_to": "end"} if update["error"] else update
@@ -99,7 +99,7 @@ class HallMiddleware(AgentMiddleware[Any, Any, Any]):
                 responses.append(handler(_narrowed(request, messages, may_call)))
                 return _reply_in(responses[-1])
 
-            return ask_unseen(send, self._keys, _THEIRS_TO_HANDLE)
+            return _with_structured(ask_unseen(send, self._keys, _theirs_to_handle(responses)), responses)
 
         return self._conclude(request, question, question.answer(ask), responses)
 
@@ -113,28 +113,27 @@ class HallMiddleware(AgentMiddleware[Any, Any, Any]):
                 responses.append(await handler(_narrowed(request, messages, may_call)))
                 return _reply_in(responses[-1])
 
-            return await aask_unseen(send, self._keys, _THEIRS_TO_HANDLE)
+            return _with_structured(await aask_unseen(send, self._keys, _theirs_to_handle(responses)), responses)
 
         return self._conclude(request, question, await question.aanswer(ask), responses)
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], _ToolOutput]) -> Any:
-        counted = _counted(request)
+        counted = self._counted(request)
         with counted.running() as own:
-            return self._with_usage(self._refusal(request) or handler(request), counted, own)
+            return _with_usage(self._refusal(request) or handler(request), counted, own)
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[_ToolOutput]]
     ) -> Any:
-        counted = _counted(request)
+        counted = self._counted(request)
         with counted.running() as own:
-            return self._with_usage(self._refusal(request) or await handler(request), counted, own)
+            return _with_usage(self._refusal(request) or await handler(request), counted, own)
 
     def _question(self, request: _Request) -> Question:
-        state: Any = request.state
-        in_thread = {message.tool_call_id for message in state["messages"] if isinstance(message, ToolMessage)}
-        summarised = [each for each in state.get("hall_results", []) if each["tool_call_id"] not in in_thread]
+        theirs = {tool.name for tool in request.tools if not isinstance(tool, HallTool | dict)}
+        ours = self._names - theirs  # LangChain lets the caller's namesake replace a middleware's tool
         question = self._rules.question(
-            state, request.messages, self._names, more_evidence=summarised, has_role=bool(request.system_message)
+            upgraded(request.state), request.messages, ours=ours, droppable=ours, has_role=bool(request.system_message)
         )
         # A repair would leave the text and the structured response saying different things.
         return replace(question, may_repair=False) if request.response_format else question
@@ -143,35 +142,52 @@ class HallMiddleware(AgentMiddleware[Any, Any, Any]):
         self, request: _Request, question: Question, answer: Answer, responses: list[_Response]
     ) -> ExtendedModelResponse[Any]:
         first = responses[0] if responses and not answer.error else ModelResponse([])
-        is_structured = first.structured_response is not None
-        message, update = self._rules.conclude(cast(Any, request.state), question, answer, is_structured=is_structured)
-        # LangChain itself answers a call that gives the structured response.
+        # LangChain itself answers a call that gives the structured response, and quotes the model as it does.
+        replies = [each for each in first.result if isinstance(each, ToolMessage)]
+        structured_by = {each.name or "" for each in replies}
+        message, update = self._rules.conclude(cast(Any, request.state), question, answer, structured_by)
         called = {call["id"] for call in message.tool_calls}
-        replies = [each for each in first.result if isinstance(each, ToolMessage) and each.tool_call_id in called]
-        if not is_structured:  # its complaint quotes the model, and must not pass for a tool's result
-            replies = [each.model_copy(update={"status": "error"}) for each in replies]
+        replies = [_requoted(each, first, answer) for each in replies if each.tool_call_id in called]
         if last_round := last_request(request.state["messages"]):
             update |= (unfinished_usage(_wave_of(request.state), last_round.tool_calls) + answer.usage).fields()
-        response = ModelResponse([message, *replies], first.structured_response)
-        return ExtendedModelResponse(response, Command(update=update))
+        return ExtendedModelResponse(ModelResponse([message, *replies], answer.structured), Command(update=update))
+
+    def _counted(self, request: ToolCallRequest) -> CountedCall:
+        state = upgraded(request.state)
+        selections, named = state["hall_brief"]["selections"], self._rules.evidence_tools
+        return CountedCall(request.tool_call, selections, calls_used(state), _wave_of(state), named)
 
     def _refusal(self, request: ToolCallRequest) -> ToolMessage | None:
         error = unreadable_arguments(request.tool_call)
         return refusal(request.tool_call, error, self._settings.response_format) if error else None
 
-    def _with_usage(self, output: Any, counted: CountedCall, own: Run) -> Any:
-        update: Update = dict(counted.finish(own, output))
-        if not isinstance(output, ToolMessage):
-            return [Command(update=update), *(output if isinstance(output, list) else [output])]
-        if output.name in self._names and output.status != "error":
-            result = {
-                "role": "tool",
-                "name": output.name,
-                "tool_call_id": output.tool_call_id,
-                "content": output.content,
-            }
-            update["hall_results"] = [result]
+
+def _with_usage(output: Any, counted: CountedCall, own: Run) -> Any:
+    """One `Command` wherever it can be, which is all that middleware around ours expects."""
+    outputs = output if isinstance(output, list) else [output]
+    update = counted.finish(own, outputs)
+    if isinstance(output, ToolMessage):
         return Command(update={"messages": [output], **update})
+    outputs = [without_turn_keys(each) if isinstance(each, Command) else each for each in outputs]
+    if isinstance(output, Command) and not output.graph and isinstance(output.update, dict | None):
+        return replace(output, update={**(outputs[0].update or {}), **update})
+    return [Command(update=update), *outputs]
+
+
+def _theirs_to_handle(responses: list[_Response]) -> Errors:
+    """`response_format` says what is raised, and a summary may mend an overflow. A failed repair is no error."""
+    return () if responses else (StructuredOutputError, ContextOverflowError)
+
+
+def _with_structured(reply: ModelReply, responses: list[_Response]) -> ModelReply:
+    return reply if reply.error else replace(reply, structured=responses[-1].structured_response)
+
+
+def _requoted(reply: ToolMessage, response: _Response, answer: Answer) -> ToolMessage:
+    if answer.structured is None:  # a complaint
+        return reply.model_copy(update={"status": "error"})
+    quoted = reply.text.replace(str(response.structured_response), str(answer.structured))
+    return reply.model_copy(update={"content": quoted})
 
 
 def _narrowed(request: _Request, messages: list[BaseMessage], may_call: bool) -> _Request:
@@ -180,8 +196,8 @@ def _narrowed(request: _Request, messages: list[BaseMessage], may_call: bool) ->
     if may_call:
         return request
     # With a response format, LangChain forces a call, which must then be the one that answers.
-    if keeps_declarations(request.model) and not request.response_format:
-        return request.override(tool_choice="none")
+    if (choice := tool_choice_for_none(request.model)) and not request.response_format:
+        return request.override(tool_choice=choice)
     return request.override(tools=[], tool_choice=None)
 
 
@@ -194,8 +210,3 @@ def _reply_in(response: _Response) -> AIMessage:
 
 def _wave_of(state: Any) -> str:
     return getattr(last_request(state["messages"]), "id", None) or "unnamed"
-
-
-def _counted(request: ToolCallRequest) -> CountedCall:
-    state = request.state
-    return CountedCall(request.tool_call, brief_of(state)["selections"], calls_used(state), _wave_of(state))

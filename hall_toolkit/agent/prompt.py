@@ -1,9 +1,9 @@
 """The agent's system prompt, and how any model is told to write about posts."""
 
 from collections.abc import Iterable, Mapping
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 
-from hall_toolkit.core.dates import day_label, now_jst
+from hall_toolkit.core.dates import day_label
 from hall_toolkit.core.errors import Service
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.runtime.tool import AnyTool
@@ -30,24 +30,29 @@ _BESIDE_A_ROLE = "パチスロ店について X 上の情報を調べ、それ�
 _SEARCH_RULES = """\
 - 互いに依存しない呼び出しは一度にまとめます。複数の店舗は halls で、複数の語は OR で1回にまとめられます。
 - 結果の cautions を読み、読者が誤解しそうな点は回答にも書きます。
-- 引数の誤りは直して呼び直せます。それ以外のエラーや同じ検索は繰り返しません。"""
+- 引数の誤りは直して呼び直せます。それ以外のエラーや同じ検索は繰り返しません。
+- ツールを使えなくなったら、それまでの結果だけで回答し、調べきれなかった点を添えます。"""
 
 
 def system_prompt(
     halls: HallList,
     *,
+    now: datetime,
     selected: HallList | None,
     article_date: date | None,
     tools: Iterable[AnyTool],
-    calls_left: Mapping[Service, int] | None,
+    calls: Mapping[Service, int],
     instructions: Iterable[str],
     has_role: bool,
 ) -> str:
-    """With no `calls_left`, tools are off. With `has_role`, someone else's prompt says who the model is."""
+    """The same for a whole turn, so that a vendor's prompt cache hits and signed thinking stays valid.
+
+    With `has_role`, someone else's prompt says who the model is.
+    """
     sections = [
         _BESIDE_A_ROLE if has_role else _ROLE,
-        "## 前提\n" + "\n".join(f"- {fact}" for fact in _facts(halls, selected, article_date)),
-        f"## 調べ方\n{_how_to_search(tools, calls_left)}",
+        "## 前提\n" + "\n".join(f"- {fact}" for fact in _facts(halls, now, selected, article_date)),
+        f"## 調べ方\n{_how_to_search(tools, calls)}",
         f"## 書き方\n{WRITING_RULES}",
     ]
     if added := "\n".join(filter(None, map(str.strip, instructions))):
@@ -55,8 +60,7 @@ def system_prompt(
     return "\n\n".join(sections)
 
 
-def _facts(halls: HallList, selected: HallList | None, day: date | None) -> list[str]:
-    now = now_jst()
+def _facts(halls: HallList, now: datetime, selected: HallList | None, day: date | None) -> list[str]:
     facts = [f"現在は日本時間で {day_label(now.date())}{now:%H:%M}（{now.date()}）です。", f"店舗: {halls.describe()}"]
     if accounts := [f"{hall.name} は @{account}" for hall in halls for account in hall.accounts]:
         facts.append(f"公式アカウント: {'、'.join(accounts)}。ほかのユーザー名を推測で指定してはいけません。")
@@ -70,9 +74,7 @@ def _facts(halls: HallList, selected: HallList | None, day: date | None) -> list
     return facts
 
 
-def _how_to_search(tools: Iterable[AnyTool], left: Mapping[Service, int] | None) -> str:
-    if left is None:
-        return "ツールはもう使えません。ここまでの結果だけで回答し、調べきれなかった点を添えてください。"
-    budget = f"- 呼び出しは有料で、この質問で使えるのは X があと{left['x']}回、Grok があと{left['grok']}回です。"
+def _how_to_search(tools: Iterable[AnyTool], calls: Mapping[Service, int]) -> str:
+    budget = f"- 呼び出しは有料で、この質問で使えるのは合計で X が{calls['x']}回、Grok が{calls['grok']}回までです。"
     in_order = sorted(tools, key=lambda tool: not tool.is_first_choice)
     return "\n".join([budget, *(tool.guidance for tool in in_order), _SEARCH_RULES])

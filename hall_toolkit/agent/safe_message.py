@@ -1,20 +1,26 @@
 """A model's reply, made safe to show and to act on."""
 
+import json
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Container, Sequence
+from difflib import SequenceMatcher
+from itertools import accumulate, pairwise
 from typing import Any
 
 from langchain_core.messages import AIMessage, ToolCall
 
-from hall_toolkit.agent.answering import Answer, Question
+from hall_toolkit.agent.answering import Answer, Question, rewritten
 from hall_toolkit.checks.link_check import check_links
 from hall_toolkit.checks.supplied_links import SuppliedLinks
 from hall_toolkit.core.errors import ToolError
-from hall_toolkit.core.results import map_strings
+from hall_toolkit.core.results import map_strings, text_at
 
 FAILURE = "hall_failure"  # in `response_metadata`, on a message that explains why there is no whole answer
 UNPARSED = "unparsed_arguments"
 _CALL_BLOCKS = ("tool_call", "tool_use", "function_call")
+_ABOUT_THE_TEXT = ("annotations", "citations", "parsed")  # keys of a block that a change to its text makes wrong
+
+_Change = Callable[[Any], Any]
 
 
 def calls_of(message: AIMessage) -> list[ToolCall]:
@@ -36,44 +42,101 @@ def safe_message(
     answer: Answer,
     question: Question,
     *,
-    calls: Sequence[ToolCall] = (),
-    error: ToolError | None = None,
-    notice: str | None = None,
+    calls: Sequence[ToolCall],
+    error: ToolError | None,
+    notice: str | None,
+    structured_by: Container[str],
 ) -> AIMessage:
-    raw, masker = answer.raw, question.keys.masker
-    problem = str(failure_message(error).text) if error else None
-    text = "\n\n".join(filter(None, [answer.checked.text, problem, notice]))
+    raw = answer.raw
+
+    def checked(value: object) -> Any:
+        """A string that parsing changed or dropped has not been checked yet."""
+        return rewritten(value, lambda text: answer.texts.get(text) or question.check(text).text)
+
+    def safe_calls(value: Any) -> Any:
+        if answer.structured is not None:
+            value = _with_arguments(value, structured_by, checked)
+        return map_strings(value, question.keys.masker.content)
+
+    if answer.structured is not None and not calls:  # the text is the response, as JSON
+        text = _as_json(raw.text, checked)
+    else:
+        problem = str(failure_message(error).text) if error else None
+        text = "\n\n".join(filter(None, [answer.checked.text, problem, notice]))
+    thoughts = {name: value for name, value in raw.additional_kwargs.items() if _is_thinking(name)}
     return raw.model_copy(
         update={
             "id": str(uuid.uuid4()),  # a cached or scripted reply may repeat an id, and would replace its twin
-            "content": _content(raw, text, question, keep_calls=bool(calls)),
-            "tool_calls": map_strings(list(calls), masker.content),
+            "content": _content(raw, text, question, safe_calls if calls else None),
+            "tool_calls": safe_calls(list(calls)),
             "invalid_tool_calls": [],
-            "additional_kwargs": map_strings(raw.additional_kwargs, masker.content) if calls else {},
+            "additional_kwargs": (safe_calls(raw.additional_kwargs) if calls else {}) | thoughts,
             "response_metadata": raw.response_metadata | ({FAILURE: True} if error else {}),
         }
     )
 
 
-def _content(raw: AIMessage, text: str, question: Question, *, keep_calls: bool) -> str | list[Any]:
-    """Changes as little as it can, because blocks carry thought signatures."""
+def _with_arguments(value: Any, tools: Container[str], change: _Change) -> Any:
+    """Changes those tools' arguments, in each of the copies that adapters keep of a call."""
+    if isinstance(value, list):
+        return [_with_arguments(each, tools, change) for each in value]
+    if not isinstance(value, dict):
+        return value
+    if text_at(value, "name") not in tools:
+        return {key: _with_arguments(each, tools, change) for key, each in value.items()}
+    copies = {key: value[key] for key in ("args", "input", "arguments", "partial_json") if value.get(key)}
+    return value | {
+        key: _as_json(each, change) if isinstance(each, str) else change(each) for key, each in copies.items()
+    }
+
+
+def _as_json(text: str, change: _Change) -> str:
+    try:
+        return json.dumps(change(json.loads(text)), ensure_ascii=False)
+    except ValueError:
+        return str(change(text))
+
+
+def _content(raw: AIMessage, text: str, question: Question, safe_calls: _Change | None) -> str | list[Any]:
+    """Every block that stays keeps its place, its id and its signature. With no `safe_calls`, calls are dropped."""
     if isinstance(raw.content, str):
         return text
     blocks = [{"type": "text", "text": block} if isinstance(block, str) else block for block in raw.content]
-    texts = [block for block in blocks if block.get("type") == "text"]
-    others = [
-        block
-        for block in blocks
-        if block.get("type") != "text"
-        and (keep_calls if block.get("type") in _CALL_BLOCKS else not _links_out(block, question))
+    if not any(block.get("type") == "text" for block in blocks):
+        blocks.append({"type": "text", "text": ""})
+    shares = iter(_shared_out(text, [text_at(block, "text") for block in blocks if block.get("type") == "text"]))
+    kept = []
+    for block in blocks:
+        kind = text_at(block, "type")
+        if kind == "text":
+            if (share := next(shares)) != block.get("text"):
+                block = {key: value for key, value in block.items() if key not in _ABOUT_THE_TEXT} | {"text": share}
+            kept += [block] if share or "id" in block or "extras" in block else []
+        elif kind in _CALL_BLOCKS:
+            kept += [safe_calls(block)] if safe_calls else []
+        elif _is_thinking(kind) or not _links_out(block, question):
+            kept.append(block)
+    return kept
+
+
+def _shared_out(checked: str, texts: list[str]) -> list[str]:
+    """Cuts the checked text where the blocks were cut. They are checked as one, since a link may span two."""
+    whole = "".join(texts)
+    if checked == whole or len(texts) == 1:
+        return texts if checked == whole else [checked]
+    runs = SequenceMatcher(None, whole, checked).get_matching_blocks()
+    cuts = [
+        next((run.b + max(0, start - run.a) for run in runs if start < run.a + run.size), len(checked))
+        for start in accumulate(map(len, texts[:-1]))
     ]
-    if text == raw.text and len(texts) + len(others) == len(blocks):
-        return raw.content
-    extras = {name: value for block in texts for name, value in block.items() if name == "extras"}
-    return [*others, {"type": "text", "text": text, **extras}] if text else others
+    return [checked[start:end] for start, end in pairwise([0, *cuts, len(checked)])]
+
+
+def _is_thinking(name: str) -> bool:
+    return "thinking" in name or "reasoning" in name
 
 
 def _links_out(block: dict[str, Any], question: Question) -> bool:
-    """For reasoning and media blocks, which some viewers show."""
-    shown = " ".join(str(block.get(name, "")) for name in ("thinking", "reasoning", "url", "image_url"))
+    """For media blocks, which some viewers show."""
+    shown = " ".join(str(block.get(name, "")) for name in ("url", "image_url"))
     return "image" in str(block.get("type")) or bool(question.check(shown).removed_links)

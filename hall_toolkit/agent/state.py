@@ -1,15 +1,18 @@
 """What an agent keeps about the present turn."""
 
 import operator
-from typing import Annotated, NotRequired
+from typing import Annotated, Any, NotRequired
 
 from langchain_core.messages import AnyMessage, ToolMessage
 from langgraph.graph import add_messages
 from typing_extensions import TypedDict
 
-from hall_toolkit.agent.context import Brief
+from hall_toolkit.agent.context import CleanContext
+from hall_toolkit.core.dates import now_jst
+from hall_toolkit.core.errors import Service
 from hall_toolkit.core.prices import Usage, add_usd
-from hall_toolkit.core.shapes import Claim, ErrorFields
+from hall_toolkit.core.results import Json
+from hall_toolkit.core.shapes import Claim, ErrorFields, Review
 from hall_toolkit.runtime.run import ActiveRuns, Run
 
 
@@ -34,22 +37,39 @@ class TurnState(TypedDict):
     sources: list[str]
     removed_links: list[str]
     claims: list[Claim]
+    review: Review | None
     error: ErrorFields | None
     selected_halls: list[str]
     article_date: str | None
 
 
+class TurnBrief(CleanContext):
+    """What is fixed as a turn starts. It is kept in state, as a resumed run may not be given its context again."""
+
+    started_at: str
+    calls: dict[Service, int]  # the most that the turn may make
+
+
 class WorkingState(TurnState):
-    hall_brief: Brief
+    hall_brief: TurnBrief
+    # The thread's evidence as it was made, in the form of tool messages. No other middleware moves or rewrites it.
+    hall_results: Annotated[list[Json], operator.add]
     # Replies that were ready before an earlier call's. Gemini needs them in the order of the calls.
     held_replies: Annotated[list[ToolMessage], operator.add]
 
 
-def brief_of(state: WorkingState) -> Brief:
-    """A thread that version 0.1 paused has only the public keys."""
-    return state.get("hall_brief") or Brief(
-        selections=[state.get("selected_halls", [])], article_date=state.get("article_date"), instructions=""
-    )
+def upgraded(stored: Any) -> Any:
+    """A state, or a task of the graph, in today's shape. Nothing else knows what earlier releases paused.
+
+    The first release had no brief, and the second's had no clock or allowance. Neither recorded every result, so those
+    are read from the thread, as they are for a history that a caller passes in.
+    """
+    selections = [stored.get("selected_halls", [])]
+    if "messages" not in stored:
+        return {"selections": selections} | stored
+    brief = {"selections": selections, "article_date": stored.get("article_date"), "instructions": ""}
+    brief |= {"started_at": now_jst().isoformat(), "calls": {}}
+    return {"hall_results": [], **stored, "hall_brief": brief | stored.get("hall_brief", {})}
 
 
 def calls_used(state: TurnState) -> Usage:
@@ -58,4 +78,4 @@ def calls_used(state: TurnState) -> Usage:
 
 def runs_of(state: WorkingState) -> ActiveRuns:
     """The turn so far, inside any `run_scope`."""
-    return ActiveRuns(Run(used=calls_used(state)), *map(Run, brief_of(state)["selections"]))
+    return ActiveRuns(Run(used=calls_used(state)), *map(Run, state["hall_brief"]["selections"]))

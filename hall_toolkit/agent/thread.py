@@ -8,11 +8,13 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, ToolMessage
 
+from hall_toolkit.checks.checker import MAX_CHARACTERS
 from hall_toolkit.core.results import map_strings, to_json
 from hall_toolkit.core.tool_names import ALL_TOOLS
 
 _INTERRUPTED = to_json({"error": "この呼び出しは中断されたため、結果がありません。"})
 _OMITTED = to_json({"note": "前のターンの結果は省略しました。必要なら調べ直してください。"})
+_REFUSED = "（長すぎたため、この質問は受け付けられませんでした。）"
 
 
 def for_model(messages: Sequence[BaseMessage], droppable: Container[str], rounds: int) -> list[BaseMessage]:
@@ -28,7 +30,7 @@ def for_model(messages: Sequence[BaseMessage], droppable: Container[str], rounds
     for i, message in enumerate(messages):
         if isinstance(message, ToolMessage):
             continue
-        shown.append(message)
+        shown.append(message.model_copy(update={"content": _REFUSED}) if is_too_long(message) else message)
         if isinstance(message, AIMessage):
             replies = replies_after(messages, i)
             for call in message.tool_calls:
@@ -39,6 +41,10 @@ def for_model(messages: Sequence[BaseMessage], droppable: Container[str], rounds
                     reply = reply.model_copy(update={"content": _OMITTED})
                 shown.append(reply)
     return _within_size(shown)
+
+
+def is_too_long(message: BaseMessage) -> bool:
+    return isinstance(message, HumanMessage) and len(message.text) > MAX_CHARACTERS
 
 
 def _within_size(shown: list[BaseMessage]) -> list[BaseMessage]:

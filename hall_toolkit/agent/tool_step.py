@@ -6,8 +6,8 @@ none that finished.
 """
 
 from collections import Counter
-from collections.abc import Sequence
-from typing import Any, NotRequired, TypedDict
+from collections.abc import Container, Sequence
+from typing import Any, TypedDict
 
 from langchain_core.messages import AIMessage, ToolCall, ToolMessage
 from langchain_core.runnables import Runnable, RunnableConfig, RunnableLambda
@@ -15,8 +15,8 @@ from langchain_core.tools import BaseTool
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, Overwrite
 
-from hall_toolkit.agent.counting import CountedCall, refusal, unreadable_arguments
-from hall_toolkit.agent.state import WorkingState, brief_of, calls_used, runs_of
+from hall_toolkit.agent.counting import CountedCall, refusal, unreadable_arguments, without_turn_keys
+from hall_toolkit.agent.state import WorkingState, calls_used, runs_of, upgraded
 from hall_toolkit.agent.thread import replies_after
 from hall_toolkit.core.errors import Service
 from hall_toolkit.core.prices import Usage
@@ -27,8 +27,7 @@ from hall_toolkit.runtime.run import Run
 
 class Task(TypedDict):
     call: ToolCall
-    selections: NotRequired[list[list[str]]]
-    selected_halls: NotRequired[list[str]]  # in its place, in a thread that version 0.1 paused
+    selections: list[list[str]]
     used: list[int]  # the X and Grok calls that come before this one
     wave: str
     is_early: bool  # an earlier call has to wait for a later wave
@@ -41,9 +40,9 @@ def unanswered_calls(state: WorkingState) -> list[ToolCall]:
     return [call for call in getattr(messages[position], "tool_calls", []) if call["id"] not in answered]
 
 
-def next_wave(pipeline: Pipeline, state: WorkingState) -> list[Task]:
+def next_wave(pipeline: Pipeline, state: WorkingState, ours: Container[str]) -> list[Task]:
     runs = runs_of(state)
-    before, selections = calls_used(state), brief_of(state)["selections"]
+    before, selections = calls_used(state), state["hall_brief"]["selections"]
     left = pipeline.calls_left(runs)
     held = {reply.tool_call_id for reply in state.get("held_replies", [])}
     started: Counter[Service] = Counter()
@@ -55,7 +54,7 @@ def next_wave(pipeline: Pipeline, state: WorkingState) -> list[Task]:
         return [before.x_calls + started["x"], before.grok_calls + started["grok"]]
 
     for call in unanswered_calls(state):
-        tool = pipeline.tools.get(call["name"])
+        tool = pipeline.tools[call["name"]] if call["name"] in ours else None
         service = tool.service if tool and pipeline.is_valid(tool.name, call["args"], runs) else None
         if call["id"] in held or (service and 0 < left[service] <= started[service]):
             is_early = True
@@ -83,7 +82,14 @@ def release_held(state: WorkingState) -> dict[str, Any]:
 
 
 class ToolStep:
-    def __init__(self, ours: Sequence[BaseTool], extras: Sequence[BaseTool], response_format: ResponseFormat) -> None:
+    def __init__(
+        self,
+        ours: Sequence[BaseTool],
+        extras: Sequence[BaseTool],
+        response_format: ResponseFormat,
+        evidence_tools: Container[str],
+    ) -> None:
+        self._evidence_tools = evidence_tools
         self._ours = {tool.name: tool for tool in ours}
         self._names = [tool.name for tool in (*ours, *extras)]
         if len(set(self._names)) < len(self._names):
@@ -103,9 +109,8 @@ class ToolStep:
             return _update(task, await runnable.ainvoke(tool_input, config), counted, own)
 
     def _counted(self, task: Task) -> CountedCall:
-        selections = task.get("selections") or [task["selected_halls"]]
         wave = None if task["call"]["name"] in self._ours else task["wave"]
-        return CountedCall(task["call"], selections, Usage(*task["used"]), wave)
+        return CountedCall(task["call"], upgraded(task)["selections"], Usage(*task["used"]), wave, self._evidence_tools)
 
     def _target(self, call: ToolCall) -> tuple[Runnable[Any, Any], Any]:
         error = unreadable_arguments(call) if call["name"] in self._names else unknown_tool(call["name"], self._names)
@@ -116,7 +121,7 @@ class ToolStep:
 
 def _update(task: Task, output: Any, counted: CountedCall, own: Run) -> Any:
     if isinstance(output, list):  # an extra tool gave a Command
-        commands = [each if isinstance(each, Command) else Command(update=each) for each in output]
+        commands = [without_turn_keys(each) if isinstance(each, Command) else Command(update=each) for each in output]
         return [Command(update=counted.finish(own, output)), *commands]
     reply = output if isinstance(output, ToolMessage) else output["messages"][0]
-    return {"held_replies" if task["is_early"] else "messages": [reply], **counted.finish(own, reply)}
+    return {"held_replies" if task["is_early"] else "messages": [reply], **counted.finish(own, [reply])}

@@ -1,83 +1,146 @@
 """Sorts what a model was shown by where it came from."""
 
 import json
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Protocol
 
-from hall_toolkit.core.results import Json, dig, list_at, read_result, text_at
+from hall_toolkit.core.addresses import post_id_in
+from hall_toolkit.core.errors import excerpt
+from hall_toolkit.core.results import Json, dig, list_at, map_strings, read_result, text_at
 from hall_toolkit.core.tool_names import ALL_TOOLS
 
-_OUR_SOURCES = ("x_api", "grok_x_search", "x_draw_counts", "x_post_images")
-_OUR_LISTS = ("posts", "citations", "days", "images")
+_OUR_SOURCES = ("x_api", "grok_x_search", "x_draw_counts", "x_post_images", "x_hall_facts")
+_OUR_LISTS = ("posts", "days", "images", "facts")
 _USER = ("human", "user")
-# LangChain's own replies that repeat what the model wrote, which would let it vouch for itself.
-_ECHOES = ("Returning structured response:", "Updated todo list to")
-_ERRORS = ("Error: ", "Error invoking tool", "Error executing tool")  # LangGraph's, when they have lost their status
 _ROLES = (*_USER, "ai", "assistant", "system", "developer", "tool")
+_ECHOES = ("query", "question", "error")  # keys that may hold the model's own words
+_DEEPEST = 20
+_MARK = re.compile("〔(?:未確認|二次情報)〕")
+# A table row, or a sentence with the links, closers and marks that follow its full stop.
+_SENTENCE = re.compile(
+    r"^[ \t]*+\|.*+|(?:「[^」\n]{0,500}+」|[^。！？\n])*+"
+    r"(?:[。！？」』）)*_ ]|（?\[[^\]\n]{0,80}+\]\([^\s)]{0,500}+\)|〔[^〕\n]{0,20}+〕)*+",
+    re.MULTILINE,
+)
+
+
+class HasName(Protocol):
+    name: str
+
+
+EvidenceTools = Iterable[str | HasName]
+
+
+def names_of(tools: EvidenceTools) -> frozenset[str]:
+    """`evidence_tools`, which holds names, tools, or the functions that became tools."""
+    names = set()
+    for tool in [tools] if isinstance(tools, str) or hasattr(tools, "name") else tools:
+        name = tool if isinstance(tool, str) else getattr(tool, "name", None) or getattr(tool, "__name__", None)
+        if not isinstance(name, str):
+            raise TypeError(f"evidence_tools にはツールかその名前を渡してください（{excerpt(tool)} は渡せません）。")
+        names.add(name)
+    return frozenset(names)
 
 
 @dataclass
 class Shown:
     results: list[Json] = field(default_factory=list)  # our tools', flat
-    relayed: list[Json] = field(default_factory=list)  # ours too, but passed on by someone else's tool
-    foreign: list[object] = field(default_factory=list)  # whatever else the caller's own tools returned
-    typed: list[str] = field(default_factory=list)  # by the user: it supplies links, and is no evidence
+    relayed: list[Json] = field(default_factory=list)
+    foreign: list[object] = field(default_factory=list)  # the caller's own evidence, less its marked sentences
+    typed: list[str] = field(default_factory=list)  # by the user, or in the caller's evidence: it supplies links
 
     @classmethod
-    def of(cls, evidence: Iterable[object]) -> "Shown":
-        """From tool results and messages in any form. Whatever cannot be read is passed over."""
+    def of(cls, evidence: Iterable[object], evidence_tools: Collection[str] = ()) -> "Shown":
+        """From tool results and messages in any form. Whatever cannot be read is passed over.
+
+        A tool's message counts by its tool's name alone, since a model can have any shape echoed.
+        """
         shown = cls()
-        tool_names: dict[str, str] = {}
+        called: dict[str, str] = {}
         for item in _items(evidence):
             message = _as_message(item)
             if message is None:
-                shown._add_output(item, "")
+                shown._add_chosen(item)
                 continue
             for call in list_at(message, "tool_calls"):
-                tool_names[text_at(call, "id")] = text_at(call, "name") or text_at(call, "function", "name")
-            content = _text_of(message.get("content"))
+                called[text_at(call, "id")] = text_at(call, "name") or text_at(call, "function", "name")
             # Middleware that shortens a thread signs its summary, which is a model's text in the user's voice.
             if message["role"] in _USER and not dig(message, "additional_kwargs", "lc_source"):
-                shown.typed.append(content)
-            elif message["role"] == "tool" and message.get("status") != "error" and not content.startswith(_ECHOES):
-                shown._add_output(content, tool_names.get(text_at(message, "tool_call_id")) or text_at(message, "name"))
+                shown.typed.append(_text_of(message["content"]))
+            elif message["role"] == "tool" and message.get("status") != "error":
+                tool = text_at(message, "name") or called.get(text_at(message, "tool_call_id"))
+                if tool in evidence_tools:
+                    shown._add_chosen(_text_of(message["content"]))
+                elif tool in ALL_TOOLS and not (result := read_result(_text_of(message["content"]))).get("error"):
+                    shown.results.append(result)
         return shown
 
-    def _add_output(self, output: object, tool: str) -> None:
+    def _add_chosen(self, output: object) -> None:
+        """Something that the caller says is evidence."""
         result = read_result(output)
-        is_ours = result.get("source") in _OUR_SOURCES
-        is_an_error = result.get("error") or (isinstance(output, str) and output.startswith(_ERRORS))
-        if is_an_error:  # it may echo the model's own arguments
+        if result.get("error"):
             return
-        if tool in ALL_TOOLS or (not tool and (is_ours or any(list_at(result, key) for key in _OUR_LISTS))):
+        if result.get("source") in _OUR_SOURCES or _lists_as_ours(result):
             self.results.append(result)
-        elif is_ours:
-            self.relayed.append(result)
-        elif not isinstance(output, str):
-            self.foreign.append(output)
-        else:
+            return
+        if isinstance(output, str):
             try:
-                self.foreign.append(json.loads(output))
+                output = json.loads(output)
             except (ValueError, RecursionError):
-                if tool or not output.lstrip().startswith("{"):  # a result that was cut short
-                    self.foreign.append(output)
+                if output.lstrip().startswith('{"source":'):  # one of ours, cut short, with its echo of the query
+                    return
+        self.foreign.append(map_strings(_pruned(output), self._without_marked_sentences))
+
+    def _without_marked_sentences(self, text: str) -> str:
+        if not _MARK.search(text):
+            return text
+        self.typed.append(text)
+        return _SENTENCE.sub(lambda sentence: "" if _MARK.search(sentence[0]) else sentence[0], text)
+
+
+def _lists_as_ours(result: Json) -> bool:
+    """Part of a result, such as `{"posts": […]}`. The caller's own data may use these keys too."""
+    items = [item for key in _OUR_LISTS for item in list_at(result, key) if isinstance(item, dict)]
+    has_posts = any("text" in item and post_id_in(text_at(item, "post_url") or text_at(item, "url")) for item in items)
+    has_rows = any({"hall", "sources"} <= item.keys() for item in items)
+    return has_posts or has_rows or {"summary", "citations"} <= result.keys()
+
+
+def _pruned(value: object, above: tuple[int, ...] = ()) -> object:
+    """A copy in plain lists and dicts, with no echo, no cycle, and no nesting that a reader could not follow."""
+    if not isinstance(value, Mapping | list | tuple):
+        return value
+    if id(value) in above or len(above) >= _DEEPEST:
+        return None
+    path = (*above, id(value))
+    if isinstance(value, Mapping):
+        return {str(key): _pruned(item, path) for key, item in value.items() if key not in _ECHOES}
+    return [_pruned(item, path) for item in value]
 
 
 def _items(evidence: object) -> Iterable[object]:
-    """One result, or a graph's state, stands for the list that was meant."""
+    """One result, or a graph's state, stands for the list that was meant. So does a list inside the list."""
     if isinstance(evidence, Mapping):
         return list_at(evidence, "messages") or [evidence]
-    is_one = isinstance(evidence, str) or hasattr(evidence, "content")
-    return evidence if isinstance(evidence, Iterable) and not is_one else [evidence]
+    if isinstance(evidence, str) or hasattr(evidence, "content") or not isinstance(evidence, Iterable):
+        return [evidence]
+    return [item for each in evidence for item in _messages_in(each) or [each]]
+
+
+def _messages_in(item: object) -> list[object]:
+    """A thread is never the caller's own data, or the model's words in it would vouch for themselves."""
+    listed = item if isinstance(item, list) else list_at(item, "messages")
+    return listed if any(map(_as_message, listed)) else []
 
 
 def _as_message(item: Any) -> Json | None:
     """A message's fields, whether it is LangChain's object, a dict or a `(role, text)` pair."""
-    if isinstance(item, tuple) and len(item) == 2 and item[0] in _ROLES:
+    if isinstance(item, tuple) and len(item) == 2 and isinstance(item[0], str) and item[0] in _ROLES:
         return {"role": item[0], "content": item[1]}
     if isinstance(item, dict):
-        role = item.get("role") or item.get("type")
+        role = text_at(item, "role") or text_at(item, "type")
         fields = item["data"] if isinstance(item.get("data"), dict) else item
         return fields | {"role": role} if role in _ROLES and "content" in fields else None
     if hasattr(item, "type") and hasattr(item, "content"):
@@ -87,8 +150,9 @@ def _as_message(item: Any) -> Json | None:
 
 
 def _text_of(content: object) -> str:
-    if isinstance(content, list):
-        return "\n".join(map(_text_of, content))
-    if isinstance(content, dict):
-        return text_at(content, "text") or json.dumps(content, ensure_ascii=False, default=str)
-    return content if isinstance(content, str) else ""
+    blocks = content if isinstance(content, list) else [content]
+    return "\n".join(each if isinstance(each, str) else text_at(each, "text") or as_text(each) for each in blocks)
+
+
+def as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(_pruned(value), ensure_ascii=False, default=str)

@@ -10,13 +10,16 @@ from hall_toolkit import HallMiddleware, create_hall_agent
 from tests.support.tools import Tools
 
 
-def our_graph(model, tools=(), *, instructions=None, allow_links=None, **settings):
-    kit = Tools(**settings).kit
-    return create_hall_agent(model, kit, InMemorySaver(), tools, instructions=instructions, allow_links=allow_links)
+def our_graph(model, tools=(), *, instructions=None, allow_links=None, evidence_tools=(), **settings):
+    options = {"instructions": instructions, "allow_links": allow_links, "evidence_tools": evidence_tools}
+    return create_hall_agent(model, Tools(**settings).kit, InMemorySaver(), tools, **options)
 
 
-def with_middleware(model, tools=(), *, instructions=None, allow_links=None, beside=(), agent=None, **settings):
-    ours = HallMiddleware(Tools(**settings).kit, instructions=instructions, allow_links=allow_links)
+def with_middleware(
+    model, tools=(), *, instructions=None, allow_links=None, evidence_tools=(), beside=(), agent=None, **settings
+):
+    options = {"instructions": instructions, "allow_links": allow_links, "evidence_tools": evidence_tools}
+    ours = HallMiddleware(Tools(**settings).kit, **options)
     return create_agent(model, tools, middleware=[ours, *beside], checkpointer=InMemorySaver(), **agent or {})
 
 
