@@ -1,6 +1,7 @@
 """`ask` and `chat`: the agent."""
 
 import io
+import re
 import sys
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Annotated
@@ -57,6 +58,10 @@ def chat(halls: Halls = None, date: Date = None, instructions: Instructions = No
     take_turn = _open_thread(settings_for(demo), halls, date, instructions)
     has_failed = False
     for question in _questions():
+        if problem := _problem_with(question):
+            warn(f"この行は飛ばします。{problem}")
+            has_failed = True
+            continue
         _show(state := take_turn(question))
         warn("")
         has_failed |= bool(state["error"])
@@ -81,18 +86,33 @@ def _open_thread(
 
 
 def _questions() -> Iterator[str]:
-    if isinstance(sys.stdin, io.TextIOWrapper):
+    is_typed = sys.stdin.isatty()
+    if isinstance(sys.stdin, io.TextIOWrapper) and not is_typed:
         sys.stdin.reconfigure(encoding="utf-8-sig", errors="replace")
-    if is_typed := sys.stdin.isatty():
-        warn(f"質問をどうぞ。終えるには {'Ctrl-Z と Enter' if sys.platform == 'win32' else 'Ctrl-D'} を押します。")
+    return filter(None, map(str.strip, _typed_lines() if is_typed else sys.stdin))
+
+
+def _typed_lines() -> Iterator[str]:
+    from prompt_toolkit import PromptSession
+    from prompt_toolkit.output import create_output
+
+    warn("質問をどうぞ。終えるには Ctrl-D を押します。")
+    session: PromptSession[str] = PromptSession("> ", output=create_output(sys.stderr))
     while True:
-        print("> " * is_typed, end="", file=sys.stderr, flush=True)
-        if not (line := sys.stdin.readline()):
+        try:
+            yield session.prompt()
+        except KeyboardInterrupt:  # drops the line, as in a shell
+            continue
+        except EOFError:
             return
-        if "\ufffd" in line or "\0" in line:
-            raise typer.BadParameter("質問を読めません。文字コードを UTF-8 にしてください。")
-        if line.strip():
-            yield line.strip()
+
+
+def _problem_with(question: str) -> str | None:
+    from hall_toolkit.checks.checker import MAX_CHARACTERS
+
+    if re.search("[\0\ud800-\udfff\ufffd]", question):
+        return "質問を読めません。文字コードを UTF-8 にしてください。"
+    return f"質問は{MAX_CHARACTERS:,}文字までです。" if len(question) > MAX_CHARACTERS else None
 
 
 def _show(state: Json, *, as_json: bool = False) -> None:
@@ -101,4 +121,4 @@ def _show(state: Json, *, as_json: bool = False) -> None:
     answer = state["messages"][-1].text
     public = {key: state[key] for key in TurnState.__annotations__ if key != "messages"}
     deliver(to_json({"answer": answer, **public}) if as_json else answer)
-    warn("\n".join(["", *check_lines(state["claims"], state["sources"], state["removed_links"]), usage_line(state)]))
+    warn("\n".join(["", *check_lines(state), usage_line(state)]))

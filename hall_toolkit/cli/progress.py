@@ -8,19 +8,35 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
+from hall_toolkit.cli.options import in_flags
 from hall_toolkit.cli.terminal import warn
 from hall_toolkit.core.errors import excerpt
 from hall_toolkit.core.plain_text import one_line
-from hall_toolkit.core.results import Json, to_json
-from hall_toolkit.core.shapes import Claim
+from hall_toolkit.core.results import Json, list_at, text_at
+from hall_toolkit.core.shapes import Claim, Review
+from hall_toolkit.core.tool_names import DRAWS, FETCH, GROK, IMAGES, LOOKUP
 
 if TYPE_CHECKING:
     from hall_toolkit.agent.graph import Graph
     from hall_toolkit.runtime.settings import Settings
 
 
+_WORK = {
+    FETCH: "X の投稿",
+    GROK: "Grok の調査",
+    LOOKUP: "出典の投稿",
+    DRAWS: "抽選人数",
+    IMAGES: "告知の画像",
+    "get_hall_facts": "予定と結果",
+    "search_posts_for_report": "日報の投稿",
+}
+
+
 class Progress:
     def __init__(self, settings: "Settings") -> None:
+        from hall_toolkit.runtime.hall_file import halls_in_use
+
+        self._hall_names = {hall.slug: hall.name for hall in halls_in_use(settings)}
         self._started = time.monotonic()
         self._x_left, self._grok_left = settings.x_call_limit, settings.grok_call_limit
         self._cost_usd = 0.0
@@ -38,8 +54,8 @@ class Progress:
     def __rich__(self) -> Any:
         from rich.text import Text
 
-        doing = "、".join(+self._running) or "モデル"
-        return Text(f"{self._clock()} {doing} を待っています… {self._balance()}", style="dim")
+        doing = "、".join(+self._running) or "モデルの応答"
+        return Text(f"{self._clock()} {doing}を待っています… {self._balance()}", style="dim")
 
     async def _follow(self, graph: "Graph", graph_input: Json, context: Json | None) -> Json:
         state: Json = {}
@@ -52,17 +68,34 @@ class Progress:
         return state
 
     def _show(self, event: Json) -> None:
-        tool = excerpt(event["tool"])
+        work = _WORK.get(event["tool"], "そのほかの情報")
         if event["event"] == "call_started":
-            self._running[tool] += 1
-            warn(f"{self._clock()} → {tool} {excerpt(to_json(event['arguments']), 120)}")
+            self._running[work] += 1
+            warn(f"{self._clock()} {work}を取得しています{self._about(event['arguments'])}")
             return
-        self._running[tool] -= 1
+        self._running[work] -= 1
         self._x_left -= event["x_calls"]
         self._grok_left -= event["grok_calls"]
         self._cost_usd += event["cost_usd"]
-        mark, cause = ("✗", f" {one_line(event['error'])}") if event["error"] else ("←", "")
-        warn(f"{self._clock()} {mark} {tool} {self._balance()}{cause}")
+        outcome, cause = (
+            ("できませんでした", f": {one_line(in_flags(event['error']))}") if event["error"] else ("しました", "")
+        )
+        warn(f"{self._clock()} {work}を取得{outcome}{self._balance()}{cause}")
+
+    def _about(self, asked: Json) -> str:
+        """A model wrote these arguments, and they have not been validated."""
+        halls = list_at(asked, "halls") or [text_at(asked, "halls")]
+        days = dict.fromkeys(filter(None, (text_at(asked, key) for key in ("date", "date_from", "date_to"))))
+        users = [text_at(asked, "username"), *list_at(asked, "usernames")[:3]]
+        words, posts = text_at(asked, "query") or text_at(asked, "question"), list_at(asked, "posts")
+        parts = [
+            "・".join(excerpt(self._hall_names.get(str(hall), hall)) for hall in halls[:5]),
+            "〜".join(map(excerpt, days)),
+            *(f"@{excerpt(user).lstrip('@')}" for user in users if user),
+            words and f"「{excerpt(words)}」",
+            f"{len(posts)}件" * bool(posts),
+        ]
+        return f"（{about}）" if (about := "、".join(filter(None, parts))) else ""
 
     def _clock(self) -> str:
         return f"[{time.monotonic() - self._started:4.1f}秒]"
@@ -76,26 +109,33 @@ def usage_line(state: Json) -> str:
     return f"{calls}。Gemini: ${state.get('model_cost_usd', 0):.3f}（概算）"
 
 
-def check_lines(claims: Sequence[Claim], sources: Sequence[str], removed_links: Sequence[str]) -> list[str]:
-    return [*_claim_lines(claims), *_link_lines(sources, len(removed_links))]
+def check_lines(state: Json) -> list[str]:
+    return [
+        *_claim_lines(state["claims"], state["review"]),
+        *_link_lines(state["sources"], len(state["removed_links"])),
+    ]
 
 
-def _claim_lines(claims: Sequence[Claim]) -> list[str]:
-    from hall_toolkit.display.claim_labels import MEANING, VERDICTS, doubtful, tally
+def doubt_lines(claim: Claim, place: str = "") -> list[str]:
+    from hall_toolkit.display.claim_labels import VERDICTS
 
-    if not claims:
+    said = f"  {place}{VERDICTS[claim['verdict']]}「{excerpt(claim['text'])}」: {one_line(claim['reason'])}"
+    return [said, *([f"    読む投稿: {claim['source']}"] if claim["source"] else [])]
+
+
+def _claim_lines(claims: Sequence[Claim], review: Review | None) -> list[str]:
+    from hall_toolkit.display.claim_labels import VERDICTS, doubtful, meaning, tallies
+
+    if not (lines := tallies(claims, review)):
         return []
-    lines = [tally(claims)]
-    for claim in doubtful(claims):
-        lines.append(f"  {VERDICTS[claim['verdict']]}「{excerpt(claim['text'])}」: {one_line(claim['reason'])}")
-        lines += [f"    読む投稿: {claim['source']}"] if claim["source"] else []
+    lines += [line for claim in doubtful(claims) for line in doubt_lines(claim)]
     matched: dict[str | None, list[str]] = {}
     for claim in claims:
         if claim["verdict"] == "matched":
             matched.setdefault(claim["source"], []).append(f"「{excerpt(claim['text'])}」")
     for source, phrases in matched.items():
         lines.append(f"  {VERDICTS['matched']}{''.join(dict.fromkeys(phrases))} {source or ''}".rstrip())
-    return [*lines, f"  {MEANING}"]
+    return [*lines, f"  {meaning(review)}"]
 
 
 def _link_lines(sources: Sequence[str], removed: int) -> list[str]:

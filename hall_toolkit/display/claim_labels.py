@@ -1,23 +1,42 @@
-"""The outcome of the claim check, in a writer's words."""
+"""The outcome of the claim check and of the review, in a writer's words."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from hall_toolkit.core.addresses import post_id_in
 from hall_toolkit.core.results import text_at
-from hall_toolkit.core.shapes import Claim, DrawSource, Post, Verdict
+from hall_toolkit.core.shapes import Claim, DrawSource, Post, Review, Verdict
 
 VERDICTS: dict[Verdict, str] = {"matched": "✓ 投稿と一致", "secondhand": "二次情報", "unsupported": "未確認"}
-MEANING = (
-    "「一致」は、投稿にそう書かれているという意味で、事実だという保証ではありません。"
-    "照合するのは数字、引用、投稿者、設定の記述だけです。"
+_NO_PROOF = "「一致」は、投稿にそう書かれているという意味で、事実だという保証ではありません。"
+MEANING = f"{_NO_PROOF}照合するのは数字、引用、投稿者、設定の記述だけです。"
+_WITH_A_REVIEW = _NO_PROOF + (
+    "文の点検は AI の判断で、見落としがありえます。「未点検」の文は、名前や日付を確かめていません。"
 )
 
 
+def meaning(review: Review | None) -> str:
+    return _WITH_A_REVIEW if review else MEANING
+
+
 def tally(claims: Sequence[Claim]) -> str:
-    counts = Counter(claim["verdict"] for claim in claims)
+    """Of figures, quotations and the like. A whole sentence is none of them, and is counted apart."""
+    counts = Counter(claim["verdict"] for claim in claims if claim["kind"] != "statement")
     others = "".join(f"、{VERDICTS[each]} {counts[each]}件" for each in ("secondhand", "unsupported") if counts[each])
-    return f"数字・引用などの照合: {len(claims)}件中{counts['matched']}件が投稿と一致{others}"
+    sentences = len(claims) - counts.total()
+    found = f"{counts.total()}件中{counts['matched']}件が投稿と一致{others}" if counts else "対象なし"
+    return f"数字・引用などの照合: {found}" + (f"（ほかに未確認の文 {sentences}件）" if sentences else "")
+
+
+def review_tally(review: Review | None) -> str:
+    """All three numbers are always given, so that no reader takes an unchecked sentence for a supported one."""
+    if not review:
+        return ""
+    return f"AI による文の点検: 根拠あり {review['supported']}文、未確認 {review['marked']}文、未点検 {review['unchecked']}文"
+
+
+def tallies(claims: Sequence[Claim], review: Review | None) -> list[str]:
+    return list(filter(None, [tally(claims) if claims else "", review_tally(review)]))
 
 
 def doubtful(claims: Sequence[Claim]) -> list[Claim]:
