@@ -1,22 +1,23 @@
 """`draws`: the draw counts as a table, or in a file."""
 
-import csv
-import io
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, cast
 
 import typer
-from rich.cells import cell_len
 
-from hall_toolkit.cli.options import AsJson, Date, Demo, From, Halls, To, pipeline_for, typed_period
+from hall_toolkit.cli.options import AsJson, Date, Demo, From, Halls, To, in_flags, pipeline_for, typed_period
 from hall_toolkit.cli.output import deliver, destination
+from hall_toolkit.cli.tables import CSV_ENCODING, aligned, csv_text
 from hall_toolkit.cli.terminal import warn
-from hall_toolkit.core.shapes import DrawResult
-from hall_toolkit.core.tool_names import DRAWS
-from hall_toolkit.display import draw_labels
-from hall_toolkit.display.cautions import for_a_reader
+from hall_toolkit.core.dates import now_jst
+from hall_toolkit.core.plain_text import one_line
+from hall_toolkit.core.results import to_json
+from hall_toolkit.core.shapes import DrawResult, DrawRow
+
+_GROUPS = "weekday（曜日）、last_digit（日付の末尾）、week（週）、day_type（日の種類）、visit（来店・取材）で集計する。"
 
 
 def draws(
@@ -24,10 +25,7 @@ def draws(
     date: Date = None,
     date_from: From = None,
     date_to: To = None,
-    group_by: Annotated[
-        str | None,
-        typer.Option(metavar="単位", help="weekday（曜日）、last_digit（日付の末尾）、week（週）で集計する。"),
-    ] = None,
+    group_by: Annotated[str | None, typer.Option(metavar="単位", help=_GROUPS)] = None,
     refresh: Annotated[bool, typer.Option("--refresh", help="保存済みの日も検索し直す（有料）。")] = False,
     as_json: AsJson = False,
     out: Annotated[
@@ -35,89 +33,93 @@ def draws(
     ] = None,
     demo: Demo = False,
 ) -> None:
-    """朝の抽選人数を調べて履歴に残す。日付を省くと今日。保存済みの日は無料。
+    """朝の抽選人数を調べて履歴に残す。日付を省くと今日、--from だけなら今日まで（最長10年）。確定した日は無料。
 
     \b
     例:
       hall-toolkit draws --date 昨日
-      hall-toolkit draws --hall island --from 12/1 --to 今日 --group-by weekday
-      hall-toolkit draws --from 12/1 --to 今日 --out 12月.csv
+      hall-toolkit draws --hall island --from 2025/1/1 --group-by day_type
+      hall-toolkit draws --from 12/1 --out 12月.csv
     """
+    from hall_toolkit.tools.get_hall_draw_counts import call_draws
 
     out = destination(out, (".csv", ".html", ".json"))
     pipeline = pipeline_for(demo, needs_extended=True)
-    period = typed_period(date, date_from, date_to)
-    outcome = pipeline.call(DRAWS, {"halls": halls, **period, "group_by": group_by, "refresh": refresh})
-    result = cast(DrawResult, outcome.data)
+    period = typed_period(date, date_from, date_to or (date_from and now_jst().date().isoformat()))
+    outcome = call_draws(pipeline, {"halls": halls, **period, "group_by": group_by, "refresh": refresh})
+    data = outcome.data
+    problem = outcome.error or data.pop("stopped")
+    result = cast(DrawResult, data)
     if out and not outcome.error:
-        suffix = out.suffix.lower()
-        if suffix == ".csv":
-            deliver(draws_csv(result), out, encoding="utf-8-sig")  # without the mark, Excel reads it as Shift_JIS
-        else:
-            deliver(_page(result) if suffix == ".html" else json.dumps(result, ensure_ascii=False, indent=2), out)
+        _save(result, out)
         for caution in result["cautions"]:
-            warn(f"※ {for_a_reader(caution)}")
+            if not (problem and caution == problem["message"]):
+                warn(f"※ {in_flags(caution)}")
     if as_json:
-        deliver(outcome.render(pipeline.settings.response_format))
-    elif outcome.error:
-        warn(outcome.error["message"])
-    elif not out:
+        deliver(replace(outcome, flat=to_json(data)).render(pipeline.settings.response_format))
+    elif not (out or outcome.error):
         deliver(readable_draws(result))
+    if problem:
+        warn(in_flags(problem["message"], is_one_day=bool(date)))
     raise typer.Exit(1 if outcome.error else 0)
 
 
-def _page(result: DrawResult) -> str:
+def _save(result: DrawResult, out: Path) -> None:
     from hall_toolkit.display.draw_charts import draws_page
 
-    return draws_page(result)
+    if (suffix := out.suffix.lower()) == ".csv":
+        deliver(
+            csv_text(_day_cells(result) if result["groups"] is None else _group_cells(result)),
+            out,
+            encoding=CSV_ENCODING,
+        )
+    else:
+        deliver(draws_page(result) if suffix == ".html" else json.dumps(result, ensure_ascii=False, indent=2), out)
 
 
 def readable_draws(result: DrawResult) -> str:
-    names = {row["hall"]: row["hall_name"] for row in result["days"]}
-    notes = list(dict.fromkeys(row["note"] for row in result["days"] if row["note"]))
-    days = [["日付", "店舗", "人数", "状態", "出典"]]
-    for row in result["days"]:
-        status = draw_labels.status(row) + (f" *{notes.index(row['note']) + 1}" if row["note"] else "")
+    from hall_toolkit.display import draw_labels
+
+    rows = result["days"]
+    notes = {note: number for number, note in enumerate(dict.fromkeys(filter(None, map(_note, rows))), 1)}
+    has_usual, has_years = any(row["usual"] for row in rows), result["date_from"][:4] != result["date_to"][:4]
+    days = [["日付", "店舗", "人数", "状態", *["ふだん"] * has_usual, "出典"]]
+    for row in rows:
+        day = f"{row['date'][:4]}/" * has_years + draw_labels.short_day(row["date"])
+        status = draw_labels.status(row) + f"（{draw_labels.PROVISIONAL}）" * draw_labels.is_provisional(row)
+        status += f" *{notes[note]}" if (note := _note(row)) else ""
+        cells = [day, row["hall_name"], draw_labels.count(row), status, *[draw_labels.usual(row)] * has_usual]
         first, *others = [url if row["count"] else f"{label} {url}" for label, url in draw_labels.links(row)] or [""]
-        days.append([draw_labels.short_day(row["date"]), row["hall_name"], draw_labels.count(row), status, first])
-        days += [["", "", "", "", other] for other in others]
-    lines = list(_aligned(days, numbers=[2]))
+        days += [[*cells, first], *([""] * len(cells) + [other] for other in others)]
+    lines = list(aligned(days, numbers=[2]))
     if result["groups"]:
-        groups = [
-            [
-                names[each["hall"]],
-                each["key"],
-                *(f"{n:,}" for n in (each["days"], each["median"], each["min"], each["max"])),
-            ]
-            for each in result["groups"]
-        ]
-        lines += ["", *_aligned([["店舗", "区分", "日数", "中央値", "最小", "最大"], *groups], numbers=range(2, 6))]
-    lines += ["", *(f"*{number} {for_a_reader(note)}" for number, note in enumerate(notes, 1))]
-    lines += [
-        f"※ {for_a_reader(caution)}" for caution in (draw_labels.MEANING, *result["cautions"]) if caution not in notes
-    ]
+        _, *groups = _group_cells(result)
+        cells_of_groups = [[str(name), str(key), *(f"{n:,}" for n in numbers)] for _, name, key, *numbers in groups]
+        lines += ["", *aligned([["店舗", "区分", "日数", "中央値", "最小", "最大"], *cells_of_groups], range(2, 6))]
+    lines += ["", *(f"*{number} {note}" for note, number in notes.items())]
+    cautions = map(in_flags, filter(None, (draw_labels.meaning(rows), *result["cautions"])))
+    lines += [f"※ {caution}" for caution in cautions if caution not in notes]
     return "\n".join([*lines, f"費用: ${result['cost_usd']:.3f}"])
 
 
-def draws_csv(result: DrawResult) -> str:
-    sheet = io.StringIO()
-    writer = csv.writer(sheet)
-    writer.writerow(["date", "hall", "hall_name", "status", "count", "qualifier", "url"])
+def _note(row: DrawRow) -> str:
+    """The editor's own words are left as they are. That a count is provisional stands beside it already."""
+    if row["status"] == "recorded":
+        return one_line(row["note"] or "")
+    return in_flags(row["note"] or "") if row["count"] is None else ""
+
+
+def _day_cells(result: DrawResult) -> Iterator[list[object]]:
+    from hall_toolkit.display import draw_labels
+
+    yield ["date", "hall", "hall_name", "status", "count", "qualifier", "url"]
     for row in result["days"]:
-        url = draw_labels.links(row)[0][1] if row["count"] else None
-        names = map(_as_text, (row["hall"], row["hall_name"]))
-        writer.writerow([row["date"], *names, row["status"], row["count"], row["qualifier"], url])
-    return sheet.getvalue()
+        url = next((url for _, url in draw_labels.links(row) if row["count"]), None)
+        yield [row["date"], row["hall"], row["hall_name"], row["status"], row["count"], row["qualifier"], url]
 
 
-def _as_text(cell: str) -> str:
-    """A spreadsheet would run a cell that opens like a formula."""
-    return f"'{cell}" if cell.startswith(tuple("=+-@＝＋－＠")) else cell
-
-
-def _aligned(rows: Sequence[Sequence[str]], numbers: Sequence[int]) -> Iterator[str]:
-    """Never wraps or shortens a cell, as Rich's tables do, so that a link stays whole."""
-    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)]
-        yield "  ".join(gaps[i] + cell if i in numbers else cell + gaps[i] for i, cell in enumerate(row)).rstrip()
+def _group_cells(result: DrawResult) -> Iterator[list[object]]:
+    names = {row["hall"]: row["hall_name"] for row in result["days"]}
+    yield ["hall", "hall_name", "key", "days", "median", "min", "max"]
+    for each in result["groups"] or ():
+        yield [each["hall"], names[each["hall"]], each["key"], each["days"], each["median"], each["min"], each["max"]]

@@ -84,7 +84,7 @@ class GrokResult(TypedDict):
 
 
 Qualifier = Literal["exact", "about", "at_least"]
-DrawStatus = Literal["agreed", "single", "disputed", "not_found", "not_searched"]
+DrawStatus = Literal["agreed", "single", "disputed", "not_found", "not_searched", "recorded"]
 
 
 class DrawSource(TypedDict):
@@ -93,6 +93,15 @@ class DrawSource(TypedDict):
     count: int
     qualifier: Qualifier
     text: NotRequired[str]  # only when the post was fetched in this call
+
+
+class UsualCount(TypedDict):
+    """Over a hall's stored counts on that type of day, in the 365 days before."""
+
+    days: int
+    median: float
+    min: int
+    max: int
 
 
 class DrawRow(TypedDict):
@@ -104,6 +113,9 @@ class DrawRow(TypedDict):
     qualifier: Qualifier | None
     sources: list[DrawSource]
     note: str | None
+    final: bool
+    day_type: str
+    usual: UsualCount | None
 
 
 class DrawGroup(TypedDict):

@@ -1,10 +1,11 @@
 """Draw counts in a writer's words."""
 
+from collections.abc import Sequence
 from datetime import date
 
 from hall_toolkit.core.dates import day_label
 from hall_toolkit.core.shapes import DrawRow, DrawSource, DrawStatus
-from hall_toolkit.draws.wording import NOT_YET_DRAWN
+from hall_toolkit.draws.notes import NOT_YET_DRAWN
 
 _STATUSES: dict[DrawStatus, str] = {
     "agreed": "裏づけあり",
@@ -12,12 +13,40 @@ _STATUSES: dict[DrawStatus, str] = {
     "disputed": "食い違いあり",
     "not_found": "人数は見つからず",
     "not_searched": "未調査",
+    "recorded": "編集部確認",
 }
+PROVISIONAL = "暫定"
 MEANING = "「裏づけあり」は、2つ以上のアカウントの人数が合うか、店が発表したものです。"
 
 
 def status(row: DrawRow) -> str:
-    return "抽選前" if (row["note"] or "").startswith(NOT_YET_DRAWN) else _STATUSES[row["status"]]
+    return "抽選前" if is_undrawn(row) else _STATUSES[row["status"]]
+
+
+def is_undrawn(row: DrawRow) -> bool:
+    return row["status"] == "not_searched" and (row["note"] or "").startswith(NOT_YET_DRAWN)
+
+
+def is_provisional(row: DrawRow) -> bool:
+    """Whether it gives a count that may yet change."""
+    return row["count"] is not None and not row["final"]
+
+
+def usual(row: DrawRow) -> str:
+    if not (of := row["usual"]):
+        return ""
+    return f"{row['day_type']}の中央値 {of['median']:,}人（{of['days']}日）"
+
+
+def meaning(rows: Sequence[DrawRow]) -> str:
+    """The legend for the words that these rows use."""
+    lines = [
+        (MEANING, any(row["status"] == "agreed" for row in rows)),
+        ("「編集部確認」は、編集部が確かめて記録した人数です。", any(row["status"] == "recorded" for row in rows)),
+        (f"「{PROVISIONAL}」の人数は、訂正や後の投稿で変わることがあります。", any(map(is_provisional, rows))),
+        ("中央値は、同じ種類の日について過去1年に記録した人数のものです。", any(row["usual"] for row in rows)),
+    ]
+    return "".join(line for line, applies in lines if applies)
 
 
 def count(of: DrawRow | DrawSource) -> str:

@@ -1,8 +1,8 @@
 """Weighs what accounts said of one hall's draw on one day. Pure, and the same in any order."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from hall_toolkit.core.shapes import Qualifier
@@ -35,6 +35,7 @@ class Verdict:
     count: int | None = None
     qualifier: Qualifier | None = None
     is_safe: bool = False  # it would stand if any one of its sources changed sides
+    rivals: Sequence[int] = ()  # the numbers that it outvoted, the strongest first
 
 
 def weigh(testimonies: Iterable[Testimony]) -> Verdict:
@@ -49,10 +50,11 @@ def weigh(testimonies: Iterable[Testimony]) -> Verdict:
     if len(sides[0]) < 2 * rivals:
         return Verdict("disputed", voices)
     is_safe = len(sides[0]) - 1 >= 2 * (rivals + 1) and sum(each.is_firm for each in sides[0]) > 1
-    return _verdict("agreed" if len(sides[0]) > 1 else "single", sides[0], is_safe=is_safe)
+    verdict = _verdict("agreed" if len(sides[0]) > 1 else "single", sides[0], is_safe=is_safe)
+    return replace(verdict, rivals=[side[0].count for side in sides[1:]])
 
 
-def without(testimonies: Sequence[Testimony], post_ids: set[str]) -> list[Testimony]:
+def without(testimonies: Sequence[Testimony], post_ids: Collection[str]) -> list[Testimony]:
     """What is left once posts are forgotten. A slip does not come back when its correction goes."""
     gone = [each for each in testimonies if each.post_id in post_ids]
     slips = {
@@ -61,9 +63,7 @@ def without(testimonies: Sequence[Testimony], post_ids: set[str]) -> list[Testim
         for later in gone
         if each.account == later.account and each < later and (each.count != later.count or later.kind == "withdrawn")
     }
-    left = [each for each in testimonies if each.post_id not in post_ids and each.wording not in slips]
-    counts = {source.count for source in weigh(testimonies).sources}
-    return left if any(each.count in counts for each in left) else []
+    return [each for each in testimonies if each.post_id not in post_ids and each.wording not in slips]
 
 
 def _voices(testimonies: Sequence[Testimony]) -> list[Testimony]:

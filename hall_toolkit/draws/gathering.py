@@ -1,109 +1,209 @@
-"""Buys the pages that the inquiries ask for, within one call's limits."""
+"""Buys the pages that the inquiries ask for, within one call's limits, and keeps what each page has taught."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import partial
+from typing import NamedTuple
 
 from hall_toolkit.core.addresses import posted_at
-from hall_toolkit.core.dates import read_instant
+from hall_toolkit.core.dates import JST, read_instant
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.prices import add_usd
 from hall_toolkit.core.shapes import Post
-from hall_toolkit.draws.history import mark_of
-from hall_toolkit.draws.inquiry import Inquiry, Step
-from hall_toolkit.draws.searches import Search
-from hall_toolkit.japanese.counts import Count, read_counts, read_follow_up
-from hall_toolkit.japanese.mentions import halls_of
+from hall_toolkit.draws.dossier import Stretch
+from hall_toolkit.draws.history import RECENT, History
+from hall_toolkit.draws.inquiry import PAGE, Inquiry, Look, Opening, seconds_of
+from hall_toolkit.japanese.counts import Count, read_counts, read_draw_time, read_follow_up
 from hall_toolkit.runtime.service_access import ServiceAccess
-from hall_toolkit.services.x.client import Order, Wanted, buy, search_page
+from hall_toolkit.runtime.store.forgetting import forgotten_among, mark_forgotten
+from hall_toolkit.services.x.client import Order, PageTokenRefused, Wanted, XClient, buy
 from hall_toolkit.services.x.replies import Page
+from hall_toolkit.services.x.window import Window
 
 MAX_SEARCHES = 60
 MAX_SECONDS = 60
-_PAGE = 10  # X's smallest
 
 
 class OutOfSearches(Exception):
     """The call has used all its searches, or its time."""
 
 
+class _Heard(NamedTuple):
+    listener: Inquiry
+    post: Post
+    moment: datetime
+    reading: Count
+
+
 @dataclass
 class Gathering:
     access: ServiceAccess
+    history: History
     halls: HallList
     cap_usd: float
+    now: datetime
     inquiries: Sequence[Inquiry]
-    keep: Callable[[Inquiry], None]
-    pages: int = 0
+    searches: int = 0  # pages that the inquiries are the further for
+    _requests: int = 0
+    _slowest: float = 0.0
+    _started: float = field(default_factory=time.monotonic)
+    _next_pages: dict[tuple[str, int, int], tuple[str, Window]] = field(default_factory=dict)
+    _tokenless: set[str] = field(default_factory=set)  # queries whose token X has refused
 
     async def run(self) -> None:
         """Raises OutOfSearches, OverCap, ToolError or StoreError. What was found by then is in the inquiries."""
-        deadline, slowest = time.monotonic() + MAX_SECONDS, 0.0
         steps = {inquiry: inquiry.next_step() for inquiry in self.inquiries}
         while waiting := [(inquiry, step) for inquiry, step in steps.items() if step]:
-            if self.pages >= MAX_SEARCHES or (started := time.monotonic()) + slowest >= deadline:
-                raise OutOfSearches
             inquiry, step = min(waiting, key=lambda each: (each[1].is_dear, -each[0].day.toordinal(), each[0].pages))
-            for changed in await self._take(inquiry, step):
+            inquiry.pages += 1
+            for changed in await (
+                self._open(inquiry, step) if isinstance(step, Opening) else self._look(inquiry, step)
+            ):
                 steps[changed] = changed.next_step()
-                self.keep(changed)
-            slowest = max(slowest, time.monotonic() - started)
+                await self._keep(changed)
 
-    async def _take(self, inquiry: Inquiry, step: Step) -> set[Inquiry]:
-        order, author = Order(Wanted(ids=True), _PAGE, self.halls), step.search.author
-        page = await search_page(self.access, order, step.search.query, step.window, step.next_token, self._left_usd)
-        self.pages += 1
-        heard = [
-            (post, moment, listener, reading)
-            for post in page.posts
-            if self._is_current(post, page)
-            and (moment := read_instant(post["created_at"]) or posted_at(post["id"]))
-            and moment.date() == inquiry.day
-            for listener, reading in self._read(post, page, moment, inquiry, step.search)
-        ]
-        is_by_known = author or step.search.is_follow_up
-        muted = set() if is_by_known else await self._by_muted_accounts({post["id"] for post, *_ in heard}, step)
-        for post, moment, listener, reading in heard:
-            if post["id"] not in muted:
-                listener.hear(post, page.origins[post["id"]], moment, reading, author)
-        inquiry.turn_page(step.search, page)
-        inquiry.record.seen.update(
-            mark_of(post["id"])
-            for post in page.posts
-            if self._is_current(post, page) and inquiry.hall in halls_of(post["text"], self.halls, author)
+    async def conclude(self) -> None:
+        """However `run` has ended. Raises StoreError."""
+        for inquiry in self.inquiries:
+            inquiry.conclude()
+            if inquiry.dossier.is_final:
+                await self._keep(inquiry)
+
+    async def _keep(self, inquiry: Inquiry) -> None:
+        keep = partial(self.history.keep, inquiry.day, inquiry.hall, inquiry.dossier)
+        await self.access.database.run(partial(keep, is_up_to_date=inquiry.is_up_to_date))
+
+    async def _look(self, inquiry: Inquiry, look: Look) -> list[Inquiry]:
+        search = look.search
+        token, window = self._next_pages.pop(
+            (search.query, look.start, look.end), ("", self._window(look.start, look.end))
         )
-        return {inquiry, *(listener for _, _, listener, _ in heard)}
-
-    def _read(
-        self, post: Post, page: Page, moment: datetime, inquiry: Inquiry, search: Search
-    ) -> Iterator[tuple[Inquiry, Count]]:
+        try:
+            page = await self._buy(lambda x: x.search(search.query, window, token))
+        except PageTokenRefused:  # the look goes on by time instead
+            self._tokenless.add(search.query)
+            return []
+        forgotten, posts, is_whole = await self._forgotten(page, inquiry), self._current(page), page.is_whole
         if search.is_follow_up:
-            author = page.origins[post["id"]].author_id
-            older = page.posts[page.posts.index(post) + 1 :]
-            theirs = [each["text"] for each in older if page.origins[each["id"]].author_id == author]
-            earlier = "\n".join([inquiry.witnesses.get(author, ""), *theirs])
-            if reading := read_follow_up(post["text"], moment, self.halls, earlier, inquiry.hall):
-                yield inquiry, reading
-            return
-        # One post often lists several halls, and need be bought only once.
-        listeners = [inquiry] if search.author else [each for each in self.inquiries if each.day == inquiry.day]
-        readings = read_counts(post["text"], moment, self.halls, search.author)
-        yield from ((each, readings[each.hall]) for each in listeners if each.hall in readings)
+            heard = await self._corrections(posts, page, inquiry)
+        elif search.author:
+            for post, moment in posts if search in inquiry.searches.own else ():
+                draw_time = read_draw_time(post["text"], moment, self.halls, search.author, inquiry.day)
+                if draw_time and post["id"] not in forgotten:
+                    inquiry.hear_notice(moment, draw_time)
+            heard = self._counts(posts, [inquiry], search.author)
+        else:  # one post often lists several halls, and need be bought only once
+            heard = self._counts(posts, [each for each in self.inquiries if each.day == inquiry.day])
+            if heard and not all(f"-from:{each}" in search.query.split() for each in self.halls.mute.accounts):
+                # Authors are bought only for posts with a count, and only if the query had no room for a mute.
+                opened = await self._by_ids(sorted({each.post["id"] for each in heard}), authors=True)
+                allowed = {post["id"] for post, _ in self._current(opened)}
+                heard, is_whole = [each for each in heard if each.post["id"] in allowed], is_whole and opened.is_whole
+        start = look.start
+        if page.next_token:  # more posts may share the oldest one's second
+            seconds = [int(moment.timestamp()) + 1 for post in page.posts if (moment := _moment_of(post))]
+            start = min(max(min(seconds, default=look.end), look.start + 1), look.end)
+            if search.query not in self._tokenless:
+                self._next_pages[search.query, look.start, start] = (page.next_token, window)
+            elif start == look.end:  # only a token could get any further
+                start, is_whole = look.start, False
+        counts = sum(each.listener is inquiry and each.post["id"] not in forgotten for each in heard)
+        inquiry.turn_page(search, Stretch(start, look.end, len(page.posts), counts), is_whole=is_whole)
+        self.searches += is_whole
+        return self._tell(inquiry, page, heard, forgotten, search.author)
 
-    def _is_current(self, post: Post, page: Page) -> bool:
-        is_latest_edit = page.origins[post["id"]].versions[-1:] in ([], [post["id"]])
-        return is_latest_edit and not self.halls.mute.hides(post["username"], post["text"])
+    async def _open(self, inquiry: Inquiry, opening: Opening) -> list[Inquiry]:
+        page = await self._by_ids(opening.post_ids, authors=opening.for_mutes and bool(self.halls.mute.accounts))
+        if gone := inquiry.dossier.post_ids.intersection(page.not_found):
+            await self.access.database.run(lambda: mark_forgotten(self.access.database, gone))
+        forgotten = await self._forgotten(page, inquiry)
+        inquiry.close_opening(opening, is_whole=page.is_whole)
+        return self._tell(inquiry, page, self._counts(self._current(page), [inquiry]), forgotten)
 
-    async def _by_muted_accounts(self, ids: set[str], step: Step) -> set[str]:
-        """Authors are bought only for posts with a count, and only if the query had no room for a muted account."""
-        terms = set(step.search.query.split())
-        if not ids or all(f"-from:{account}" in terms for account in self.halls.mute.accounts):
-            return set()
-        order = Order(Wanted(authors=True), len(ids), self.halls)
-        opened = await buy(self.access, order, lambda x: x.open(sorted(ids)), self._left_usd)
-        return ids - {post["id"] for post in opened.posts if not self.halls.mute.hides(post["username"], "")}
+    def _tell(
+        self, inquiry: Inquiry, page: Page, heard: Sequence[_Heard], forgotten: set[str], author: str = ""
+    ) -> list[Inquiry]:
+        """Nothing is awaited between a page's progress and its posts, so neither is ever kept without the other."""
+        listeners = list(dict.fromkeys([inquiry, *(each.listener for each in heard)]))
+        for listener in listeners:
+            for post in page.posts:
+                origin, is_muted = page.origins[post["id"]], self.halls.mute.hides(post["username"], post["text"])
+                listener.see(post, origin.author_id, origin.versions, is_muted=is_muted)
+        for listener, post, moment, reading in heard:
+            listener.hear(post, moment, reading, author)
+        for listener in listeners:
+            listener.reweigh(forgotten)
+        return listeners
 
-    @property
-    def _left_usd(self) -> float:
-        return add_usd(self.cap_usd, -self.access.cost_usd)
+    def _counts(
+        self, posts: Sequence[tuple[Post, datetime]], listeners: Sequence[Inquiry], author: str = ""
+    ) -> list[_Heard]:
+        halls, by_hall = self._as_drawn(listeners), {each.as_drawn: each for each in listeners}
+        return [
+            _Heard(by_hall[hall], post, moment, reading)
+            for post, moment in posts
+            if moment.date() == listeners[0].day
+            for hall, reading in read_counts(post["text"], moment, halls, author).items()
+            if hall in by_hall
+        ]
+
+    async def _corrections(self, posts: Sequence[tuple[Post, datetime]], page: Page, inquiry: Inquiry) -> list[_Heard]:
+        heard, halls = self._counts(posts, [inquiry]), self._as_drawn([inquiry])
+        plain = {each.post["id"] for each in heard}
+        for post, moment in posts:
+            author_id, second = page.origins[post["id"]].author_id, int(moment.timestamp())
+            source = inquiry.source_by(author_id)
+            if post["id"] in plain or not source or second <= seconds_of(source) or moment.date() != inquiry.day:
+                continue
+            read = partial(read_follow_up, post["text"], moment, halls, hall=inquiry.as_drawn)
+            earlier = [inquiry.texts[source.post_id]]
+            if read(earlier[0]) and second > seconds_of(source) + 1:  # it may be about something that came between
+                window = self._window(seconds_of(source) + 1, second)
+                between = await self._buy(partial(XClient.search, query=f"from:{author_id} -is:retweet", window=window))
+                earlier += [each["text"] for each in reversed(between.posts)]
+            if reading := read("\n".join(earlier)):
+                heard.append(_Heard(inquiry, post, moment, reading))
+        return heard
+
+    def _as_drawn(self, inquiries: Sequence[Inquiry]) -> HallList:
+        moved = {each.hall: each.as_drawn for each in inquiries if each.as_drawn != each.hall}
+        return replace(self.halls, halls=tuple(moved.get(hall, hall) for hall in self.halls)) if moved else self.halls
+
+    def _current(self, page: Page) -> list[tuple[Post, datetime]]:
+        """The posts that are neither muted nor edited since, and when they were written."""
+        return [
+            (post, moment)
+            for post in page.posts
+            if page.origins[post["id"]].versions[-1:] in ([], [post["id"]])
+            and not self.halls.mute.hides(post["username"], post["text"])
+            and (moment := _moment_of(post))
+        ]
+
+    async def _forgotten(self, page: Page, inquiry: Inquiry) -> set[str]:
+        ids = inquiry.dossier.post_ids.union(post["id"] for post in page.posts)
+        return await self.access.database.run(lambda: forgotten_among(self.access.database, ids)) if ids else set()
+
+    def _window(self, start: int, end: int) -> Window:
+        first, last = (datetime.fromtimestamp(each, JST) for each in (start, end))
+        return Window(first, last, needs_archive=start < int((self.now - RECENT).timestamp()))
+
+    async def _by_ids(self, post_ids: Sequence[str], *, authors: bool) -> Page:
+        return await self._buy(lambda x: x.open(post_ids), len(post_ids), authors=authors)
+
+    async def _buy(
+        self, work: Callable[[XClient], Awaitable[Page]], posts: int = PAGE, *, authors: bool = False
+    ) -> Page:
+        started = time.monotonic()
+        if self._requests >= MAX_SEARCHES or started + self._slowest >= self._started + MAX_SECONDS:
+            raise OutOfSearches
+        self._requests += 1
+        order = Order(Wanted(authors=authors, ids=True), posts, self.halls)
+        page = await buy(self.access, order, work, add_usd(self.cap_usd, -self.access.cost_usd))
+        self._slowest = max(self._slowest, time.monotonic() - started)
+        return page
+
+
+def _moment_of(post: Post) -> datetime | None:
+    return read_instant(post["created_at"]) or posted_at(post["id"])

@@ -2,164 +2,298 @@
 
 import math
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from datetime import date, datetime, timedelta
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, time
+from itertools import chain, pairwise
+from typing import NamedTuple
 
-from hall_toolkit.core.dates import jst_iso, read_instant
-from hall_toolkit.core.halls import Hall
+from hall_toolkit.core.dates import JST, jst_iso
+from hall_toolkit.core.halls import Hall, Mute
 from hall_toolkit.core.shapes import Post
-from hall_toolkit.draws.agreement import Testimony, weigh
-from hall_toolkit.draws.history import Place, Record
+from hall_toolkit.draws.agreement import Testimony, Verdict, weigh
+from hall_toolkit.draws.dossier import Dossier, DrawNotice, Stretch, joined, newest_gap
 from hall_toolkit.draws.searches import Search, Searches
 from hall_toolkit.japanese.counts import Count
 from hall_toolkit.japanese.folding import fold_width
 from hall_toolkit.runtime.store.ledger import digest
-from hall_toolkit.services.x.replies import Origin, Page
-from hall_toolkit.services.x.window import Window
 
+PAGE = 10  # X's smallest
 _NOT_WORDING = re.compile(r"\A[rq]t ?@[a-z0-9_]+:?|https?://[!-~]+|#\w+|@[a-z0-9_]+|\s")
-_SECOND = timedelta(seconds=1)
+_MINUTE, _HOUR = 60, 3600
+_X_LAG = 30  # seconds before a post can be searched for
+_SAMPLE_MINUTES = (0, 10, 30)  # after the draw. X gives the newest first, so the earliest need windows of their own.
 _BUSY = 3  # posts that speak of a total; with fewer, one page may well hold the whole morning
-_MOST_WITNESSES = 15  # as many ids as fit in a query
+_MOST_NUMBERS = 3
+
+
+class Look(NamedTuple):
+    """A search over a span, newest first, until it has given this many posts."""
+
+    search: Search
+    start: int
+    end: int
+    posts: float = math.inf
+    is_dear: bool = False
 
 
 @dataclass(frozen=True)
-class Step:
-    search: Search
-    window: Window
-    next_token: str
-    is_dear: bool
+class Opening:
+    """Posts to open by id, which tells their authors, and whether they were edited or deleted."""
+
+    post_ids: list[str]
+    for_mutes: bool = False
+    is_dear = False
 
 
 class Inquiry:
-    def __init__(self, day: date, hall: Hall, window: Window, searches: Searches, record: Record) -> None:
-        self.day, self.hall, self.window, self.searches, self.record = day, hall, window, searches, record
+    def __init__(
+        self, day: date, hall: Hall, searches: Searches, mute: Mute, dossier: Dossier, reach: datetime, now: datetime
+    ) -> None:
+        """`reach` is the earliest time that X will search."""
+        self.day, self.hall, self.searches, self.dossier = day, hall, searches, dossier
         self.texts: dict[str, str] = {}  # by post id; never stored
-        self.witnesses: dict[str, str] = {}  # by author id, the text of a count given; never stored
         self.pages = 0
-        self._followed_up: set[str] = set()
-        self._follow_up: Search | None = None
-        self._verdict = weigh(record.testimonies)
+        self.is_whole = True  # until X withholds something
+        self._midnight, self._reach = int(datetime.combine(day, time.min, JST).timestamp()), int(reach.timestamp())
+        self._until = min(int(now.timestamp()) - _X_LAG, self._midnight + 24 * _HOUR)
+        self._is_over = now.timestamp() >= self._midnight + 24 * _HOUR + _MINUTE
+        self._author_ids: dict[str, str] = {}  # by post id; never stored
+        self._opened: set[str] = set()
+        self._edits: set[str] = set()  # the latest versions of posts that gave a count
+        self._mutes = {self._hash(each) for each in (*mute.accounts, *mute.words)}
+        if not dossier.mutes <= self._mutes:  # what was muted has never been bought
+            dossier.read = {}
+        self._unvetted = {each.post_id for each in dossier.testimonies} if self._mutes - dossier.mutes else set()
+        dossier.mutes = dossier.mutes if self._unvetted else self._mutes
+        self._tried = dict(dossier.read)  # with pages that were not whole, which this call does not ask for again
+        self._verdict = dossier.verdict
 
     @property
-    def is_answered(self) -> bool:
-        return self._verdict.status == "agreed" or self._has_read_everything()
+    def as_drawn(self) -> Hall:
+        return self.dossier.as_drawn(self.hall)
 
     @property
-    def is_final(self) -> bool:
-        """Before noon, the post that settles it may be yet to come."""
-        return self._verdict.status == "agreed" or (self.window.end is not None and self._has_read_everything())
+    def can_be_searched(self) -> bool:
+        """Half a morning could miss the correction. Shortly before the draw, the hall may have brought it forward."""
+        is_near = self.searches.own and self._until > max(self._drawn_at - 3 * _HOUR, self._midnight)
+        return self._drawn_at >= self._reach and bool(self.is_drawn or is_near)
 
-    def next_step(self) -> Step | None:
-        if any(source.is_official for source in self._verdict.sources):
+    @property
+    def is_drawn(self) -> bool:
+        return self._until > self._drawn_at
+
+    @property
+    def answer(self) -> Verdict | None:
+        """The verdict, if enough has been read to give it."""
+        if not self.is_drawn or self._unvetted:
             return None
-        has_read_everything = self._has_read_everything()
-        for search, pages in () if has_read_everything else self._schedule():
-            place, is_dear = self._place(search), pages == math.inf and search not in self.searches.own
-            if not place.is_end and place.pages < pages:
-                return Step(search, self._window_for(search), place.next_token, is_dear)
-        if not self._verdict.is_safe and (follow_up := self._next_follow_up()):
-            return Step(follow_up, self.window, self._place(follow_up).next_token, is_dear=has_read_everything)
-        return None
+        if self._verdict.status == "agreed":
+            is_enough = self._is_official or not self._first_unread(chain(self._own(), self._morning()))
+        else:
+            looks = chain(self._own(), self._every_post())
+            is_enough = not any(self._gap(look, self.dossier.read) for look in looks)
+        return self._verdict if is_enough else None
 
-    def turn_page(self, search: Search, page: Page) -> None:
-        place = self._place(search)
-        oldest = page.posts[-1]["created_at"] if page.posts else place.oldest
-        turned = Place(place.pages + 1, place.posts + len(page.posts), page.next_token, oldest)
-        self.record.places[self._key(search)] = turned
-        self.pages += 1
+    @property
+    def is_up_to_date(self) -> bool:
+        return self.is_whole and not self.next_step()
 
-    def hear(self, post: Post, origin: Origin, posted_at: datetime, reading: Count, author: str) -> None:
-        """`author` is known only for the hall's own accounts and its reporters."""
-        known = {each.post_id: each for each in self.record.testimonies if each.post_id not in origin.versions[:-1]}
-        if author or post["id"] not in known:
+    def conclude(self) -> None:
+        """Only when the call is over, since another hall's page may yet bring a word on this one."""
+        self.dossier.is_final = self._is_over and self.is_drawn and self.is_up_to_date
+
+    def next_step(self) -> Look | Opening | None:
+        if self._unvetted:
+            return Opening(sorted(self._unvetted)[:PAGE], for_mutes=True)
+        if self._edits:
+            return Opening(sorted(self._edits)[:PAGE])
+        if look := self._first_unread(chain(self._own(), self._morning(), self._evening())):
+            return look
+        sources = self._verdict.sources
+        if unseen := [each.post_id for each in sources if each.post_id not in self._opened]:
+            return Opening(unseen[:PAGE])
+        return self._follow_up([each for each in sources if not each.is_official])
+
+    def turn_page(self, search: Search, stretch: Stretch, *, is_whole: bool) -> None:
+        for key in self._keys(search):
+            for read in (self._tried, self.dossier.read) if is_whole else (self._tried,):
+                read[key] = joined([*read.get(key, ()), stretch])
+        self.is_whole &= is_whole
+
+    def close_opening(self, opening: Opening, *, is_whole: bool) -> None:
+        """One that did not come is protected, and can be checked no further."""
+        self._opened.update(opening.post_ids)
+        self._edits -= self._opened
+        self.is_whole &= is_whole
+        if opening.for_mutes:
+            self._unvetted -= self._opened
+            if not self._unvetted and self.is_whole:
+                self.dossier.mutes = self._mutes
+
+    def see(self, post: Post, author_id: str, versions: list[str], *, is_muted: bool) -> None:
+        """Any post that came, whatever it says: an edit may have taken the number out."""
+        known = {each.post_id for each in self.dossier.testimonies}
+        if superseded := known.intersection(versions[:-1]):
+            self.dossier.strike(superseded)
+            self._edits |= {versions[-1]} - {post["id"]} - known
+        self._edits.discard(post["id"])
+        if is_muted:
+            self.dossier.testimonies = [each for each in self.dossier.testimonies if each.post_id != post["id"]]
+        self._opened.add(post["id"])
+        self.texts[post["id"]], self._author_ids[post["id"]] = post["text"], author_id
+
+    def hear_notice(self, posted_at: datetime, draw_time: time) -> None:
+        notice = DrawNotice(str(jst_iso(posted_at)), draw_time)
+        self.dossier.notice = max(notice, self.dossier.notice or notice)
+
+    def hear(self, post: Post, posted_at: datetime, reading: Count, author: str) -> None:
+        """After `see`. `author` is known only for the hall's own accounts and its reporters."""
+        known = {each.post_id: each for each in self.dossier.testimonies}
+        if (author or post["id"] not in known) and not self.dossier.has_struck(post["id"]):
             known[post["id"]] = Testimony(
                 posted_at=str(jst_iso(posted_at)),
                 post_id=post["id"],
-                account=self._hash(origin.author_id),
+                account=self._hash(self._author_ids[post["id"]]),
                 wording=self._hash(_NOT_WORDING.sub("", fold_width(post["text"]).text), reading.count),
                 count=reading.count,
                 kind=reading.kind,
                 is_official=self.hall.owns(author),
             )
-        self.texts[post["id"]] = post["text"]
-        if reading.kind != "withdrawn":
-            self.witnesses.setdefault(origin.author_id, post["text"])
-        self.record.testimonies = sorted(known.values())
-        self._verdict = weigh(self.record.testimonies)
+        self.dossier.testimonies = sorted(known.values())
 
-    def _next_follow_up(self) -> Search | None:
-        """A correction may be in any words and name no hall, so only its author's other posts are sure to hold it."""
-        if self._follow_up and not (place := self._place(self._follow_up)).is_end and place.pages < 2:
-            return self._follow_up
-        accounts = {source.account for source in self._verdict.sources}
-        authors = [each for each in self.witnesses if each.isdigit() and self._hash(each) in accounts]
-        if not (authors := sorted(set(authors) - self._followed_up)[:_MOST_WITNESSES]):
-            return None
-        self._followed_up.update(authors)
-        self._follow_up = self.searches.follow_up(authors)
-        return self._follow_up
+    def reweigh(self, forgotten: Collection[str]) -> None:
+        """After each page that has touched it."""
+        self.dossier.strike_with_slips(forgotten)
+        self._verdict = self.dossier.verdict
+        # That nothing has been posted yet will soon be untrue.
+        if self.answer and (self._verdict.sources or self._until >= self._morning_ends_at):
+            self.dossier.earned = (self._verdict.status, self._verdict.count)
 
-    def _schedule(self) -> Iterator[tuple[Search, float]]:
-        """Each search, and the page up to which it is read at that point."""
+    def source_by(self, author_id: str) -> Testimony | None:
+        return next((each for each in self._verdict.sources if each.account == self._hash(author_id)), None)
+
+    @property
+    def _drawn_at(self) -> int:
+        clock = self.as_drawn.draw_time
+        return self._midnight + clock.hour * _HOUR + clock.minute * _MINUTE
+
+    @property
+    def _morning_ends_at(self) -> int:
+        return min(max(self._midnight + 12 * _HOUR, self._drawn_at + 2 * _HOUR), self._midnight + 24 * _HOUR)
+
+    @property
+    def _is_official(self) -> bool:
+        return any(source.is_official for source in self._verdict.sources)
+
+    def _in_morning(self, search: Search, posts: float = math.inf) -> Look:
+        start, end = max(self._drawn_at, self._reach), min(self._morning_ends_at, self._until)
+        return Look(search, start, end, posts, is_dear=posts == math.inf)
+
+    def _own(self) -> Iterator[Look]:
+        start = max(self._midnight - 12 * _HOUR, self._reach)
+        return (Look(search, start, self._until) for search in self.searches.own)
+
+    def _morning(self) -> Iterator[Look]:
+        """Lazy, and taken from the top after each page, since what it asks for depends on what has been heard."""
         searches, verdict = self.searches, self._verdict
-        yield from ((search, math.inf) for search in searches.own)
-        yield from ((search, 2) for search in searches.reporters)
-        if not self._place(searches.everything).is_end:
-            yield searches.totals, 1 if verdict.is_safe else 2  # which holds the corrections
-            is_quiet = self._place(searches.totals).posts < _BUSY
-            if verdict.status != "agreed" or not any(source.is_firm for source in verdict.sources):
-                yield from self._cheap_looks(is_quiet=is_quiet)
-            elif not verdict.is_safe:  # two accounts can share a slip
-                yield searches.people, 1
-                if not self._place(searches.people).posts:
-                    yield searches.draw if is_quiet else searches.people_in_words, 1
-            if verdict.status != "agreed":
-                yield from ((search, math.inf) for search in self._shares())
-        if verdict.status != "agreed":
-            yield from ((search, math.inf) for search in searches.reporters)
+        if self._is_official or not self._first_unread(self._every_post()):
+            return
+        yield from (self._in_morning(search, 2 * PAGE) for search in searches.reporters)
+        yield self._in_morning(searches.totals, PAGE if verdict.is_safe else 2 * PAGE)  # which holds the corrections
+        if not verdict.is_safe:  # two accounts can share a slip
+            yield from self._second_opinions()
+        if verdict.status == "agreed":
+            yield from self._sample()
+            yield from self._numbers(verdict.rivals)  # a rival that a sample met once may be the many
+        else:
+            yield from self._every_post()
 
-    def _cheap_looks(self, *, is_quiet: bool) -> Iterator[tuple[Search, float]]:
-        searches = self.searches
-        if is_quiet:
-            yield searches.everything, 1
-        yield searches.people, 2
-        if counts := sorted({each.count for each in self.record.testimonies if each.is_firm})[-4:]:
-            yield searches.for_counts(counts), 1
-        if not self._place(searches.people).posts:  # perhaps X ignores 人
-            yield searches.people_in_words, 2
+    def _second_opinions(self) -> Iterator[Look]:
+        searches, is_agreed = self.searches, self._verdict.status == "agreed"
+        pages = 1 if is_agreed and any(each.is_firm for each in self._verdict.sources) else 2
+        if self._found(searches.totals).posts < _BUSY:
+            yield self._in_morning(searches.others, PAGE)
+        yield self._in_morning(searches.people, pages * PAGE)
+        if pages > 1:
+            yield from self._numbers(each.count for each in self._verdict.sources if each.is_firm)
+        if not self._found(searches.people).posts:  # perhaps X ignores 人
+            yield self._in_morning(searches.people_in_words, pages * PAGE)
 
-    def _shares(self) -> tuple[Search, ...]:
-        each = self.searches
-        return each.totals, each.people, each.draw, each.other_people, each.tickets, each.rest
+    def _sample(self) -> Iterator[Look]:
+        """The first posts after the draw that no word of a total has found, until one of them gives a count."""
+        people, others, morning = self.searches.people, self.searches.others, self._in_morning(self.searches.people)
+        edges = [min(morning.start + minutes * _MINUTE, morning.end) for minutes in _SAMPLE_MINUTES]
+        windows = list(pairwise([*edges, morning.end]))
+        for start, end in windows:
+            yield Look(people, start, end, PAGE)
+            if not self._found(people).posts:  # perhaps X ignores 人
+                for first, last in windows:
+                    yield Look(others, first, last, PAGE)
+                    if self._found(others, last).posts >= PAGE:
+                        break
+            if self._found(people, end).counts or self._found(others, end).counts:
+                return
 
-    def _has_read_everything(self) -> bool:
-        def have_ended(*searches: Search) -> bool:
-            return all(self._place(search).is_end for search in searches)
+    def _numbers(self, counts: Iterable[int]) -> Iterator[Look]:
+        for count in list(dict.fromkeys(counts))[:_MOST_NUMBERS]:
+            yield self._in_morning(self.searches.for_count(count), 2 * PAGE)
 
-        named = have_ended(self.searches.everything) or have_ended(*self._shares())
-        return named and have_ended(*self.searches.own, *self.searches.reporters)
+    def _every_post(self) -> Iterator[Look]:
+        return map(self._in_morning, (self.searches.totals, *self.searches.reporters, *self.searches.shares))
 
-    def _window_for(self, search: Search) -> Window:
-        """The searches that follow a look at everything start where that look stopped."""
-        searches, end = self.searches, self.window.end
-        is_whole = search in (searches.totals, searches.everything) or search.author or search.is_follow_up
-        if is_whole or not end or searches.rest == searches.everything:  # which is then read on, past that look
-            return self.window
-        oldest = read_instant(self._place(searches.everything).oldest)
-        is_inside = oldest and self.window.start and self.window.start <= oldest < end
-        return (
-            replace(self.window, end=oldest.replace(microsecond=0) + _SECOND) if oldest and is_inside else self.window
+    def _evening(self) -> Iterator[Look]:
+        ends_at = self._morning_ends_at
+        morning = (each for each in self.dossier.testimonies if self._drawn_at <= seconds_of(each) < ends_at)
+        is_settled = self._verdict.status == "agreed" and (self._is_official or weigh(morning).status == "agreed")
+        for search in () if is_settled else (self.searches.recap, *self.searches.reporters_recaps):
+            yield Look(search, ends_at, self._until)
+
+    def _follow_up(self, witnesses: list[Testimony]) -> Look | None:
+        """A correction need not name the hall, so only its author's later posts are sure to hold it."""
+        unread = [
+            (gap, author_id, each)
+            for each in witnesses
+            if (author_id := self._author_ids.get(each.post_id, "")).isdecimal()
+            and (gap := newest_gap(self._tried.get(each.account, ()), seconds_of(each) + 1, self._until))
+        ]
+        if not unread:
+            return None
+        end = max(gap.end for gap, _, _ in unread)
+        together = [each for each in unread if each[0].end == end][: self.searches.most_witnesses]
+        gaps, author_ids, sources = zip(*together, strict=True)
+        search = self.searches.follow_up(
+            author_ids, {each.count for each in sources}, [each.account for each in sources]
         )
+        return Look(search, min(gap.start for gap in gaps), end)
 
-    def _place(self, search: Search) -> Place:
-        return self.record.places.get(self._key(search), Place())
+    def _first_unread(self, looks: Iterable[Look]) -> Look | None:
+        """Narrowed to the span that is to be read next."""
+        for look in looks:
+            if gap := self._gap(look, self._tried):
+                mine = self._tried.get(self._keys(look.search)[0], ())
+                if sum(each.posts for each in mine if each.end >= gap.end and each.start < look.end) < look.posts:
+                    return look._replace(start=gap.start, end=gap.end)
+        return None
 
-    def _key(self, search: Search) -> str:
-        """A page token holds only for the search that gave it."""
-        return self._hash(search.query, self._window_for(search).params(), self.window.needs_archive)
+    def _gap(self, look: Look, read: dict[str, list[Stretch]]) -> Stretch | None:
+        keys = (*self._keys(look.search), *look.search.within)
+        return newest_gap((each for key in keys for each in read.get(key, ())), look.start, look.end)
+
+    def _found(self, search: Search, before: float = math.inf) -> Stretch:
+        """The tallies of what the search has read."""
+        read = [each for each in self._tried.get(search.keys[0], ()) if each.start < before]
+        return Stretch(0, 0, sum(each.posts for each in read), sum(each.counts for each in read))
+
+    def _keys(self, search: Search) -> tuple[str, ...]:
+        """A count that the hall posted before its usual draw time was passed over, until its notice was read."""
+        is_early = search in self.searches.own and (draw_time := self.as_drawn.draw_time) < self.hall.draw_time
+        return (f"{search.keys[0]} {draw_time}",) if is_early else search.keys
 
     def _hash(self, *parts: object) -> str:
         """Differs by day and hall, so that the history cannot be used to follow an account."""
         return digest(self.day.isoformat(), self.hall.slug, *parts)[:16]
+
+
+def seconds_of(testimony: Testimony) -> int:
+    return int(datetime.fromisoformat(testimony.posted_at).timestamp())

@@ -1,82 +1,153 @@
-"""A record as a row of the result, and the arithmetic over rows."""
+"""What is kept as rows of the result, and the arithmetic over them."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from datetime import date, timedelta
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import date, datetime, timedelta
+from functools import cache
 from statistics import median
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from hall_toolkit.core.addresses import post_url
-from hall_toolkit.core.dates import WEEKDAYS, Period
+from hall_toolkit.core.dates import JST, WEEKDAYS, Period, now_jst
 from hall_toolkit.core.halls import Hall
-from hall_toolkit.core.shapes import DrawGroup, DrawRow, DrawSource
-from hall_toolkit.draws.agreement import QUALIFIERS, Testimony, weigh
-from hall_toolkit.draws.history import History, Record
+from hall_toolkit.core.shapes import DrawGroup, DrawRow, DrawSource, UsualCount
+from hall_toolkit.core.special_days import special_day_test
+from hall_toolkit.draws import notes
+from hall_toolkit.draws.agreement import QUALIFIERS, Testimony, Verdict
+from hall_toolkit.draws.dossier import Dossier
+from hall_toolkit.draws.history import DayAndSlug, History, Kept, RecordedCount
 from hall_toolkit.runtime.store.database import Database
 
-GroupBy = Literal["weekday", "last_digit", "week"]
+GroupBy = Literal["weekday", "last_digit", "week", "day_type", "visit"]
 
-_KEYS: dict[GroupBy, Callable[[date], str]] = {
-    "weekday": lambda day: WEEKDAYS[day.weekday()],
-    "last_digit": lambda day: str(day.day % 10),
-    "week": lambda day: (day - timedelta(days=day.weekday())).isoformat(),
-}
-_NOTES = {
-    "disputed": "アカウントによって人数が食い違っています。"
-    "出典の投稿を読み、書くなら両方の数字を出典つきで示してください。",
-    "not_found": "抽選の時刻から正午までの、店名を含む投稿を調べましたが、人数を確かめられる投稿はありませんでした。"
-    "画像だけの投稿や午後の投稿は対象外なので、必要なら投稿を直接検索してください。",
-}
-_NOT_YET_FOUND = (
-    "抽選の時刻から今までの投稿には、人数を確かめられるものがまだありません。時間をおいて調べ直してください。"
-)
+NO_VISIT = "なし"
+_DAY_OFF, _WORKING_DAY = "土日祝", "平日"
+_YEAR = timedelta(days=365)
+_FEWEST_FOR_USUAL = 3
+
+
+class Outcome(NamedTuple):
+    """How a call leaves a day."""
+
+    dossier: Dossier
+    verdict: Verdict | None  # None if too little has been read to give one
+    gap: str  # and then why
+    texts: Mapping[str, str] = {}  # of the posts that it fetched
+
+
+def stored_rows(database: Database, base_url: str, halls: Sequence[Hall], period: Period) -> list[DrawRow]:
+    """A row for every hall and day, from the history alone, so it is free. Blocks, and raises StoreError."""
+    kept = database.session(lambda: History(database, base_url).read(halls, with_year_before(period)))
+    return rows_of(kept, halls, period, {}, notes.NOT_STORED)
+
+
+def with_year_before(period: Period) -> Period:
+    return Period(period.first - _YEAR, period.last)
 
 
 def days_of(period: Period) -> list[date]:
     return [period.first + timedelta(days=offset) for offset in range((period.last - period.first).days + 1)]
 
 
-def row_of(day: date, hall: Hall, record: Record, texts: Mapping[str, str], gap: str | None) -> DrawRow:
-    """`gap` is why the search is unfinished; None if it is finished, or has read all that there is so far."""
-    verdict = weigh(record.testimonies)
-    is_too_early = verdict.status == "not_found" and not record.is_finished
-    return DrawRow(
-        date=day.isoformat(),
-        hall=hall.slug,
-        hall_name=hall.name,
-        status="not_searched" if gap else verdict.status,
-        count=None if gap else verdict.count,
-        qualifier=None if gap else verdict.qualifier,
-        sources=[_source(each, texts) for each in verdict.sources],
-        note=gap or (_NOT_YET_FOUND if is_too_early else _NOTES.get(verdict.status)),
+def rows_of(
+    kept: Kept, halls: Sequence[Hall], period: Period, outcomes: Mapping[DayAndSlug, Outcome], gap: str
+) -> list[DrawRow]:
+    """`kept` takes in the year before. `gap` is the note for a past day that has no verdict, and no outcome."""
+    known: dict[DayAndSlug, Outcome | RecordedCount] = {
+        key: Outcome(each, each.standing, gap) if isinstance(each, Dossier) else each for key, each in kept.items()
+    }
+    known |= outcomes
+    by_slug, nothing = {hall.slug: hall for hall in halls}, Outcome(Dossier([]), None, gap)
+    series: defaultdict[tuple[str, str], list[tuple[date, int]]] = defaultdict(list)
+    for (day, slug), each in sorted(known.items()):
+        count = each.people if isinstance(each, RecordedCount) else each.verdict and each.verdict.count
+        if count is not None:
+            series[slug, day_type(by_slug[slug], day)].append((day, count))
+    rows = []
+    for day in days_of(period):
+        for hall in halls:
+            row = _row(day, hall, known.get((day, hall.slug), nothing))
+            alike = series[hall.slug, row["day_type"]]
+            before = alike[bisect_left(alike, (day - _YEAR,)) : bisect_left(alike, (day,))]
+            if len(before) >= _FEWEST_FOR_USUAL:
+                row["usual"] = _spread([count for _, count in before])
+            rows.append(row)
+    return rows
+
+
+def day_type(hall: Hall, day: date) -> str:
+    special = next((written for written in hall.special_days if special_day_test(written)(day)), None)
+    return special or (
+        _DAY_OFF if day.weekday() >= WEEKDAYS.index("土") or day in _holidays(day.year) else _WORKING_DAY
     )
 
 
-def stored_rows(database: Database, base_url: str, halls: Sequence[Hall], period: Period) -> list[DrawRow]:
-    """A row for every hall and day, from the history alone, so it is free. Blocks, and raises StoreError."""
-    records = database.session(lambda: History(database, base_url).read(period))
-    return [
-        row_of(day, hall, record, {}, None if record.is_finished else "この日の人数は履歴にありません。")
-        for day in days_of(period)
-        for hall in halls
-        for record in [records.get((day, hall.slug), Record())]
-    ]
-
-
-def groups_of(rows: Iterable[DrawRow], group_by: GroupBy) -> list[DrawGroup]:
+def groups_of(
+    rows: Iterable[DrawRow], group_by: GroupBy, visits: Mapping[DayAndSlug, Sequence[str]]
+) -> list[DrawGroup]:
     by_hall: dict[str, dict[str, list[int]]] = {}
     for row in rows:
-        by_key = by_hall.setdefault(row["hall"], {})
+        by_key, day = by_hall.setdefault(row["hall"], {}), date.fromisoformat(row["date"])
         if row["count"] is not None:
-            by_key.setdefault(_KEYS[group_by](date.fromisoformat(row["date"])), []).append(row["count"])
+            keys = {
+                "weekday": [WEEKDAYS[day.weekday()]],
+                "last_digit": [str(day.day % 10)],
+                "week": [(day - timedelta(days=day.weekday())).isoformat()],
+                "day_type": [row["day_type"]],
+                "visit": visits.get((day, row["hall"])) or [NO_VISIT],
+            }
+            for key in keys[group_by]:
+                by_key.setdefault(key, []).append(row["count"])
+    last = {key: place for place, key in enumerate((*WEEKDAYS, _DAY_OFF, _WORKING_DAY, NO_VISIT), 1)}
     return [
-        DrawGroup(hall=hall, key=key, days=len(counts), median=_middle(counts), min=min(counts), max=max(counts))
+        DrawGroup(hall=hall, key=key, **_spread(by_key[key]))
         for hall, by_key in by_hall.items()
-        for key, counts in sorted(by_key.items(), key=lambda each: (WEEKDAYS.find(each[0]), each[0]))
+        for key in sorted(by_key, key=lambda key: (last.get(key, 0), key))
     ]
 
 
-def _middle(counts: list[int]) -> float:
-    return int(middle) if (middle := median(counts)) % 1 == 0 else middle
+@cache
+def _holidays(year: int) -> frozenset[date]:
+    from holidays.countries.japan import Japan  # slow to import, and most commands need no calendar
+
+    return frozenset(Japan(years=year))
+
+
+def _spread(counts: list[int]) -> UsualCount:
+    middle = median(counts)
+    return UsualCount(days=len(counts), median=middle if middle % 1 else int(middle), min=min(counts), max=max(counts))
+
+
+def _row(day: date, hall: Hall, known: Outcome | RecordedCount) -> DrawRow:
+    row = DrawRow(
+        date=day.isoformat(),
+        hall=hall.slug,
+        hall_name=hall.name,
+        status="not_searched",
+        count=None,
+        qualifier=None,
+        sources=[],
+        note=None,
+        final=False,
+        day_type=day_type(hall, day),
+        usual=None,
+    )
+    if isinstance(known, RecordedCount):
+        row.update(status="recorded", count=known.people, qualifier=known.qualifier, note=known.note, final=True)
+        return row
+    dossier, verdict = known.dossier, known.verdict
+    row["sources"] = [_source(each, known.texts) for each in (verdict or dossier.verdict).sources]
+    if verdict:
+        note = notes.on_a_verdict(verdict.status, is_final=dossier.is_final)
+        row.update(
+            status=verdict.status, count=verdict.count, qualifier=verdict.qualifier, note=note, final=dossier.is_final
+        )
+    else:
+        hall = dossier.as_drawn(hall)
+        is_drawn = datetime.combine(day, hall.draw_time, JST) + timedelta(minutes=1) <= now_jst()
+        row["note"] = known.gap if is_drawn else notes.not_yet_drawn(hall)
+    return row
 
 
 def _source(testimony: Testimony, texts: Mapping[str, str]) -> DrawSource:

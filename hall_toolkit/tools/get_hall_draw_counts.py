@@ -1,9 +1,13 @@
 """`get_hall_draw_counts`: the history first, then X for the days that it lacks."""
 
 import logging
-from collections.abc import Sequence
-from datetime import date, datetime, time
-from typing import Annotated, get_args
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from copy import copy
+from dataclasses import replace
+from datetime import date, datetime
+from functools import cache
+from typing import Annotated, cast, get_args
 
 from pydantic import BeforeValidator, Field
 
@@ -12,28 +16,40 @@ from hall_toolkit.core.arguments import Absent, Arguments, Day, for_halls
 from hall_toolkit.core.dates import JST, MAX_PERIOD_DAYS, Period
 from hall_toolkit.core.errors import ToolError, invalid
 from hall_toolkit.core.halls import Hall, fold
-from hall_toolkit.core.shapes import DrawResult, DrawRow
+from hall_toolkit.core.results import Result, error_fields
+from hall_toolkit.core.shapes import DrawGroup, DrawResult, DrawRow
 from hall_toolkit.core.tool_names import DRAWS, FETCH
-from hall_toolkit.draws import wording
+from hall_toolkit.core.wording import Wording
+from hall_toolkit.draws import notes
+from hall_toolkit.draws.dossier import Dossier
 from hall_toolkit.draws.gathering import Gathering, OutOfSearches
-from hall_toolkit.draws.history import History, Record
+from hall_toolkit.draws.history import RECENT, DayAndSlug, History, Kept
 from hall_toolkit.draws.inquiry import Inquiry
-from hall_toolkit.draws.rows import GroupBy, days_of, groups_of, row_of
+from hall_toolkit.draws.rows import NO_VISIT, GroupBy, Outcome, days_of, groups_of, rows_of, with_year_before
 from hall_toolkit.draws.searches import Searches
+from hall_toolkit.facts.stored_facts import FactStore
 from hall_toolkit.runtime.pipeline import Pipeline
+from hall_toolkit.runtime.run import ActiveRuns
 from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.store.database import Database
 from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
 from hall_toolkit.services.x.client import OverCap
 from hall_toolkit.services.x.query import limit_for
-from hall_toolkit.services.x.window import window_between
+from hall_toolkit.services.x.replies import WITHHELD
+from hall_toolkit.services.x.window import Window
+
+_TEN_YEARS = 3654  # days, with both ends
+_ARCHIVE_BEGINS = datetime(2006, 3, 22, tzinfo=JST)
+_CAP_REACHED, _SEARCHES_USED = "draw_budget_reached", "search_limit_reached"
+_UNITS = "weekday（曜日）、last_digit（日付の末尾）、week（週）、day_type（特定日・土日祝・平日）、visit（来店・取材）"
+logger = logging.getLogger(__name__)
 
 
 def _read_group_by(value: object) -> str:
     if isinstance(value, str) and (name := fold(value[:40]).replace("-", "_")) in get_args(GroupBy):
         return name
-    raise invalid("group_by", "weekday（曜日）、last_digit（日付の末尾）、week（週）のいずれかを指定してください。")
+    raise invalid("group_by", f"{_UNITS}のいずれかを指定してください。")
 
 
 class DrawArguments(Arguments):
@@ -46,21 +62,17 @@ class DrawArguments(Arguments):
     date_to: Day = Field(None, description="抽選があった日の終了（その日を含む）。1日だけなら date_from と同じ日付。")
     group_by: Annotated[GroupBy | Absent, BeforeValidator(_read_group_by)] = Field(
         None,
-        description="店舗ごとの中央値・最小・最大を groups に出す。"
-        "weekday は曜日別、last_digit は日付の末尾別、week は週別。",
+        description=f"店舗ごとの中央値・最小・最大を groups に出す。区分は {_UNITS}。",
     )
     refresh: bool = Field(False, description="true なら、保存済みの日も有料で検索し直す。ふだんは指定しない。")
-
-
-_NOON = time(12)
-logger = logging.getLogger(__name__)
 
 
 _GUIDANCE = f"""- 抽選・並びの人数は、日ごとの比較や推移も含めて、まず {DRAWS} で調べます。
   - 日付は抽選の日です。複数の店舗と日を1回で調べられ、曜日別などの集計は group_by に任せます。
   - count が null の日は人数を推測しません。not_searched は「調べていない」で、「投稿がない」ではありません。
   - 日付の指定がなく、今日の抽選がまだのときは、直近の抽選の人数をその日付とともに答えます。
-  - 人数には sources の URL を添えます。single は1人だけの報告、disputed は報告の食い違いだと伝えます。"""
+  - 人数には sources の URL を添えます。single は1人だけの報告、disputed は報告の食い違いだと伝えます。
+  - final が false の人数は暫定だと伝えます。多いか少ないかは、usual（同じ day_type の過去1年）と比べて答えます。"""
 
 
 def build(pipeline: Pipeline) -> Tool[DrawArguments]:
@@ -70,24 +82,43 @@ def build(pipeline: Pipeline) -> Tool[DrawArguments]:
         "朝の入場抽選（並び）に参加した人数を、店舗と日ごとに出典つきで返す。人数の質問、店舗の比較、推移には、"
         f"{FETCH} より先にこれを使う。複数の店舗と日を1回にまとめること。{reach}"
         "status は agreed（2アカウント以上が一致、または店の発表）、single（1アカウントのみ）、disputed（食い違い）、"
-        "not_found（調べたが人数の投稿なし）、not_searched（未調査。投稿がないという意味ではない）。"
+        "not_found（調べたが人数の投稿なし）、not_searched（未調査。投稿がないという意味ではない）、"
+        "recorded（編集部が確認した人数。出典の投稿はない）。final が false の行は暫定。"
+        "usual は、同じ day_type の日の過去365日の人数（先の日付にも付く）。"
         "qualifier は exact、about（約）、at_least（以上、打ち切り）。"
-        f"保存済みの日は無料、検索は1回で最大 ${settings.draw_budget_usd:.2f}。"
+        f"確定した日は無料、検索は1回で最大 ${settings.draw_budget_usd:.2f}。"
         f"X の呼び出し（1つの質問につき{settings.x_call_limit}回まで）の1回に数える。"
     )
     schema, untrusted = for_halls(DrawArguments, halls), ("days[].sources[].text",)
     return Tool(DRAWS, "x", description, schema, untrusted, DrawCounts, _GUIDANCE, is_first_choice=True)
 
 
+def command_tool(pipeline: Pipeline) -> Tool[DrawArguments]:
+    """For our own commands and the report. It takes ten years, and its result has one more key, `stopped`.
+
+    That is None if every row is as up to date as it can be. Otherwise it has an error's fields, and `can_go_on`:
+    whether calling again at once would get further.
+    """
+    return replace(build(pipeline), prepare=_CommandDrawCounts)
+
+
+def call_draws(pipeline: Pipeline, arguments: Mapping[str, object], runs: ActiveRuns | None = None) -> Result:
+    """One call of `command_tool`."""
+    ours = copy(pipeline)
+    ours.tools = {DRAWS: command_tool(pipeline)}
+    return ours.call(DRAWS, arguments, runs)
+
+
 class DrawCounts(PreparedCall):
     def __init__(self, asked: DrawArguments, context: CallContext) -> None:
         self._asked, self._context = asked, context
-        self._period = Period.between(asked.date_from, asked.date_to) or Period(context.now.date(), context.now.date())
-        halls = context.halls.within(asked.halls, context.selections) or context.halls.halls
-        self._wanted = [(day, hall) for day in days_of(self._period) for hall in halls]
-        self._stored: dict[tuple[date, str], Record] = {}
-        self._inquiries: dict[tuple[date, Hall], Inquiry] = {}
-        self._out_of_reach: dict[tuple[date, Hall], str] = {}
+        self._period = self._period_asked() or Period(context.now.date(), context.now.date())
+        self._halls = context.halls.within(asked.halls, context.selections) or context.halls.halls
+        self._kept: Kept = {}
+        self._visits: Mapping[DayAndSlug, Sequence[str]] = {}
+        self._inquiries: list[Inquiry] = []
+        self._cannot_be_refreshed = False
+        self._has_got_further = False
 
     async def despite(self, refusal: ToolError, database: Database) -> DrawResult:
         try:
@@ -97,102 +128,127 @@ class DrawCounts(PreparedCall):
         return self._result_despite(refusal, refusal.message, 0.0)
 
     async def send(self, access: ServiceAccess) -> DrawResult:
-        await self._open(access.database)
-        cap_usd = self._context.settings.draw_budget_usd
-        gathering = Gathering(access, self._context.halls, cap_usd, list(self._inquiries.values()), self._keep)
+        history, context = await self._open(access.database), self._context
+        cap_usd = context.settings.draw_budget_usd
+        gathering = Gathering(access, history, context.halls, cap_usd, context.now, self._inquiries)
+        stop = ToolError("posts_withheld", notes.stopped_by(WITHHELD), retryable=True)  # if any is left unfinished
+        failure = None
         try:
             await gathering.run()
         except OverCap:
-            return self._result(wording.over_cap(cap_usd), access.cost_usd)
+            stop = ToolError(_CAP_REACHED, notes.over_cap(cap_usd))
         except OutOfSearches:
-            return self._result(wording.OUT_OF_SEARCHES, access.cost_usd)
+            stop = ToolError(_SEARCHES_USED, notes.OUT_OF_SEARCHES, retryable=True)
         except StoreError as error:
-            outage = errors.state_unavailable(str(error), retryable=error.is_passing)
-            return self._result_despite(outage, access.masked(outage), access.cost_usd)
+            failure = errors.state_unavailable(str(error), retryable=error.is_passing)
         except ToolError as error:
-            if error.code == "daily_budget_exceeded" and gathering.pages:  # it has run on what the day had left
-                return self._result(wording.stopped_by(error.message), access.cost_usd)
-            return self._result_despite(error, access.masked(error), access.cost_usd)
-        return self._result(None, access.cost_usd)
+            if error.code == "daily_budget_exceeded" and gathering.searches:  # it has run on what the day had left
+                stop = ToolError(error.code, notes.stopped_by(error.message), retryable=error.retryable)
+            else:
+                failure = error
+        if not (failure and failure.code == "state_unavailable"):
+            with suppress(StoreError):  # the next call finds every check made, and concludes them again
+                await gathering.conclude()
+        self._has_got_further = gathering.searches > 0
+        if failure:
+            return self._result_despite(failure, access.masked(failure), access.cost_usd)
+        return self._result(stop, access.cost_usd)
 
-    async def _open(self, database: Database) -> None:
-        self._history = History(database, self._context.settings.x_base_url)
-        self._stored = await database.run(lambda: self._history.read(self._period))
-        for day, hall in self._wanted:
-            record = Record() if self._asked.refresh else self._stored.get((day, hall.slug), Record())
-            if not record.is_finished:
-                self._begin(day, hall, record)
+    def _period_asked(self) -> Period | None:
+        return Period.between(self._asked.date_from, self._asked.date_to)
 
-    def _begin(self, day: date, hall: Hall, record: Record) -> None:
-        start, noon = (datetime.combine(day, clock, JST) for clock in (hall.draw_time, _NOON))
-        now, has_archive = self._context.now, self._context.settings.x_archive
-        try:
-            window = window_between(start, noon, now, is_search=True, has_archive=has_archive)
-        except ToolError:
-            window = None
-        if window and window.start == start:  # half a morning could miss the correction
-            searches = Searches(hall, self._context.halls.mute, limit_for(window))
-            self._inquiries[day, hall] = Inquiry(day, hall, window, searches, record)
-        else:
-            self._out_of_reach[day, hall] = wording.not_yet_drawn(hall) if day >= now.date() else wording.TOO_OLD
+    async def _open(self, database: Database) -> History:
+        settings, halls, now = self._context.settings, self._context.halls, self._context.now
+        history = History(database, settings.x_base_url)
 
-    def _keep(self, inquiry: Inquiry) -> None:
-        day, slug = inquiry.day, inquiry.hall.slug
-        if inquiry.record.is_finished and not inquiry.is_final:  # a later page has undone the agreement
-            self._history.drop(day, slug)
-        inquiry.record.is_finished = inquiry.is_final
-        if self._asked.refresh and (old := self._stored.get((day, slug))):
-            if old.is_finished and not inquiry.is_answered:  # it stands until there is something better
-                return
-            self._history.drop(day, slug)
-            del self._stored[day, slug]
-        if inquiry.is_final or inquiry.window.end:
-            self._history.keep(day, slug, inquiry.record)
+        def read() -> None:
+            history.name_old_rows(halls)
+            self._kept = history.read(self._halls, with_year_before(self._period))
+            if self._asked.group_by == "visit":
+                self._visits = FactStore(database, settings.x_base_url).visits(self._halls, self._period)
+
+        @cache
+        def searches_for(hall: Hall, *, needs_archive: bool) -> Searches:
+            return Searches(hall, halls.mute, limit_for(Window(needs_archive=needs_archive)))
+
+        await database.run(read)
+        reach, is_refresh = _ARCHIVE_BEGINS if settings.x_archive else now - RECENT, self._asked.refresh
+        for day in days_of(self._period):
+            for hall in self._halls:
+                stored = self._kept.get((day, hall.slug), Dossier([]))
+                if not isinstance(stored, Dossier) or (stored.is_final and not is_refresh):
+                    continue
+                searches = searches_for(hall, needs_archive=day < (now - RECENT).date())
+                inquiry = Inquiry(day, hall, searches, halls.mute, stored.to_work_on(is_refresh=is_refresh), reach, now)
+                if inquiry.can_be_searched:
+                    self._inquiries.append(inquiry)
+                elif is_refresh and stored.standing:
+                    self._cannot_be_refreshed = True
+        return history
 
     def _result_despite(self, error: ToolError, cause: str, cost_usd: float) -> DrawResult:
-        result = self._result(wording.stopped_by(cause), cost_usd)
-        if all(row["status"] == "not_searched" and not row["sources"] for row in result["days"]):
+        result = self._result(ToolError(error.code, notes.stopped_by(cause), retryable=error.retryable), cost_usd)
+        rows, needs_x = result["days"], bool(self._inquiries)
+        if not any(row["status"] != "not_searched" or row["sources"] or (row["usual"] and not needs_x) for row in rows):
             raise error
         if not error.is_refusal:
             logger.warning("%s: %s", error.code, cause)
         return result
 
-    def _result(self, stop: str | None, cost_usd: float) -> DrawResult:
-        """`stop` is why the searches ended early."""
-        rows = [self._row(day, hall, stop) for day, hall in self._wanted]
+    def _result(self, stop: ToolError, cost_usd: float) -> DrawResult:
+        """`stop` is why any inquiry is unfinished."""
+        outcomes = {(each.day, each.hall.slug): self._outcome(each, stop.message) for each in self._inquiries}
+        rows = rows_of(self._kept, self._halls, self._period, outcomes, notes.TOO_OLD)
+        groups = groups_of(rows, self._asked.group_by, self._visits) if self._asked.group_by else None
         return DrawResult(
             source="x_draw_counts",
             date_from=self._period.first.isoformat(),
             date_to=self._period.last.isoformat(),
             days=rows,
-            groups=groups_of(rows, self._asked.group_by) if self._asked.group_by else None,
-            cautions=self._cautions(rows, stop),
+            groups=groups,
+            cautions=self._cautions(rows, groups or [], stop.message),
             cost_usd=cost_usd,
         )
 
-    def _row(self, day: date, hall: Hall, stop: str | None) -> DrawRow:
-        inquiry, stored = self._inquiries.get((day, hall)), self._stored.get((day, hall.slug), Record())
-        if inquiry and inquiry.is_answered:
-            return row_of(day, hall, inquiry.record, inquiry.texts, None)
-        if stored.is_finished:
-            return row_of(day, hall, stored, {}, None)
-        if inquiry:
-            return row_of(day, hall, inquiry.record, inquiry.texts, stop)
-        return row_of(day, hall, stored, {}, self._out_of_reach[day, hall])
+    def _outcome(self, inquiry: Inquiry, gap: str) -> Outcome:
+        dossier, stored = inquiry.dossier, self._kept.get((inquiry.day, inquiry.hall.slug))
+        if isinstance(stored, Dossier) and stored is not dossier and stored.standing and not inquiry.is_up_to_date:
+            return Outcome(stored, stored.standing, gap)  # it stands until its refresh is done
+        return Outcome(dossier, inquiry.answer or dossier.standing, gap, inquiry.texts)
 
-    def _cautions(self, rows: Sequence[DrawRow], stop: str | None) -> list[str]:
-        inquiries, statuses = self._inquiries.values(), {row["status"] for row in rows}
-        unfinished = [each for each in inquiries if not each.is_answered]
-        is_stale = self._asked.refresh and (unfinished or self._out_of_reach) and self._stored
-        is_rough = any(row["qualifier"] in ("about", "at_least") for row in rows)
+    @property
+    def _is_unfinished(self) -> bool:
+        return not all(each.is_up_to_date for each in self._inquiries)
+
+    def _cautions(self, rows: Sequence[DrawRow], groups: Sequence[DrawGroup], stop: str) -> list[str]:
+        statuses, asked = {row["status"] for row in rows}, self._asked
+        is_stale = self._cannot_be_refreshed or (asked.refresh and self._is_unfinished and statuses != {"not_searched"})
         lines = [
-            (wording.THIRD_PARTY, True),
-            (stop, unfinished),
-            (wording.NOT_REFRESHED, is_stale),
-            (wording.NOT_SEARCHED, "not_searched" in statuses),
-            (wording.SINGLE, "single" in statuses),
-            (wording.BEFORE_NOON, any(each.is_answered and not each.is_final for each in inquiries)),
-            (wording.ROUGH_GROUPS, self._asked.group_by and is_rough),
-            (wording.NAMES_TRIMMED, any(each.searches.is_trimmed for each in inquiries)),
+            (Wording.COUNTS_ARE_UNTRUSTED, "recorded" not in statuses or any(row["sources"] for row in rows)),
+            (stop, self._is_unfinished),
+            (notes.NOT_REFRESHED, is_stale),
+            (notes.NOT_SEARCHED, "not_searched" in statuses),
+            (notes.SINGLE, "single" in statuses),
+            (notes.RECORDED, "recorded" in statuses),
+            (notes.SOME_ARE_PROVISIONAL, any(row["count"] is not None and not row["final"] for row in rows)),
+            (notes.ROUGH_GROUPS, groups and any(row["qualifier"] in ("about", "at_least") for row in rows)),
+            (notes.NO_VISIT_STORED, asked.group_by == "visit" and any(each["key"] == NO_VISIT for each in groups)),
+            (notes.NAMES_TRIMMED, any(each.searches.is_trimmed for each in self._inquiries)),
         ]
-        return [line for line, applies in lines if line and applies]
+        return [str(line) for line, applies in lines if applies]
+
+
+class _CommandDrawCounts(DrawCounts):
+    def _period_asked(self) -> Period | None:
+        first, last = self._asked.date_from, self._asked.date_to
+        if not (first and last and first < last):
+            return super()._period_asked()
+        period = Period(date.fromisoformat(first), date.fromisoformat(last))
+        if (period.last - period.first).days >= _TEN_YEARS:
+            raise invalid("date_from / date_to", "期間は10年以内にしてください。")
+        return period
+
+    def _result(self, stop: ToolError, cost_usd: float) -> DrawResult:
+        can_go_on = stop.code in (_CAP_REACHED, _SEARCHES_USED) and self._has_got_further
+        stopped = error_fields(stop) | {"can_go_on": can_go_on} if self._is_unfinished else None
+        return cast(DrawResult, {**super()._result(stop, cost_usd), "stopped": stopped})

@@ -33,6 +33,16 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         " progress INTEGER NOT NULL, document TEXT NOT NULL, PRIMARY KEY (origin, day, hall))",
     ),
     (
+        "CREATE TABLE hall_named_draws (name TEXT NOT NULL, hall TEXT NOT NULL, origin TEXT NOT NULL,"
+        " day TEXT NOT NULL, document TEXT NOT NULL, PRIMARY KEY (name, hall, origin, day))",
+        # A slug's name is not in the store, so it is filled in when the rows are first read.
+        "INSERT INTO hall_named_draws SELECT '', hall, origin, day,"
+        """ '{"format_2":' || replace(document, ' ', '') || ',"is_finished":'"""
+        " || CASE progress WHEN 2147483647 THEN '1}' ELSE '0}' END FROM hall_draws",
+        "DROP TABLE hall_draws",
+        "ALTER TABLE hall_named_draws RENAME TO hall_draws",
+        "CREATE TABLE hall_recorded (name TEXT NOT NULL, hall TEXT NOT NULL, day TEXT NOT NULL,"
+        " people INTEGER NOT NULL, qualifier TEXT NOT NULL, note TEXT, PRIMARY KEY (name, hall, day))",
         "CREATE TABLE hall_forgotten (digest TEXT PRIMARY KEY)",
         "CREATE TABLE hall_facts (origin TEXT NOT NULL, hall TEXT NOT NULL, day TEXT NOT NULL, post_id TEXT NOT NULL,"
         " digest TEXT NOT NULL, document TEXT NOT NULL, reopen_at DOUBLE PRECISION,"
