@@ -13,7 +13,7 @@ from hall_toolkit import HallToolkit, Settings, create_report_graph, show
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.tool_names import DRAWS, GROK, IMAGES
 from hall_toolkit.display.draw_charts import draws_page
-from hall_toolkit.draws.wording import OUT_OF_SEARCHES, SINGLE
+from hall_toolkit.draws.notes import OUT_OF_SEARCHES, SINGLE
 from tests.support.models import Scripted, fetch, question
 from tests.support.programs import browse
 from tests.support.tools import FETCH, Tools, grok_answer, x_page

@@ -14,8 +14,8 @@ from hall_toolkit.core.results import DEMO_NOTICE, list_at
 from hall_toolkit.core.shapes import DrawRow, GrokSource
 from hall_toolkit.core.tool_names import DRAWS, GROK
 from hall_toolkit.display.prose import checked_summary, sources_of
+from hall_toolkit.draws.notes import not_yet_drawn
 from hall_toolkit.draws.rows import stored_rows
-from hall_toolkit.draws.wording import not_yet_drawn
 from hall_toolkit.report.brief import Brief, window_of
 from hall_toolkit.report.calls import Found, Outcome, draw_rows, outcome_of, usage_of
 from hall_toolkit.report.coverage import coverage_of, sort_posts

@@ -8,16 +8,14 @@ from hall_toolkit.core.addresses import post_id_in
 from hall_toolkit.core.dates import JST, now_jst, read_instant
 from hall_toolkit.core.halls import Hall, HallList, fold
 from hall_toolkit.core.report_document import Reach
-from hall_toolkit.core.results import list_at
 from hall_toolkit.core.shapes import Post
 from hall_toolkit.core.tool_names import DRAWS, FETCH, GROK, LOOKUP
-from hall_toolkit.draws.history import mark_of
 from hall_toolkit.japanese.mentions import halls_of
 from hall_toolkit.japanese.topics import TOPIC_WORDS, topics_in
 from hall_toolkit.report.brief import Brief, window_of
-from hall_toolkit.report.calls import Found, Outcome, Search, draw_rows, outcome_of, posts_in
+from hall_toolkit.report.calls import Found, Outcome, Search, draw_rows, posts_in
 from hall_toolkit.report.coverage import has_more, oldest_of, sort_posts
-from hall_toolkit.report.post_search import POST_SEARCH, POSTS_SEEN
+from hall_toolkit.report.post_search import POST_SEARCH
 from hall_toolkit.tools.fetch_hall_x_posts import MAX_RESULTS, MIN_RESULTS
 from hall_toolkit.tools.lookup_x_posts import MAX_LOOKUP
 
@@ -85,8 +83,8 @@ def _older(brief: Brief, halls: Sequence[Hall], full_page: Outcome) -> Iterator[
 def _posts_known(brief: Brief, known: HallList, found: Found) -> int:
     """The fewest posts that the halls can have had."""
     by_hall = sort_posts(found, known.resolve(brief["halls"]), known, window_of(brief["date"])).by_hall
-    marks = {mark_of(post["id"]) for posts in by_hall.values() for post in posts}
-    return len(marks.union(list_at(outcome_of(found, DRAWS), "data", POSTS_SEEN)))
+    marks = {post["id"] for posts in by_hall.values() for post in posts}
+    return len(marks)
 
 
 def _open_sources(brief: Brief, found: Found) -> Iterator[Search]:

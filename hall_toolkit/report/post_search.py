@@ -3,19 +3,17 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import cast
 
 from hall_toolkit.core.arguments import Arguments
 from hall_toolkit.core.dates import jst_iso
 from hall_toolkit.core.halls import Hall, Mute
 from hall_toolkit.core.report_document import Reach
-from hall_toolkit.core.shapes import DrawResult, FetchResult
+from hall_toolkit.core.shapes import FetchResult
 from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
 from hall_toolkit.services.x.client import Order, Wanted, search_page
 from hall_toolkit.services.x.query import compose_query, limit_for, with_mutes
 from hall_toolkit.services.x.window import window_between
-from hall_toolkit.tools.get_hall_draw_counts import DrawCounts
 
 POST_SEARCH = "search_posts_for_report"
 _NO_REPOSTS = " -is:retweet"
@@ -89,14 +87,3 @@ def _query(asked: PostSearchArguments, halls: tuple[Hall, ...], mute: Mute, limi
 
 
 post_search_tool = Tool(POST_SEARCH, "x", "", PostSearchArguments, (), _PostSearch)
-
-
-POSTS_SEEN = "posts_seen"
-
-
-class CountSearch(DrawCounts):
-    async def send(self, access: ServiceAccess) -> DrawResult:
-        result = await super().send(access)
-        records = [inquiry.record for inquiry in self._inquiries.values()]
-        records += filter(None, (self._stored.get((day, hall.slug)) for day, hall in self._wanted))
-        return cast(DrawResult, {**result, POSTS_SEEN: sorted({mark for record in records for mark in record.seen})})

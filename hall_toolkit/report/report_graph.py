@@ -1,6 +1,5 @@
 """The report graph: plan → search_x, beside gather for Grok → compile → read and write, for each hall → render."""
 
-from dataclasses import replace
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
@@ -10,10 +9,9 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Checkpointer
 
 from hall_toolkit.agent.asking import Model
-from hall_toolkit.core.tool_names import DRAWS
 from hall_toolkit.report.buying import Gathering
 from hall_toolkit.report.calls import Journal
-from hall_toolkit.report.post_search import CountSearch, post_search_tool
+from hall_toolkit.report.post_search import post_search_tool
 from hall_toolkit.report.report_state import ReportInput, ReportOutput, ReportState
 from hall_toolkit.report.writing import Writing
 from hall_toolkit.runtime.pipeline import Pipeline
@@ -50,5 +48,4 @@ def _for_reports(pipeline: Pipeline) -> Pipeline:
     """The report has the same content whatever the toolkit's mode."""
     extended = with_every_tool(pipeline)
     extended.tools[post_search_tool.name] = post_search_tool
-    extended.tools[DRAWS] = replace(extended.tools[DRAWS], prepare=CountSearch)
     return extended
