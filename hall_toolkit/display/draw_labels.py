@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from hall_toolkit.core.dates import day_label
-from hall_toolkit.core.shapes import DrawRow, DrawSource, DrawStatus
+from hall_toolkit.core.shapes import DrawRow, DrawSource, DrawStatus, Qualifier
 from hall_toolkit.draws.notes import NOT_YET_DRAWN
 
 _STATUSES: dict[DrawStatus, str] = {
@@ -50,9 +50,11 @@ def meaning(rows: Sequence[DrawRow]) -> str:
 
 
 def count(of: DrawRow | DrawSource) -> str:
-    if of["count"] is None:
-        return "—"
-    return {"about": "約{:,}人", "at_least": "{:,}人以上"}.get(of["qualifier"] or "", "{:,}人").format(of["count"])
+    return "—" if of["count"] is None else people(of["count"], of["qualifier"])
+
+
+def people(number: int, qualifier: Qualifier | None) -> str:
+    return {"about": "約{:,}人", "at_least": "{:,}人以上"}.get(qualifier or "", "{:,}人").format(number)
 
 
 def links(row: DrawRow) -> list[tuple[str, str]]:
