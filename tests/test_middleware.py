@@ -1,5 +1,8 @@
 """`HallMiddleware` beside LangChain's own features. What it shares with our graph is in test_turn_rules.py."""
 
+from dataclasses import dataclass
+from enum import StrEnum
+
 import pytest
 from langchain.agents import create_agent
 from langchain.agents.middleware import (
@@ -17,7 +20,7 @@ from langchain_core.messages import AIMessage, HumanMessage
 from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
-from pydantic import BaseModel
+from pydantic import BaseModel, ConfigDict, Field, HttpUrl
 
 from hall_toolkit import HallMiddleware, HallToolkit, Settings, check_answer
 from hall_toolkit.core.tool_names import ALL_TOOLS
@@ -129,10 +132,45 @@ def test_a_fallback_model_gets_its_chance_and_is_checked_too(run):
 @pytest.mark.parametrize(
     ("strategy", "reply"), [(ToolStrategy, [("Count", {"people": 870})]), (ProviderStrategy, '{"people": 870}')]
 )
-def test_a_structured_response_comes_unchecked_even_on_the_last_round(strategy, reply, max_rounds, run):
+def test_a_structured_responses_number_comes_as_it_is_even_on_the_last_round(strategy, reply, max_rounds, run):
     model, agent = ScriptedModel([[fetch()], reply]), {"response_format": strategy(Count)}
     state = run(with_middleware(model, agent=agent, max_rounds=max_rounds, claim_check="repair"), question())
     assert (state["structured_response"], counters(state), state["error"]) == (Count(people=870), (1, 0, 1), None)
+
+
+class Size(StrEnum):
+    LARGE = "500人"
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    lines: tuple[str, ...]
+
+
+class Story(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    title: str = Field(max_length=6)
+    size: Size
+    more: HttpUrl
+    parts: dict[str, list[Paragraph]]
+
+
+def test_every_string_of_a_structured_response_is_checked_and_none_is_validated_again(run):
+    lines = [f"抽選は300人です（{POST.url}）。", "一般は41人です。"]
+    story = {
+        "title": "新台は7台",
+        "size": "500人",
+        "more": "https://bad.example/a",
+        "parts": {"並び555人": [{"lines": lines}]},
+    }
+    model = ScriptedModel([[fetch()], [("Story", story | {"dropped": "https://bad.example/b"})]])
+    state = run(with_middleware(model, agent={"response_format": ToolStrategy(Story)}), question())
+    story = state["structured_response"]
+    assert (story.title, story.size, story.more) == ("新台は7台〔未確認〕", Size.LARGE, "〔未確認のリンクを削除〕")
+    assert story.parts["並び555人〔未確認〕"][0].lines[1] == "一般は41人〔未確認〕です。"
+    assert [claim["verdict"] == "matched" for claim in state["claims"]] == [False, False, True, False]
+    assert ("bad.example" in repr(state["messages"]), state["sources"], len(model.requests)) == (False, [POST.url], 2)
 
 
 def test_a_structured_response_that_never_parses_stops_at_the_round_limit():

@@ -32,7 +32,7 @@ def review_tally(review: Review | None) -> str:
     """All three numbers are always given, so that no reader takes an unchecked sentence for a supported one."""
     if not review:
         return ""
-    return f"AI による文の点検: 根拠あり {review['supported']}文、未確認 {review['marked']}文、未点検 {review['unchecked']}文"
+    return "AI による文の点検: 根拠あり {supported}文、未確認 {marked}文、未点検 {unchecked}文".format_map(review)
 
 
 def tallies(claims: Sequence[Claim], review: Review | None) -> list[str]:

@@ -38,3 +38,7 @@ def counters(state):
 
 def prompt_of(model, request=-1):
     return "\n".join(message.text for message in model.asked[request][0] if message.type == "system")
+
+
+def verdicts(state):
+    return {claim["text"]: claim["verdict"] for claim in state["claims"]}
