@@ -85,9 +85,8 @@ def readable_draws(result: DrawResult) -> str:
     has_usual, has_years = any(row["usual"] for row in rows), result["date_from"][:4] != result["date_to"][:4]
     days = [["日付", "店舗", "人数", "状態", *["ふだん"] * has_usual, "出典"]]
     for row in rows:
-        day = f"{row['date'][:4]}/" * has_years + draw_labels.short_day(row["date"])
-        status = draw_labels.status(row) + f"（{draw_labels.PROVISIONAL}）" * draw_labels.is_provisional(row)
-        status += f" *{notes[note]}" if (note := _note(row)) else ""
+        day = draw_labels.short_day(row["date"], has_year=has_years)
+        status = draw_labels.standing(row) + (f" *{notes[note]}" if (note := _note(row)) else "")
         cells = [day, row["hall_name"], draw_labels.count(row), status, *[draw_labels.usual(row)] * has_usual]
         first, *others = [url if row["count"] else f"{label} {url}" for label, url in draw_labels.links(row)] or [""]
         days += [[*cells, first], *([""] * len(cells) + [other] for other in others)]

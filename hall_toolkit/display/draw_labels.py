@@ -32,6 +32,11 @@ def is_provisional(row: DrawRow) -> bool:
     return row["count"] is not None and not row["final"]
 
 
+def standing(row: DrawRow) -> str:
+    """The status, and whether the count may yet change."""
+    return status(row) + f"（{PROVISIONAL}）" * is_provisional(row)
+
+
 def usual(row: DrawRow) -> str:
     if not (of := row["usual"]):
         return ""
@@ -66,6 +71,6 @@ def links(row: DrawRow) -> list[tuple[str, str]]:
     return [(f"{count(source)}との投稿", source["url"]) for _, source in sorted(sides.items())]
 
 
-def short_day(day: str) -> str:
+def short_day(day: str, *, has_year: bool = False) -> str:
     when = date.fromisoformat(day)
-    return f"{when.month}/{when.day}{day_label(when)[-3:]}"
+    return f"{when.year}/" * has_year + f"{when.month}/{when.day}{day_label(when)[-3:]}"

@@ -176,7 +176,7 @@ class SimulatedServices(httpx.AsyncBaseTransport):
         if service == "grok":
             return answer_grok(path, body, self.timeline, self._halls.values())
         status, reply = answer_x(path, request.url.params, self.timeline)
-        self._bill.charge(reply)
+        self._bill.charge(reply, path)
         return status, reply
 
 

@@ -1,7 +1,9 @@
 """The X API v2 endpoints that the toolkit uses: their query language, their pages and their bill."""
 
+import math
 import re
 import threading
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import islice
@@ -178,7 +180,7 @@ def _item(post: SimulatedPost, edits: Mapping[str, SimulatedPost]) -> Body:
         "id": post.id,
         "text": text[:_SHORT_TEXT] + "…" * is_long,
         "edit_history_tweet_ids": _versions(post, edits),
-        "created_at": f"{post.created_at.astimezone(UTC):%Y-%m-%dT%H:%M:%S}.000Z",
+        "created_at": _stamp(post.created_at),
         "author_id": post.author_id,
         "conversation_id": post.conversation_id,
         "in_reply_to_user_id": post.reply_to and post.reply_to.author_id,
@@ -188,7 +190,7 @@ def _item(post: SimulatedPost, edits: Mapping[str, SimulatedPost]) -> Body:
     }
 
 
-_MILLS = {"post": 5, "user": 10}
+_MILLS = {"post": 5, "user": 10, "recent": 5, "all": 10}  # the last two are for a request for counts
 
 
 class XBill:
@@ -202,7 +204,11 @@ class XBill:
     def usd(self) -> float:
         return self._mills / 1000
 
-    def charge(self, reply: dict[str, Any]) -> None:
+    def charge(self, reply: dict[str, Any], path: str = "") -> None:
+        if "total_tweet_count" in reply.get("meta", {}):
+            with self._lock:
+                self._mills += _MILLS["all" if path.endswith("/all") else "recent"]
+            return
         data, includes = reply.get("data", []), reply.get("includes", {})
         posts = [*(data if isinstance(data, list) else []), *includes.get("tweets", []), *includes.get("posts", [])]
         users = [*([data] if "username" in data else []), *includes.get("users", [])]
@@ -214,6 +220,7 @@ class XBill:
             self._charged |= items
 
 
+_GRANULARITIES = {"minute": 60, "hour": 3600, "day": 86400}
 _ID = re.compile("[0-9]{1,19}")
 
 
@@ -225,6 +232,8 @@ def answer_x(path: str, params: Params, timeline: Timeline) -> tuple[int, Body]:
     try:
         if path in ("/2/tweets/search/recent", "/2/tweets/search/all"):
             return 200, _search(params, timeline, is_recent=path.endswith("recent"))
+        if path in ("/2/tweets/counts/recent", "/2/tweets/counts/all"):
+            return 200, _counts(params, timeline, is_recent=path.endswith("recent"))
         if name := re.fullmatch(r"/2/users/by/username/(\w{1,15})", path):
             user = next(
                 (user_of(post) for post in timeline.between() if post.username.lower() == name[1].lower()), None
@@ -246,6 +255,37 @@ def _not_found(value: str) -> Body:
 
 
 def _search(params: Params, timeline: Timeline, *, is_recent: bool) -> Body:
+    matches, oldest = _read_search(params, is_recent=is_recent)
+    return _newest(params, timeline, matches, range(10, 101 if is_recent else 501), oldest)
+
+
+def _counts(params: Params, timeline: Timeline, *, is_recent: bool) -> Body:
+    """One page: with no `start_time`, the archive's is of the last 30 days."""
+    matches, oldest = _read_search(params, is_recent=is_recent)
+    if not (width := _GRANULARITIES.get(params.get("granularity", "hour"))):
+        raise ValueError(f"granularity must be one of {list(_GRANULARITIES)}")
+    last = _time(params, "end_time") or datetime.now(UTC) - timedelta(seconds=30)
+    first = _time(params, "start_time") or max(oldest, last - timedelta(days=30))
+    if first >= last:
+        raise ValueError("Invalid 'start_time': it must be before 'end_time'")
+    hits = Counter(int(post.created_at.timestamp()) // width for post in timeline.between(first, last) if matches(post))
+    spans = [
+        {
+            "start": _stamp(max(first, datetime.fromtimestamp(n * width, UTC))),
+            "end": _stamp(min(last, datetime.fromtimestamp((n + 1) * width, UTC))),
+            "tweet_count": hits[n],
+        }
+        for n in range(int(first.timestamp()) // width, math.ceil(last.timestamp() / width))
+    ]
+    return {"data": spans, "meta": {"total_tweet_count": hits.total()}}
+
+
+def _stamp(moment: datetime) -> str:
+    return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%S}.000Z"
+
+
+def _read_search(params: Params, *, is_recent: bool) -> tuple[Callable[[SimulatedPost], bool], datetime]:
+    """The query as a test, and the earliest time that may be asked for."""
     query, now = params.get("query", ""), datetime.now(UTC)
     if len(query) > (512 if is_recent else 1024):
         raise ValueError("The query is too long")
@@ -253,7 +293,7 @@ def _search(params: Params, timeline: Timeline, *, is_recent: bool) -> Body:
     for name in ("start_time", "end_time"):
         if (moment := _time(params, name)) and not oldest <= moment <= now - timedelta(seconds=10):
             raise ValueError(f"Invalid '{name}': it is too old, or under 10 seconds old")
-    return _newest(params, timeline, parse_query(query), range(10, 101 if is_recent else 501), oldest)
+    return parse_query(query), oldest
 
 
 def _posts_of(author_id: str, params: Params, timeline: Timeline) -> Body:
