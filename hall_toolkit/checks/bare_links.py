@@ -9,7 +9,8 @@ from pathlib import Path
 
 from publicsuffixlist import PSLFILE
 
-from hall_toolkit.checks.supplied_links import TRAILING, URL_BODY, WIDE_URL_CHAR
+from hall_toolkit.checks.supplied_links import WIDE_URL_CHAR
+from hall_toolkit.japanese.plain import TRAILING, URL_BODY
 
 FLAGS = re.ASCII | re.IGNORECASE | re.DOTALL
 _LABEL = r"(?:[a-z0-9][a-z0-9-]*+|[рР][фФ])"

@@ -24,8 +24,9 @@ from hall_toolkit.checks.bare_links import (
 )
 from hall_toolkit.checks.supplied_links import SuppliedLinks
 from hall_toolkit.checks.viewer import parse
+from hall_toolkit.japanese.plain import REMOVED_LINK
 
-MARK = "〔未確認のリンクを削除〕"
+MARK = REMOVED_LINK
 
 LABEL = r"(?:[^\[\]]|\[[^\[\]]{0,500}+\]){0,500}+"
 _PASSES = 4

@@ -8,11 +8,8 @@ from hall_toolkit.checks.evidence import Shown
 from hall_toolkit.core.addresses import post_id_in, web_url
 from hall_toolkit.core.errors import excerpt
 from hall_toolkit.core.results import Json, dig, list_at, map_strings
+from hall_toolkit.japanese.plain import TRAILING, URL_BODY
 
-# One character of a URL in running text, or a balanced pair of parentheses. Japanese ends a URL.
-_CHAR = r"[!#-'*-;=?-Z\\^_a-z~]"
-URL_BODY = rf"(?:(?![,;]https?://){_CHAR}|\({_CHAR}*+\))"
-TRAILING = ".,;:!?*_~'\\"
 WIDE_URL_CHAR = r"[^\s\x00-\x7f、。，「」『』（）【】〔〕！？\ue000-\ue002]"
 _ASCII_URL = re.compile(rf"(?i:https?://|(?<![a-z0-9./-])(?:www\.|(?:x|twitter)\.com/)){URL_BODY}++", re.ASCII)
 _WIDE_URL = re.compile(rf"https?://(?:{URL_BODY}|{WIDE_URL_CHAR}|[\[\]])++")
@@ -75,7 +72,7 @@ class SuppliedLinks:
         for image in list_at(result, "images"):
             self._add_source(dig(image, "post_url"))
             self.media.update(filter(None, [self._add(dig(image, "url"))]))
-        for row in list_at(result, "days"):
+        for row in (*list_at(result, "days"), *list_at(result, "facts")):
             for source in list_at(row, "sources"):
                 self._add_source(dig(source, "url"))
         for citation in list_at(result, "citations"):

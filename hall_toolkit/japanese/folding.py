@@ -2,13 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 _UNSEEN = "\u200b-\u200d\u2060\ufe0e\ufe0f\u20e3\ufeff"  # joiners, and what turns a digit into a keycap
 _VOICING = "\u3099\u309aﾞﾟ"
-_SHRINKS = re.compile(f"[{_UNSEEN}{_VOICING}]")
+_CIRCLED = "⓪①-⑳⓿❶-➓🔟"
+JOINED = re.compile(f"[{_UNSEEN}{_VOICING}]+")  # to the character before
+_RESIZED = re.compile(f"[{_UNSEEN}{_VOICING}{_CIRCLED}]")
+_ENCLOSED = re.compile(f"[0-9０-９]\ufe0f?\u20e3|[{_CIRCLED}]\ufe0f?")
+_ENCLOSED_RUN = re.compile(f"(?:{_ENCLOSED.pattern})+")
+_A_FIGURE = re.compile("[ \u3000]?[1-9１-９](?!\ufe0f?\u20e3)")
+_A_COUNTER = re.compile("の[つ付日]|周年|箇所|[月時確台人名枚円日](?![間曜認率数番気前時])")
 
 
 @dataclass(frozen=True)
@@ -23,23 +29,35 @@ class Folded:
 
 def fold_width(text: str) -> Folded:
     """`ＡＴ１，４８０ｱｷﾊﾞ〜` becomes `at1,480アキバ~`. Folding folded text changes nothing, so its positions hold."""
-    if not _SHRINKS.search(text):
+    if not _RESIZED.search(text):
         is_folded = unicodedata.is_normalized("NFKC", text) and "〜" not in text and text == text.lower()
         return Folded(text if is_folded else "".join(map(_fold_character, text)), range(len(text) + 1))
     characters: list[str] = []
     origins: list[int] = []
+    digits = dict(_enclosed_digits(text))
     for position, character in enumerate(text):
-        if not _SHRINKS.match(character):
-            characters.append(_fold_character(character))
-            origins.append(position)
+        if not JOINED.match(character):
+            characters += digits.get(position) or _fold_character(character)
+            origins += [position] * (len(characters) - len(origins))
         elif characters and len(voiced := unicodedata.normalize("NFKC", characters[-1] + character)) == 1:
             characters[-1] = voiced
     return Folded("".join(characters), [*origins, len(text)])
 
 
+def _enclosed_digits(text: str) -> Iterator[tuple[int, str]]:
+    """⑦ and 7️⃣ are digits. One that numbers a list is left in a circle, so that it joins no figure."""
+    for run in _ENCLOSED_RUN.finditer(text):
+        members, before = list(_ENCLOSED.finditer(text, *run.span())), text[run.start() - 1 : run.start()]
+        is_a_bullet = len(members) == 1 and not before.strip() and not _A_COUNTER.match(text, run.end())
+        is_apart = is_a_bullet or _A_FIGURE.match(text, run.end()) or (before.isdecimal() and not run[0][0].isdecimal())
+        for member in members:
+            value = int(unicodedata.numeric(member[0][0], 10))
+            yield member.start(), chr(ord("①") + value - 1) if is_apart and value else str(value)
+
+
 @lru_cache(maxsize=8192)
 def _fold_character(character: str) -> str:
-    if unicodedata.category(character) == "No":  # as plain digits, ① and ² would join the number beside them
+    if unicodedata.category(character) == "No":  # as a plain digit, ² would join the number beside it
         return character
     folded = unicodedata.normalize("NFKC", character).lower().replace("〜", "~")
     return folded if len(folded) == 1 else character

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from hall_toolkit.core.halls import Hall, HallList, fold
 from hall_toolkit.japanese.folding import fold_width
+from hall_toolkit.japanese.topics import is_a_hall_word
 
 DISTRICTS = """
 秋葉原 アキバ 新宿 西武新宿 歌舞伎町 歌舞伎 渋谷 池袋 上野 御徒町 神田 新橋 有楽町 赤坂 赤坂見附 六本木 高田馬場
@@ -29,10 +30,12 @@ _WORD = "[一-龥々ァ-ヺー]"
 _TO_BRANCH = r"(?:日拓|タワー|本館|新館)?[ .・の(]{0,2}"
 _TO_CHAIN = r"(?:駅前|駅)?店?(?:の|にある|なら|は|だと|で)?[ .・、]?#?\Z"
 _SHOP = rf"{_WORD}{{1,8}}(?<![来開閉入退当本同全各他良お])(?:店(?![員長内舗頭外])|町|駅前|[東西南北]口)"
+PASSED_OVER = (
+    "じゃな|ではな|に(?:すれば|しとけば|しておけば)|に?行けば|[はを]?(?:見送|やめ|辞め|諦め|あきらめ|回避|避け|パス|スルー|捨て)"
+    "|に?は?(?:行かず|行かな|行けな|行けず)"
+)
 _AWAY = re.compile(  # a place that the writer left, passed over or compares with; or a person's name
-    r"(?:駅|方面)?(?:から|より|在住|住み|民|勢|経由|帰り|乗り?換|さん|氏|くん|ちゃん|じゃな|ではな|と(?:違|迷|比)|に比"
-    r"|に(?:すれば|しとけば|しておけば)|に?行けば|[はを]?(?:見送|やめ|辞め|諦め|あきらめ|回避|避け|パス|スルー|捨て)"
-    r"|に?は?(?:行かず|行かな|行けな|行けず))"
+    rf"(?:駅|方面)?(?:から|より|在住|住み|民|勢|経由|帰り|乗り?換|さん|氏|くん|ちゃん|と(?:違|迷|比)|に比|{PASSED_OVER})"
 )
 _AREA_ELSEWHERE = re.compile(rf"(?:{_AWAY.pattern}|店?[はも]?どう|の(?:方|ほう))")
 _OF_SOMEWHERE = re.compile(rf"{_WORD}(?<![日朝週月年回曜])の\Z")  # 馬場のエスパス
@@ -42,6 +45,36 @@ _ABOUT_A_HALL = re.compile(  # what may follow a name with no particle, and not 
 )
 _CLIPPED = re.compile("(?:ビッ[グク]|メガ|グランド|スーパー|ニュー)([ァ-ヺー]{3,})")  # players drop the first word
 _BEFORE_A_FIGURE = re.compile(r"(?:駅前)?店?(?=[はが :]{0,2}(?:抽選[はが :]?)?約?[0-9])")
+HASHTAG = re.compile(r"#[^\W_]\w*+")
+HONORIFIC = "さん|氏|くん|君|ちゃん|選手|先生"
+_OF_A_PERSON = re.compile(rf"(?:(?!店){_WORD}){{0,5}}[ぁ-ん]{{0,4}}?(?:{HONORIFIC}| ?来店)")
+_A_GUEST = re.compile(r"(?:ゲスト|演者|ライター)[はの: ]{0,2}\Z")
+
+# Halls that no list has: by the shape of the name, or by its place in a list of halls.
+_NAME = r"[一-龥々ァ-ヺーa-z0-9&'.・]"
+_NAMED_AS_A_HALL = re.compile(
+    rf"(?<!{_NAME})(?![0-9]+[時月日台人名枚店]|[本今明昨]日){_NAME}{{2,20}}?"
+    r"(?:(?:(?<![来開閉入退当本同全各他良お両売書名型気象盛舗艦食茶0-9二三])|(?<=[ァ-ヺー]本))店(?![員長内舗頭外休側])"
+    r"|(?<=[一-龥ァ-ヺー])(?<!アイ)(?<!グ)(?<!ブ)(?<![各全両同当型舗良])(?:ランド|ホール|パレス|プラザ)(?![ァ-ヺー]))"
+    rf"|パーラー{_NAME}{{2,12}}"
+)
+_NOT_A_NAME = re.compile(
+    "抽選|抽せん|並|一般|入場|整理|整列|人数|参加|来店|取材|収録|実[戦践]|結果|速報|情報|予[想定]|集計|確認|不明|報告|最終"
+    "|[本今明昨]日|今朝|開店|閉店|営業|差枚|平均|稼働|遊技|全台|末尾|設定|周年|訂正|注[意目]|案内|時[間点]|現在|合同|公式"
+    "|スロ|イベ|イブ|アキバ|秋葉|コチラ|ココ|マジ|ガチ|ナント|ラスト|エントリー|ライバル|アナウンス|オンライン|ネット|アプリ"
+    "|スゴ|ヤバ|ビックリ|ダメ|ゾロ目|リベンジ|フリー|ボク|オレ|ワイ|web|line|max|total|^pr$|^[0-9.・]+"
+)
+_LINE = re.compile(
+    rf"(?m)^(?P<bullet>[^\w\n]*+|[0-9]{{1,2}}[.)] ?)(?P<name>{_NAME}{{1,20}}+(?: (?![0-9]|抽選|並び){_NAME}{{1,10}}+)?)"
+)
+_LINE_ENDS = re.compile(r"[^\w\n]*+(?:\n|\Z)")
+_ITS_DRAW = r"(?:(?:抽選|並び)(?:人数|参加者?)?(?:\([^()\n]{1,5}\))?[ :は]*)"
+_HEAD_COUNT = r"約?[0-9][0-9,]+[人名]"
+_COUNT_BELOW = re.compile(rf"[^\w\n]*+\n+(?:[《【「『<].*\n)?[^\w\n]*+{_ITS_DRAW}{_HEAD_COUNT}")
+_COUNT_BESIDE = re.compile(
+    rf"[】\]]?[ :は…→]*+(?:{_ITS_DRAW}{_HEAD_COUNT}|(?<=[ :は…→】])(?:{_HEAD_COUNT}|[0-9]{{2,4}}$))", re.M
+)
+_BEFORE_ITS_COUNT = re.compile(rf"(?<![ァ-ヺー])[ァ-ヺー]{{3,16}}+(?=[ :は]+{_ITS_DRAW}?{_HEAD_COUNT})")
 
 
 @dataclass(frozen=True)
@@ -49,13 +82,14 @@ class Mention:
     start: int
     end: int
     hall: Hall | None  # None: another branch, chain or district
-    is_sure: bool = True  # False for a short name that nothing ties to our area: ours in an answer, anyone's in a post
+    is_sure: bool = True  # False for a short name that nothing ties to our area, or a word that may be no hall at all
 
 
 def find_mentions(text: str, halls: HallList, author: str = "") -> list[Mention]:
     """Every hall named, ours or not, in order and with its place in `text`. `author` is a post's username."""
     folded = fold_width(text)
-    found = _with_own_districts(list(_names(halls).find(folded.text, author)), folded.text, halls)
+    known = list(_names(halls).find(folded.text, author))
+    found = _with_own_districts(_with_unknown_halls(known, folded.text, halls), folded.text, halls)
     return [Mention(*folded.span(each.start, each.end), each.hall, each.is_sure) for each in found]
 
 
@@ -63,6 +97,20 @@ def halls_of(text: str, halls: HallList, author: str = "") -> tuple[Hall, ...]:
     """The halls that a post is about: those that it surely names, and the one whose own account wrote it."""
     named = {mention.hall for mention in find_mentions(text, halls, author) if mention.is_sure}
     return tuple(hall for hall in halls if hall in named or hall.owns(author))
+
+
+def hall_parts(text: str, halls: HallList, author: str = "") -> list[Mention]:
+    """The post cut at each hall that it turns to. What stands above them all is the first's, or its author's hall's."""
+    folded = fold_width(text)
+    tags = {at for tag in HASHTAG.finditer(folded.text) for at in range(*folded.span(*tag.span()))}
+    named = [each for each in find_mentions(text, halls, author) if text[each.start : each.end] not in DISTRICTS]
+    turns = [(each.start, each.hall if each.is_sure else None) for each in named if each.start not in tags]
+    if own := next((hall for hall in halls if hall.owns(author)), None):
+        turns.insert(0, (0, own))
+    elif not turns and len(tagged := {each.hall if each.is_sure else None for each in named}) == 1:
+        turns = [(0, tagged.pop())]
+    edges = [0, *(start for start, _ in turns[1:]), len(text)]
+    return [Mention(edges[i], edges[i + 1], hall) for i, (_, hall) in enumerate(turns) if edges[i] < edges[i + 1]]
 
 
 def _either(words: Iterable[str]) -> str:
@@ -125,6 +173,7 @@ class _Branches:
 class _Names:
     def __init__(self, halls: HallList) -> None:
         self.branches = {hall: _Branches(hall) for hall in halls}
+        self.areas = {"", *(fold(word) for hall in halls for word in hall.area)}
         self.full = {fold(name): hall for hall in halls for name in (hall.name, *hall.aliases)}
         self.short: dict[str, list[Hall]] = {}
         for hall in halls:
@@ -170,8 +219,59 @@ class _Names:
 
 def _elsewhere(text: str, start: int, end: int) -> Iterator[Mention]:
     for match in _ELSEWHERE.finditer(text, start, end):
-        if not _AWAY.match(text, match.end()):
+        before = text[max(0, match.start() - _REACH) : match.start()]
+        is_in_a_name = match[0] in DISTRICTS and (
+            _OF_A_PERSON.match(text, match.end()) or _A_GUEST.search(before) or re.search(r"#\w*\Z", before)
+        )
+        if not is_in_a_name and not _AWAY.match(text, match.end()):
             yield Mention(*match.span(), None)
+
+
+def _with_unknown_halls(known: list[Mention], text: str, halls: HallList) -> list[Mention]:
+    """An unknown name takes in the district or chain inside it, but never one of our halls."""
+    ours = [each for each in known if each.hall]
+    listed = {at for each in known for at in range(each.start, each.end)}
+    taken = {at for each in ours for at in range(each.start, each.end)}
+    unknown: list[Mention] = []
+    for each in _unknown_halls(text, ours):
+        is_home = fold(text[each.start : each.end]).removesuffix("店").removesuffix("駅前") in _names(halls).areas
+        if (
+            not is_home
+            and (each.is_sure or each.start not in listed)
+            and taken.isdisjoint(range(each.start, each.end))
+            and not _is_left(text, each.end)
+        ):
+            unknown.append(each)
+            taken.update(range(each.start, each.end))
+    if not unknown:
+        return known
+    others = [each for each in known if not each.hall and taken.isdisjoint(range(each.start, each.end))]
+    return sorted([*ours, *unknown, *others], key=lambda each: each.start)
+
+
+def _is_left(text: str, end: int) -> bool:
+    """A hall may be called さん too."""
+    return bool(_AWAY.match(text, end)) and not text.startswith("店さん", end - 1)
+
+
+def _unknown_halls(text: str, ours: list[Mention]) -> Iterator[Mention]:
+    if re.search("店|ランド|ホール|パ[レー]|プラザ", text):
+        yield from (Mention(*each.span(), None) for each in _NAMED_AS_A_HALL.finditer(text))
+    starts = {each.start for each in ours}
+    lines = list(_LINE.finditer(text)) if ours and "\n" in text else []
+    bullets = {line["bullet"].strip() for line in lines if line.start("name") in starts}
+    for line in lines if bullets else ():
+        name, end = line["name"], line.end()
+        if line.start() < ours[0].start or _NOT_A_NAME.search(name) or is_a_hall_word(name):
+            continue
+        is_alike = line["bullet"].strip() in bullets - {"", "・", "-", "【"} and _LINE_ENDS.match(text, end)
+        is_foreign = bool(re.search("[ァ-ヺーa-z]{3}|^島$", name))  # as few people's names are
+        has_a_count = _COUNT_BELOW.match(text, end) or (is_foreign and _COUNT_BESIDE.match(text, end))
+        if is_alike or (has_a_count and line["bullet"].strip() in bullets):
+            yield Mention(*line.span("name"), None, is_sure=is_foreign or bool(is_alike))
+    for word in _BEFORE_ITS_COUNT.finditer(text):
+        if not (_NOT_A_NAME.search(word[0]) or is_a_hall_word(word[0])):
+            yield Mention(*word.span(), None, is_sure=False)
 
 
 def _with_own_districts(mentions: list[Mention], text: str, halls: HallList) -> Iterator[Mention]:

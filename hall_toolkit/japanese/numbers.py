@@ -8,10 +8,10 @@ from fractions import Fraction
 from hall_toolkit.japanese.folding import fold_width
 
 _MAX_LENGTH = 24  # a longer run of digits is an id, not a quantity
-_KANJI_DIGITS = str.maketrans("〇一二三四五六七八九", "0123456789", ",")
+_KANJI_DIGITS = str.maketrans("〇一二三四五六七八九", "0123456789", ",'’")
 _SMALL = {"十": 10, "百": 100, "千": 1000}
 _LARGE = {"k": 1000, "万": 10**4, "億": 10**8}
-_ARABIC = r"(?>[0-9]{1,3}(?:,[0-9]{3}){1,4}(?![0-9])|[0-9]++)(?:\.[0-9]++)?+"
+_ARABIC = r"(?>[0-9]{1,3}(?:[,'’][0-9]{3}){1,4}(?![0-9])|[0-9]++)(?:\.[0-9]++)?+"
 _DIGITS = rf"(?:{_ARABIC}|[〇一二三四五六七八九]++)"
 _NUMBER = re.compile(
     r"(?=[0-9〇一二三四五六七八九十百千万億])"  # which passes over other characters quickly
@@ -19,6 +19,17 @@ _NUMBER = re.compile(
 )
 _PART = re.compile(rf"({_DIGITS})?([十百千万億k])?")
 _VAGUE = re.compile(r"(?:(?<![人者総台枚点回加]数)(?<=数)|(?<=[何幾]))[十百千万]")  # 数百人, but not 人数千二百人
+_COUNTED = " ?[人名枚円台玉時分月日g回]"
+_PARTED = re.compile(  # only before a unit is it clear that these are one number
+    r"(?:[0-9](?: [0-9]){1,5}"
+    r"|(?:[0-9]|[0-9]{2}(?=[^枚円玉]{4,5}[枚円玉]))(?:(?:[ .]|, | ,|、(?![1-9]00))[0-9]{3}){1,2}"
+    rf"|{_ARABIC} ?[千万](?: ?(?:[0-9] ?千|[0-9],?[0-9]{{3}}|[0-9]{{3}}))?)(?={_COUNTED})"
+)
+_NAME_OR_DATE = re.compile(r"(?:[一-龥ァ-ヺーa-z#]|[0-9o][-/:.])\Z")
+_A_LABEL = re.compile(
+    r"(?:抽選|[人台枚総]数|参加者?|一般|差枚|回収|平均|総勢|開店|午[前後]|[約計全朝夜]|プラス|マイナス)\Z"
+)
+_BEFORE_A_STOP = re.compile(r"[0-9]{1,3}(?=\.(?:[0-9]{3,}|[0-9]{1,2},[0-9]{3})[枚台円玉g])")  # 鉄拳6.15300枚
 
 
 @dataclass(frozen=True)
@@ -30,10 +41,23 @@ class Number:
 
 def find_numbers(text: str) -> Iterator[Number]:
     """Each number, with its place in `text`. What follows it tells a quantity (千人) from a word (千葉, 一般)."""
-    folded = fold_width(text)
-    for match in _NUMBER.finditer(folded.text):
-        if not _VAGUE.match(folded.text, match.start()) and (value := _value(match[0])) is not None:
-            yield Number(*folded.span(*match.span()), value)
+    folded, position = fold_width(text), 0
+    while match := _NUMBER.search(folded.text, position):
+        start, parted = match.start(), _PARTED.match(folded.text, match.start())
+        if parted and (parted[0][2:3] == "0" or not ends_a_name(folded.text, start)):
+            match, numeral = parted, re.sub(r"[ 、]|\.(?=[0-9]{3}(?:\.|\Z))", "", parted[0])
+        else:
+            match = _BEFORE_A_STOP.match(folded.text, start) or match
+            numeral = match[0]
+        position = match.end()
+        if not _VAGUE.match(folded.text, start) and (value := _value(numeral)) is not None:
+            yield Number(*folded.span(start, position), value)
+
+
+def ends_a_name(text: str, start: int) -> bool:
+    """Whether the digits that start here may belong to what is before them, as in `番長4`."""
+    before = text[max(0, start - 4) : start]
+    return bool(_NAME_OR_DATE.search(before)) and not _A_LABEL.search(before)
 
 
 def read_number(text: str) -> int | float | None:

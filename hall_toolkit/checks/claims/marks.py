@@ -4,13 +4,15 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from hall_toolkit.checks.reading.plain import SECONDHAND, UNSUPPORTED
+from hall_toolkit.japanese.document import Passage
+from hall_toolkit.japanese.plain import MARKS, UNSUPPORTED
 
 _REACH = 400
 _LINK_END = re.compile(r"\]\(https?://(?:[^\s()]|\([^\s()]*+\))++\)")
 _DELIMITER = re.compile(r"\*++|_++|~~|`++")
 _NOT_A_DELIMITER = re.compile(r"(?<!\S)\*++(?= )|\\.|(?<=\w)_++(?=\w)")  # a bullet, an escape, a username
-_MARKS = re.compile(f"(?:{UNSUPPORTED}|{SECONDHAND})*")
+_MARKS = re.compile(f"(?:{MARKS})*")
+_LAST_ADDRESSES = re.compile(r"(?: *(?<![(<\[])https?://[!-~]+(?<![)>]))+\Z")
 
 
 def with_marks(text: str, marks: Iterable[tuple[int, str]]) -> str:
@@ -26,6 +28,17 @@ def with_marks(text: str, marks: Iterable[tuple[int, str]]) -> str:
             pieces += [text[position:place], mark]
             position = place
     return "".join([*pieces, text[position:]])
+
+
+def mark_passages(text: str, passages: Iterable[Passage]) -> str:
+    """Ends each with 〔未確認〕: a row, inside its last cell."""
+    return with_marks(text, [(end_of_passage(each), UNSUPPORTED) for each in passages if not each.is_marked])
+
+
+def end_of_passage(passage: Passage) -> int:
+    """Before any bare address at its end, since a viewer would take a mark as part of that."""
+    addresses = _LAST_ADDRESSES.search(passage.text, max(0, len(passage.text) - _REACH))
+    return passage.start + addresses.start() if addresses else passage.end
 
 
 def _place(text: str, end: int) -> int:

@@ -1,41 +1,239 @@
-"""Turns tool results into sources."""
+"""Turns tool results into sources, and each source into the figures that it gives."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime, timedelta
+from functools import cached_property
+from itertools import islice
+from operator import itemgetter
+from typing import Literal
 
-from hall_toolkit.checks.claims.records import records_of
-from hall_toolkit.checks.claims.source import Fact, Kind, Source
 from hall_toolkit.checks.evidence import Shown
-from hall_toolkit.checks.reading.days import Days
-from hall_toolkit.checks.reading.document import Document
-from hall_toolkit.checks.reading.figures import Figure
-from hall_toolkit.checks.reading.meaning import Halls
-from hall_toolkit.checks.reading.subjects import Subject
 from hall_toolkit.core.addresses import post_id_in, posted_at, web_url
-from hall_toolkit.core.dates import MAX_PERIOD_DAYS, now_jst, read_instant
+from hall_toolkit.core.dates import MAX_PERIOD_DAYS, WEEKDAYS, now_jst, read_instant
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.results import Json, dig, list_at, text_at
+from hall_toolkit.japanese import read, read_answer
+from hall_toolkit.japanese.context import Halls
+from hall_toolkit.japanese.counts import ANY_COUNT, CORRECTION_WORDS, read_follow_up
+from hall_toolkit.japanese.days import Days
+from hall_toolkit.japanese.document import Document, Reading
+from hall_toolkit.japanese.figures import Figure, Unit
 from hall_toolkit.japanese.mentions import halls_of
+from hall_toolkit.japanese.plain import (
+    MARKS,
+)
+from hall_toolkit.japanese.quoting import comparable
+from hall_toolkit.japanese.subjects import Subject
+from hall_toolkit.japanese.topics import known_machines
 
+SourceKind = Literal["post", "draws", "facts", "own", "grok", "image"]
+
+_NAMES: dict[SourceKind, str] = {
+    "post": "投稿",
+    "draws": "抽選人数の集計",
+    "facts": "投稿から読み取った事実",
+    "own": "ツールの結果",
+    "grok": "Grok の要約",
+    "image": "画像の読み取り",
+}
+_MOST_FOLLOWED = 30  # of an account's later posts that day
+
+_MAY_CORRECT = re.compile("|".join((*CORRECTION_WORDS, "誤", "×", "❌", "では?あり")))
 _DRAW = Subject(frozenset(["抽選"]))
 _STATISTICS = {"median": "中央値", "max": "最多", "min": "最少"}
 _STAMPS = ("created_at_jst", "created_at", "posted_at_jst")
 _YEARS = range(2006, 3000)
 _USERNAME = re.compile(r"\w{1,50}", re.ASCII)
 _ISO_DATE = re.compile("20[0-9]{2}-[0-9]{2}-[0-9]{2}")
+_BY_THE_CALENDAR = re.compile(f".?|{_ISO_DATE.pattern}")
+
+_ECHOES = ("query", "question", "error")  # they may hold the model's own words
+_DEEPEST = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Datum:
+    source: "Source"
+    figure: Figure
+    halls: Halls | None
+    days: Days | None
+    subject: Subject = field(default_factory=Subject)
+    reading: Reading | None = None  # None where there are no words: a draw row, or the time of posting
+    statistic: str = ""  # a group's 中央値, 最多 or 最少
+    group: str = ""  # its key, where that is a kind of day or a visit
+    rivals: frozenset[str] = frozenset()  # the keys of the other groups
+
+    @property
+    def is_posting_time(self) -> bool:
+        return self.figure.unit == "time" and not self.reading
+
+    @property
+    def url(self) -> str | None:
+        """The post to read. Grok's summary has one only where its sentence cites one."""
+        cited = self.reading.sentence.urls if self.reading and self.source.kind == "grok" else ()
+        return next((url for url in cited if url in self.source.citations), self.source.url)
+
+
+Entry = tuple[float, "Source", Datum | int]  # or where the datum starts: it is read only when its value is wanted
+
+
+@dataclass(eq=False)
+class Source:
+    kind: SourceKind
+    url: str | None = None
+    document: Document | None = None
+    halls: Halls | None = None  # for what names none
+    days: Days | None = None  # likewise
+    author: str = ""  # in lower case; empty when unknown
+    is_official: bool = False
+    posted: datetime | None = None
+    citations: frozenset[str] = frozenset()
+    given: list[Datum] = field(default_factory=list)  # a draw's counts, which are not read from its words
+    is_superseded: bool = False  # an earlier version of an edited post, which supports nothing
+    is_cancelled: bool = False  # a plan that was called off
+    later: Sequence["Source"] = ()  # its author's posts of that day, in order
+    _corrected: dict[int, bool] = field(default_factory=dict, init=False)
+    _by_unit: dict[Unit, Sequence[Entry]] = field(default_factory=dict, init=False)
+
+    @property
+    def name(self) -> str:
+        return f"@{self.author} の投稿" if self.author and self.kind == "post" else _NAMES[self.kind]
+
+    @property
+    def is_secondhand(self) -> bool:
+        return self.kind in ("grok", "image")
+
+    @cached_property
+    def words(self) -> str:
+        if not (document := self.document) or not self._is_marked:
+            return comparable(document.text) if document else ""
+        kept = (each for each in document.sentences if not document.plain.marks_on(*each.whole))
+        return comparable("".join(document.text[each.start : each.end] for each in kept))
+
+    @cached_property
+    def _is_marked(self) -> bool:
+        """A sentence that carries one of our marks is a model's, and supports nothing."""
+        return bool(self.document and re.search(MARKS, self.document.plain.original))
+
+    @cached_property
+    def days_spoken_of(self) -> Days:
+        if not (document := self.document) or not document.day_words or self.kind == "facts":
+            return self.days or frozenset()
+        said = (
+            each
+            for each in document.sentences
+            if re.search("[ぁ-ん0-9]|来店|取材", document.text[each.start : each.end])
+        )
+        meant = (document.meanings.at((each.end, each.end), each).days or self.days for each in said)
+        return frozenset().union(*filter(None, meant), *(each.days or () for each in document.day_words))
+
+    def was_corrected(self, datum: Datum, halls: HallList) -> bool:
+        """Whether its author took the number back in a later post."""
+        if datum.figure.start not in self._corrected:
+            later = (each for each in self.later if each.posted and self.posted and each.posted > self.posted)
+            found = any(self._is_corrected_by(each, datum, halls) for each in islice(later, _MOST_FOLLOWED))
+            self._corrected[datum.figure.start] = found
+        return self._corrected[datum.figure.start]
+
+    def _is_corrected_by(self, later: "Source", datum: Datum, halls: HallList) -> bool:
+        if not (
+            self.document
+            and datum.reading
+            and later.document
+            and later.posted
+            and _MAY_CORRECT.search(later.document.text)
+        ):
+            return False
+        count = self.document.head_counts.get(datum.reading)
+        hall = next((each for each in halls if datum.halls == {each.slug}), None)
+        if count and count.sense == "count" and hall and later.document.outline.corrects_a_count:
+            text, earlier = later.document.plain.original, self.document.plain.original
+            if word := read_follow_up(text, later.posted, halls, earlier, hall):
+                return word.count in (ANY_COUNT, count.value) if word.kind == "withdrawn" else word.count != count.value
+        same = (
+            each
+            for each in later.data.values()
+            if (each.figure.unit, each.figure.value) == (datum.figure.unit, datum.figure.value)
+        )
+        return any(each.reading and each.reading.stance.is_denied and each.halls == datum.halls for each in same)
+
+    @cached_property
+    def all_halls(self) -> Halls | None:
+        named = self.document.meanings.all_halls if self.document else frozenset()
+        return (
+            named | (self.halls or named) if self.is_official or self.kind in ("draws", "facts") else named
+        ) or self.halls
+
+    @cached_property
+    def data(self) -> dict[int, Datum]:
+        """Those in its words, by where they start."""
+        readings = self.document.readings if self.document else []
+        if self.document and self._is_marked:
+            marked = {each for each in self.document.sentences if self.document.plain.marks_on(*each.whole)}
+            readings = [each for each in readings if each.sentence not in marked]
+        return {each.figure.start: self._datum(each) for each in readings}
+
+    @cached_property
+    def cited_keys(self) -> frozenset[str]:
+        return frozenset(map(link_key, self.citations))
+
+    @cached_property
+    def machines(self) -> frozenset[str]:
+        return known_machines(self.document.text) if self.document else frozenset()
+
+    def by_value(self, unit: Unit) -> Sequence[Entry]:
+        if unit not in self._by_unit:
+            figures = self.document.figures if self.document else ()
+            entries: list[Entry] = [(v, self, each.start) for each in figures if each.unit == unit for v in each.values]
+            entries += [(datum.figure.value, self, datum) for datum in self._given_in(unit)]
+            self._by_unit[unit] = sorted(entries, key=itemgetter(0)) if entries else ()
+        return self._by_unit[unit]
+
+    def _given_in(self, unit: Unit) -> Sequence[Datum]:
+        if unit == "time" and self.posted and self.kind != "image":
+            return [Datum(self, Figure(0, 0, "time", self.posted.hour * 60 + self.posted.minute), None, self.days)]
+        return self.given if unit == "people" else ()
+
+    def _datum(self, reading: Reading) -> Datum:
+        meaning = reading.meaning
+        unnamed = self.halls if self.is_official or self.kind in ("grok", "facts") else self.all_halls
+        return Datum(
+            self, reading.figure, meaning.halls or unnamed, meaning.days or self.days, reading.subject, reading
+        )
+
+
+def link_key(url: str) -> str:
+    return post_id_in(url) or url
 
 
 class SourceReader:
     def __init__(self, shown: Shown, halls: HallList, today: date | None) -> None:
         self._halls = halls
         self._results = [*shown.results, *shown.relayed]
-        self._foreign = [each for output in reversed(shown.foreign) for each in records_of(output, halls)]
+        self._foreign = [each for output in reversed(shown.foreign) for each in _records(output, halls)]
         self._owned = {account.lower() for hall in halls for account in hall.accounts}
+        posts = (post for result in self._results for post in list_at(result, "posts"))
+        self._superseded = {link_key(text_at(post, "url")) for post in posts if dig(post, "superseded_by")}
         self.last_day = today or self._last_day()  # also tells the year of 12月25日
 
-    def read(self) -> Iterator[Source]:
+    def read(self) -> list[Source]:
+        sources: list[Source] = []
+        by_author: dict[object, list[Source]] = {}
+        for source in self._sources():
+            if source.url and self._superseded and link_key(source.url) in self._superseded:
+                source = Source("post", source.url, is_superseded=True)
+            elif source.kind == "post" and source.author and source.posted:
+                source.later = theirs = by_author.setdefault((source.author, source.posted.date()), [])
+                theirs.append(source)
+            sources.append(source)
+        for theirs in by_author.values():
+            theirs.sort(key=lambda each: each.posted.timestamp() if each.posted else 0)
+        return sources
+
+    def _sources(self) -> Iterator[Source]:
         """The newest results first, since an answer most likely rests on those."""
         seen: set[object] = set()
         for result in reversed(self._results):
@@ -50,17 +248,21 @@ class SourceReader:
                 post = posts.get(text_at(image, "post_url"), {"url": text_at(image, "post_url")})
                 yield self._image(post, text_at(image, "text"), covered)
             yield from self._draws(result)
+            for fact in list_at(result, "facts"):
+                yield from self._fact(fact)
             yield from self._hours_searched(result)
             if summary := text_at(result, "summary"):
                 yield self._grok(result, summary)
         for record in self._foreign:
-            yield Source("own", document=Document(record, self._halls, self.last_day, is_markdown=True))
+            yield Source("own", document=read_answer(record, self._halls, self.last_day))
 
     def _last_day(self) -> date:
         moments = (_posted(post) for result in self._results for post in list_at(result, "posts"))
         rows = (_day(text_at(row, "date")) for result in self._results for row in list_at(result, "days"))
         cited = (_posted({"url": url}) for result in self._results for url in list_at(result, "citations"))
         days = [*(each.date() for each in moments if each), *filter(None, rows)]
+        searched = (read_instant(dig(row, "to")) for result in self._results for row in list_at(result, "searched"))
+        days = days or [each.date() for each in searched if each and each.year in _YEARS]
         days = days or [each.date() for each in cited if each]
         days = days or [*filter(None, map(_day, _ISO_DATE.findall(" ".join(self._foreign))))]
         return max(days, default=now_jst().date())
@@ -71,7 +273,7 @@ class SourceReader:
         known = (hall for hall in self._halls if any(map(hall.is_known_to, authors)))
         return frozenset(hall.slug for hall in (*halls_of(query, self._halls), *known)) or None
 
-    def _post(self, kind: Kind, post: Json, text: str, covered: Halls | None) -> Source:
+    def _post(self, kind: SourceKind, post: Json, text: str, covered: Halls | None) -> Source:
         author, posted = text_at(post, "username"), _posted(post)
         owners = [hall for hall in self._halls if hall.owns(author)] if author.lower() in self._owned else []
         is_official = bool(owners) or post.get("official") is True
@@ -81,7 +283,7 @@ class SourceReader:
         return Source(
             kind,
             web_url(post.get("url")),
-            Document(text, self._halls, day or self.last_day, is_markdown=False, author=author),
+            read(text, self._halls, day or self.last_day, author),
             frozenset(hall.slug for hall in owners) or covered,
             frozenset([day]) if day else None,
             author.lower() if _USERNAME.fullmatch(author) else "",
@@ -92,7 +294,7 @@ class SourceReader:
     def _hours_searched(self, result: Json) -> Iterator[Source]:
         moments = filter(None, (read_instant(result.get(key)) for key in ("searched_from", "searched_to")))
         if hours := "、".join(f"{moment:%H:%M}" for moment in moments):
-            yield Source("own", document=Document(f"検索の範囲 {hours}", self._halls, self.last_day, is_markdown=False))
+            yield Source("own", document=read(f"検索の範囲 {hours}", self._halls, self.last_day))
 
     def _image(self, post: Json, reading: str, covered: Halls | None) -> Source:
         """A picture that names no hall or day is about those of its post."""
@@ -107,43 +309,78 @@ class SourceReader:
         length = min((last - first).days, MAX_PERIOD_DAYS) if first and last else -1
         return Source(
             "grok",
-            document=Document(summary, self._halls, self.last_day, is_markdown=True),
+            document=read_answer(summary, self._halls, self.last_day),
             halls=frozenset(text_at(hall, "hall") for hall in list_at(result, "halls")) or None,
             days=frozenset(first + timedelta(n) for n in range(length + 2)) if first and length >= 0 else None,
             citations=frozenset(filter(web_url, list_at(result, "citations"))),
         )
 
+    def _fact(self, fact: object) -> Iterator[Source]:
+        """Its name and value, and each quotation, are of its hall and days, whenever they were posted."""
+        if not (first := _day(text_at(fact, "date"))):
+            return
+        length = min(((_day(text_at(fact, "until")) or first) - first).days, MAX_PERIOD_DAYS)
+        days, hall = frozenset(first + timedelta(n) for n in range(length + 1)), frozenset([text_at(fact, "hall")])
+        label = "新台" * (text_at(fact, "kind") == "new_machine")
+        words = "  ".join(filter(None, (label, text_at(fact, "name"), text_at(fact, "value"))))
+        posts = [each for each in list_at(fact, "sources") if isinstance(each, dict)]
+        kind: SourceKind = "image" if dig(fact, "secondhand") is True else "facts"
+        for post in posts if len(posts) == 1 else [*posts, {}]:
+            for text in filter(None, (text_at(post, "quote"), words)):
+                source = self._post(kind, post, text, hall)
+                source.days, source.is_cancelled = days, text_at(fact, "status") == "cancelled"
+                source.is_official = dig(fact, "official") is True and (len(posts) == 1 or not post)
+                yield source
+
     def _draws(self, result: Json) -> Iterator[Source]:
         days_of: dict[tuple[str, str], set[date]] = {}
+        keys = [
+            *(text_at(row, "day_type") for row in list_at(result, "days")),
+            *(text_at(each, "key") for each in list_at(result, "groups")),
+        ]
+        kinds = frozenset(["平日", "土日祝", *(key for key in keys if not _BY_THE_CALENDAR.fullmatch(key))])
         for row in list_at(result, "days"):
             if not (day := _day(text_at(row, "date"))):
                 continue
             hall, days = frozenset([text_at(row, "hall")]), frozenset([day])
-            for key in ("月火水木金土日"[day.weekday()], str(day.day % 10), str(day - timedelta(day.weekday()))):
+            day_type = text_at(row, "day_type")
+            for key in (WEEKDAYS[day.weekday()], str(day.day % 10), str(day - timedelta(day.weekday())), day_type):
                 days_of.setdefault((text_at(row, "hall"), key), set()).add(day)
+            if usual := _statistics(Source("draws"), dig(row, "usual"), hall, None, day_type, kinds):
+                yield usual[0].source
             if note := text_at(row, "note"):
-                yield Source("draws", None, Document(note, self._halls, day, is_markdown=False), hall, days)
+                yield Source("draws", None, read(note, self._halls, day), hall, days)
             posts = [each for each in list_at(row, "sources") if isinstance(each, dict)]
             for post in sorted(posts, key=lambda each: each.get("count") != row.get("count")) or [{}]:
                 source = self._post("draws", post, text_at(post, "text"), hall)
                 holders = [post] if post.get("qualifier") == "exact" else [post, row]  # a rough one backs the row's
-                source.given += [fact for each in holders for fact in _count(source, each, "count", hall, days)]
+                source.given += [datum for each in holders for datum in _count(source, each, "count", hall, days)]
                 yield source
         if groups := list_at(result, "groups"):
             source = Source("draws")
             for group in groups:
                 group_days = frozenset(days_of.get((text_at(group, "hall"), text_at(group, "key")), ())) or None
-                for key in _STATISTICS:
-                    source.given += _count(source, group, key, frozenset([text_at(group, "hall")]), group_days)
+                _statistics(
+                    source, group, frozenset([text_at(group, "hall")]), group_days, text_at(group, "key"), kinds
+                )
             yield source
 
 
-def _count(source: Source, holder: object, key: str, halls: Halls, days: Days | None) -> list[Fact]:
+def _statistics(
+    source: Source, group: object, halls: Halls, days: Days | None, key: str, kinds: frozenset[str]
+) -> list[Datum]:
+    """Adds them to the source. `kinds` has every key that is told by its name."""
+    data = [each for name in _STATISTICS for each in _count(source, group, name, halls, days)]
+    source.given += [replace(each, group=key, rivals=kinds) for each in data] if key in kinds else data
+    return data
+
+
+def _count(source: Source, holder: object, key: str, halls: Halls, days: Days | None) -> list[Datum]:
     count = dig(holder, key)
     if not isinstance(count, int | float) or not 0 <= count < 10**12:
         return []
     figure = Figure(0, 0, "people", count, "at_least" if dig(holder, "qualifier") == "at_least" else "exact")
-    return [Fact(source, figure, halls, days, _DRAW, statistic=_STATISTICS.get(key, ""))]
+    return [Datum(source, figure, halls, days, _DRAW, statistic=_STATISTICS.get(key, ""))]
 
 
 def _posted(post: object) -> datetime | None:
@@ -159,3 +396,21 @@ def _day(text: str) -> date | None:
         day = date.fromisoformat(text)
         return day if day.year in _YEARS else None
     return None
+
+
+def _records(value: object, halls: HallList, heading: str = "", depth: int = _DEEPEST) -> Iterator[str]:
+    """What the caller's own tool returned, as lines of `key: value`. A record's own fields also head the records inside it."""
+    if isinstance(value, list | tuple) and depth:
+        for item in value:
+            yield from _records(item, halls, heading, depth - 1)
+    elif isinstance(value, dict) and depth:
+        fields = {key: item for key, item in value.items() if key not in _ECHOES}
+        names = {hall.slug: hall.name for hall in halls}
+        plain = {key: item for key, item in fields.items() if not isinstance(item, dict | list | tuple)}
+        line = "、".join(f"{names.get(key, key)}: {names.get(str(item), item)}" for key, item in plain.items())
+        yield from [f"{heading}{line}"] if line else []
+        for key in (key for key in fields if key not in plain):
+            above = f"{heading}{line}"[-200:]
+            yield from _records(fields[key], halls, f"{above}、{names.get(key, key)}: ", depth - 1)
+    elif isinstance(value, str | int | float):
+        yield f"{heading}{value}"

@@ -1,15 +1,26 @@
-"""Finds the words that a text gives as someone's."""
+"""Finds the words that an answer gives as someone's, and holds them against the posts, character by character."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hall_toolkit.checks.claims.source import comparable
-from hall_toolkit.checks.reading.document import Document
-from hall_toolkit.checks.reading.meaning import Meaning
-from hall_toolkit.checks.reading.plain import BLANK, LINK, URL, outer_brackets
-from hall_toolkit.checks.reading.sentences import Sentence
-from hall_toolkit.checks.reading.stance import Stance
+from hall_toolkit.checks.claims.matching import (
+    other_hall,
+)
+from hall_toolkit.checks.claims.scopes import Outcome, Scope, supported, unsupported
+from hall_toolkit.checks.claims.sources import Source
+from hall_toolkit.core.halls import HallList
+from hall_toolkit.japanese.context import Meaning
+from hall_toolkit.japanese.document import Document
+from hall_toolkit.japanese.plain import (
+    BLANK,
+    LINK,
+    URL,
+    outer_brackets,
+)
+from hall_toolkit.japanese.quoting import comparable
+from hall_toolkit.japanese.sentences import Sentence
+from hall_toolkit.japanese.stance import Stance
 
 _SAID = (
     "投稿|ポスト|声|報告|告知|コメント|感想|発言|書き込み|口コミ|意見|記載|記述|案内|一言|ひと言|つぶやき|お知らせ"
@@ -48,6 +59,10 @@ _BYLINE = re.compile(
 _SPEAKER = re.compile(rf"\[?@\w+\]?{URL}?(?:さん)?(?: ?\([^()]*\))? ?: ?")
 _A_NOTE = re.compile(
     r"※|\[!|⚠|(?:注意?|注記|補足|メモ|備考|結論|要点|まとめ|ポイント|参考|注意点|note)[: )】]|これはデモ"
+)
+
+_NEGATION = re.compile(
+    r"(?:[でじ][はゃ]|く|[はも])?(?:な(?:い(?!か[^っら]|か$)|く|かっ|さそ)|ありません|ません|無[いくし])"
 )
 
 
@@ -108,3 +123,36 @@ def _is_given_as_said(text: str, start: int, end: int, sentence: Sentence) -> bo
             )
         )
     )
+
+
+def judge_quote(quote: Quote, scope: Scope, halls: HallList) -> Outcome:
+    outcome = None
+    for source in sorted(scope.holding(max(quote.pieces, key=len)), key=lambda each: each.is_secondhand):
+        ends = _ends_in(source, quote.pieces)
+        if ends and any(_NEGATION.match(source.words, end) for end in ends):
+            outcome = unsupported(f"{source.name}では、この言葉のあとに否定が続きます。", source.url)
+        elif ends and quote.meaning.names_hall and (why := other_hall(quote.meaning, source.all_halls, halls)):
+            outcome = unsupported(f"{source.name}にある言葉ですが、{why}", source.url)
+        elif ends:
+            return supported(source, f"{source.name}に、このとおりの言葉があります。")
+    return outcome or _not_found(quote, scope)
+
+
+def _ends_in(source: Source, pieces: tuple[str, ...]) -> list[int]:
+    """Where each piece ends, if all stand in the source in this order. One that is not negated is preferred."""
+    ends = [0]
+    for piece in pieces:
+        if (at := source.words.find(piece, ends[-1])) < 0:
+            return []
+        if _NEGATION.match(source.words, at + len(piece)):
+            at = max(at, source.words.find(piece, at + 1))
+        ends.append(at + len(piece))
+    return ends[1:]
+
+
+def _not_found(quote: Quote, scope: Scope) -> Outcome:
+    words = max(quote.pieces, key=len)
+    for part in (words[: max(4, len(words) // 2)], words[-max(4, len(words) // 2) :]):
+        if source := next(iter(scope.holding(part)), None):
+            return unsupported(f"{source.name}に似た言葉がありますが、一字一句は同じではありません。", source.url)
+    return unsupported(f"この言葉は{scope.name}に見当たりません。", next(iter(scope.urls), None))

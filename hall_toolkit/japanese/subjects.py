@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from hall_toolkit.checks.reading.figures import Figure, Unit
-from hall_toolkit.checks.reading.machines import known_machines, unlisted_machine
-from hall_toolkit.checks.reading.plain import Span
-from hall_toolkit.checks.reading.sentences import Sentence
+from hall_toolkit.japanese.figures import Figure, Unit
+from hall_toolkit.japanese.plain import Span
+from hall_toolkit.japanese.sentences import Sentence
+from hall_toolkit.japanese.topics import known_machines, unlisted_machine
 
 _REACH = 80
 _MONEY = re.compile("(?P<投資>投資|投入|使っ|使い)|(?P<回収>回収|換金)")
@@ -25,9 +25,19 @@ _TOPICS: dict[Unit, re.Pattern[str]] = {  # the groups' names are shown in reaso
     "yen": _MONEY,
     "coins": _MONEY,
     "percent": re.compile("(?P<稼働>稼働|稼動)|(?P<勝率>勝率)|(?P<機械割>機械割|出率|出玉率)"),
+    "balls": _MONEY,
     "machines": re.compile("(?P<導入>新台|導入|増台)|(?P<撤去>撤去|減台)|(?P<総台数>総台数|総設置)"),
 }
-_OF_A_MACHINE = ("machines", "coins", "yen", "games", "percent", "setting")
+_OF_A_MACHINE = ("machines", "coins", "balls", "yen", "games", "times", "percent", "setting")
+_FLOOR = re.compile(
+    r"(?P<スロット>(?:パチ|スマ)?スロ(?:ット)?|(?<![a-z0-9])[ls](?=[一-龥ァ-ヺ]|[: ]*[0-9]))"
+    r"|(?P<パチンコ>スマパチ|(?:パチ(?:ンコ)?+|ぱちんこ)(?![屋店])|(?<![a-z0-9])[ep](?=[一-龥ァ-ヺ]|[: ]*[0-9]))"
+)
+_TO_ITS_FIGURE = re.compile(
+    r"(?:[のはがも側館:()【】\[\]→…・ 約]|朝|本日|抽選|抽せん|入場|人数|参加者?|並び|整理券|時[間刻]|開始|コーナー|フロア|の方|·)*"
+)
+_TO_A_LABEL = re.compile(r"(?:から|より|~|開始|スタート|様)* ?(?P<bracket>[(【\[])?")
+_FLOOR_ABOVE = re.compile(rf"(?m)^[^\w\n]*(?:{_FLOOR.pattern})(?:の?抽選|コーナー|フロア|館)?[^\w\n]*\n(?![^·]*·)")
 _SEPARATOR = re.compile(
     r"[、,/・ )→⇒;]|(?<!押忍|ドキ)!|で(?![はの])|[とやし](?![のい])|に対|[のは](?=(?:[0-9]店舗?の?)?合?計)"
 )
@@ -54,12 +64,14 @@ class Subject(NamedTuple):
     lead: str = ""  # the text that leads up to the figure, with a cell's headers
     trail: str = ""
     is_total: bool = False
+    floor: str = ""  # スロット or パチンコ, where the text says
 
 
 def find_subjects(text: str, placed: Sequence[tuple[Figure, Sentence]]) -> Iterator[Subject]:
     """In a text whose halls, days and usernames are blanked."""
     earlier: dict[tuple[int, Unit], set[str]] = {}
-    for (figure, sentence), (lead, trail) in zip(placed, _phrases(text, placed), strict=True):
+    phrases = zip(placed, _phrases(text, placed), _floors(text, placed), strict=True)
+    for (figure, sentence), (lead, trail), floor in phrases:
         labels = [label.strip() for label in _openings(text, sentence.labels)]
         labels = [label for i, label in enumerate(labels) if i == 0 or not re.search("[0-9][人名台枚円g%番時:]", label)]
         subject = _own_subject(figure.unit, lead, trail, labels[:2])
@@ -72,10 +84,31 @@ def find_subjects(text: str, placed: Sequence[tuple[Figure, Sentence]]) -> Itera
             subject = subject._replace(topics=frozenset(() if "" in topics else topics))
         seen.update(subject.topics or [""])
         if figure.unit in _OF_A_MACHINE and not subject.is_total:
-            so_far = text[max(sentence.start, figure.start - _REACH) : figure.start]
+            so_far = text[max(sentence.start, figure.start - _REACH) : figure.start].rpartition("番台")[2]
             heading = _openings(text, sentence.above[:1]) if sentence.block.kind in ("item", "row") else []
             subject = _with_machine(subject, so_far, labels, "".join(heading))
-        yield subject
+        yield subject._replace(floor=floor)
+
+
+def _floors(text: str, placed: Sequence[tuple[Figure, Sentence]]) -> Iterator[str]:
+    """A label stands before its figure, or after it as in `9:20(パチンコ)`; a sentence keeps to one of the two ways."""
+    taken: dict[tuple[int, Unit], int] = {}
+    labels_follow: dict[tuple[int, Unit], bool] = {}
+    for figure, sentence in placed:
+        key, is_of_a_machine = (sentence.start, figure.unit), figure.unit in _OF_A_MACHINE
+        start = max(taken.get(key, sentence.start), figure.start - _REACH // 2)
+        taken[key], named = figure.end, [*_FLOOR.finditer(text, start, figure.end)][-1:]
+        if named and not is_of_a_machine and not _TO_ITS_FIGURE.fullmatch(text, named[0].end(), figure.start):
+            named = []
+        gap = _TO_A_LABEL.match(text, figure.end)
+        after = _FLOOR.match(text, gap.end(), sentence.end) if gap and not is_of_a_machine else None
+        if after and gap and (labels_follow.setdefault(key, not named) or (gap["bracket"] and not named)):
+            taken[key], named = after.end(), [after]
+        labels_follow.setdefault(key, False)
+        named = named or [each for label in sentence.labels[:2] for each in _FLOOR.finditer(text, *label)][:1]
+        if not named and not is_of_a_machine:
+            named = [*_FLOOR_ABOVE.finditer(text, max(0, sentence.start - _REACH // 2), sentence.start)][-1:]
+        yield (named[0].lastgroup or "") if named else ""
 
 
 def _openings(text: str, spans: Sequence[Span]) -> list[str]:
@@ -88,7 +121,7 @@ def _phrases(text: str, placed: Sequence[tuple[Figure, Sentence]]) -> Iterator[t
     for i, (figure, sentence) in enumerate(placed):
         key = (sentence.start, figure.unit)
         start = max(taken.get(key, sentence.start), figure.start - _REACH)
-        if figure.unit == "time" and i and placed[i - 1][0].unit not in ("time", "bare"):
+        if (figure.unit == "time" or _is_a_seat(text, figure)) and i and placed[i - 1][0].unit not in ("time", "bare"):
             start = max(start, placed[i - 1][0].end)  # in 抽選は386人（9:42）, the time is not the draw's
         lead = text[start : figure.start]
         following = next((each for each, at in placed[i + 1 : i + 4] if at is sentence and each.unit != "bare"), None)
@@ -99,6 +132,11 @@ def _phrases(text: str, placed: Sequence[tuple[Figure, Sentence]]) -> Iterator[t
         trail = rest[: stop.start()] if stop else rest if is_unnamed or not following or rest[:1] == "の" else ""
         taken[key] = figure.end + len(trail)
         yield lead, trail
+
+
+def _is_a_seat(text: str, figure: Figure) -> bool:
+    """`655番台` opens a row of results."""
+    return text.endswith("番台", 0, figure.end)
 
 
 def _own_subject(unit: Unit, lead: str, trail: str, labels: list[str]) -> Subject:

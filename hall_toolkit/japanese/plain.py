@@ -6,33 +6,38 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 
-from hall_toolkit.checks.link_check import MARK
-from hall_toolkit.checks.supplied_links import TRAILING, URL_BODY
-from hall_toolkit.japanese.folding import fold_width
+from hall_toolkit.japanese.folding import JOINED, fold_width
 
 Span = tuple[int, int]
 
 UNSUPPORTED, SECONDHAND = "〔未確認〕", "〔二次情報〕"
+REMOVED_LINK = "〔未確認のリンクを削除〕"
+MARKS = f"{UNSUPPORTED}|{SECONDHAND}"
+# One character of a URL in running text, or a balanced pair of parentheses. Japanese ends a URL.
+_CHAR = r"[!#-'*-;=?-Z\\^_a-z~]"
+URL_BODY = rf"(?:(?![,;]https?://){_CHAR}|\({_CHAR}*+\))"
+TRAILING = ".,;:!?*_~'\\"
 URL = "¤"  # stands for a URL, so a link reads `[label]¤`
 BLANK = "·"  # stands for a character that says nothing about a figure
 LINK = rf"(?:!?\[[^\n{URL}]{{0,80}}?\])?{URL}"
 HANDLE = re.compile(r"(?<![a-z0-9_])@[a-z0-9_]++")
 
-_IN_A_POST = re.compile(rf"(?P<bare>https?://{URL_BODY}++)|(?P<space>{URL})")
+_IN_A_POST = re.compile(rf"(?P<bare>https?://{URL_BODY}++)|(?P<space>{URL})|{MARKS}")
 _IN_MARKDOWN = re.compile(
     rf"(?:(?=[!-~{URL}｜〔])|^)(?:"  # which passes over Japanese quickly
     r"\[(?P<twice>https?://[^\s\[\]]++)\]\((?P=twice)\)"
     rf"|(?<=\])\((?P<target>https?://(?:[^\s()]|\([^\s()]*+\))++)\)|(?P<bare>https?://{URL_BODY}++)"
     rf"|(?P<space>{URL}|<br ?/?>)|(?P<bullet>^[ \t]*+\*(?= ))|(?P<bar>\\\||｜)|(?P<entity>&#?\w{{2,8}};)"
-    rf"|(?P<gone>{MARK})|{UNSUPPORTED}|{SECONDHAND}|\\(?=[!-/:-@\[-`{{-~])|\*++|`++|~~|</?(?:[bius]|em|strong|su[bp])>"
+    rf"|(?P<gone>{REMOVED_LINK})|{MARKS}|\\(?=[!-/:-@\[-`{{-~])|\*++|`++|~~|</?(?:[bius]|em|strong|su[bp])>"
     r"|(?<![A-Za-z0-9_@])__|__(?![A-Za-z0-9_]))",
     re.MULTILINE,
 )
 _CITATION_LABEL = re.compile(
     r"(?<=\[)(?:元の?|該当|この|関連)?"
     r"(?:出典|投稿|ポスト|リンク|ソース|告知|画像|告知画像|まとめ|報告|原文|参考|こちら|x)?"
-    rf" ?\[?\^?[0-9]{{0,2}}\]?(?=\]{URL})"
+    rf" ?\[?\^?[0-9]{{0,2}}\]?(?=\]{URL}(?![人名台枚円玉回時分%％](?![数気間])|機種|箇所|周年))"
 )
+_MARKS_AFTER = re.compile(f"(?:[*_`~]{{0,6}}(?:{MARKS}))++")
 _BRACKET = re.compile(r"[「」『』()\[\]\n]")
 _OPENER_OF = {"」": "「", "』": "『", ")": "(", "]": "["}
 
@@ -50,11 +55,19 @@ class Plain:
     def span(self, start: int, end: int) -> Span:
         """Where `text[start:end]` stands in the original."""
         first, last = (self._origins[at] for at in self._folded.span(start, max(start, end - 1)))
-        is_joined = self.original[last + 1 : last + 2] in ("ﾞ", "ﾟ", "\ufe0f")
-        return first, self._replaced[last][0] if last in self._replaced else last + 1 + is_joined
+        if last in self._replaced:
+            return first, self._replaced[last][0]
+        joined = JOINED.match(self.original, last + 1)
+        return first, joined.end() if joined else last + 1
 
     def written(self, start: int, end: int) -> str:
         return self.original[slice(*self.span(start, end))]
+
+    def marks_on(self, start: int, end: int) -> list[str]:
+        """Our marks in these words or just after them."""
+        first, last = self.span(start, end)
+        after = _MARKS_AFTER.match(self.original, last)
+        return re.findall(MARKS, self.original[first : after.end() if after else last])
 
     def urls_in(self, start: int, end: int) -> tuple[str, ...]:
         return tuple(self._urls[bisect_left(self._url_places, start) : bisect_left(self._url_places, end)])

@@ -1,14 +1,22 @@
-"""Finds whom a text names as having said something."""
+"""Finds whom an answer names as having said something, and holds that against the posts' authors."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from hall_toolkit.checks.reading.document import Document
-from hall_toolkit.checks.reading.meaning import Halls
-from hall_toolkit.checks.reading.plain import BLANK, HANDLE, URL, Span, span_at
-from hall_toolkit.checks.reading.sentences import Sentence
-from hall_toolkit.checks.reading.stance import Stance
+from hall_toolkit.checks.claims.scopes import MOST_TRIED, Outcome, Scope, supported, unsupported
+from hall_toolkit.checks.claims.sources import Source
+from hall_toolkit.japanese.context import Halls
+from hall_toolkit.japanese.document import Document
+from hall_toolkit.japanese.plain import (
+    BLANK,
+    HANDLE,
+    URL,
+    Span,
+    span_at,
+)
+from hall_toolkit.japanese.sentences import Sentence
+from hall_toolkit.japanese.stance import Stance
 
 _REACH = 200
 _NAMED = re.compile(
@@ -37,7 +45,7 @@ _SPEAKS = re.compile(
     r"|呼びかけ|「|[0-9][人名台枚番円g%時:]"
 )
 _SPOKEN_OF = re.compile(
-    rf"{_TITLE}(?:[はがもの]|による)?[^、。「0-9]{{0,10}}?(?:来店|来る|来場|出演|登場|実[戦践]|取材|収録)"
+    rf"\)?{_TITLE}(?:[はがもの]|による)?[^、。「0-9]{{0,10}}?(?:来店|来る|来場|出演|登場|実[戦践]|取材|収録)"
     r"(?!報告|記録|結果|.{0,12}(?:について|を)(?:投稿|報告|告知))"
 )
 _NOT_A_SOURCE = re.compile(
@@ -61,7 +69,27 @@ _WITH_THE_NEXT, _WITH_THE_LAST = (
 )
 _SIGNS_OFF = re.compile(rf"。?$|{_OTHERS}[がの]{_NOTICE}(?:し|です|。|$)")
 _LEADS_IN = re.compile(r"(?![^、]*[0-9「])[^、]{0,8}(?:こう|次の|以下|の[^、]{1,6}です|:$|によると、?$)")
+_OUTRIGHT = re.compile(
+    rf"\)?{_OTHERS}\)?(?:に(?:よ[るれり])|いわく|曰く|(?:からの|の)(?:{_NOTICE})|[はがも].*(?:と|を)(?:{_NOTICE}|書|述べ|伝え))"
+)
+_THE_HALL = re.compile("(?<![一-龥ァ-ヺー0-9])(?:お店|店舗|ホール|[同当]店|店)(?![員長内頭休名])")
+_ANNOUNCE = "発表|告知|公表|案内|アナウンス|予告|お知らせ|公開"
+_ANNOUNCED = re.compile(
+    rf"店?(?:側|自身|さん)?(?:(?:から)?の?(?:[^、。はがで]{{0,6}}の)?(?:{_ANNOUNCE}|説明)(?:文|画像)?(?:によ|で(?![はも]?(?:な|あり))|には|:|$|。)"
+    r"|によ(?:ると|れば)|いわく|曰く"
+    rf"|(?:[はがも]|から[はも]?|より|では)(?:(?![人者客方氏ん][がはも](?![^、。]*[とを])|@|grok)[^。]){{0,80}}?"
+    rf"(?:(?:{_ANNOUNCE})(?:し|済|があ|を(?:出|行|し)|$|。)|明らかにし|[とを]知らせ|と呼びかけ))"
+)
+_POSTED_BY_IT = re.compile(
+    r"(?:側|自身)?(?:の(?:x|アカウント|投稿|ポスト)(?:によ|で[はの]|には)|[はが][^。@]{0,80}?と(?:投稿|ポスト|説明|伝え|)して)"
+)
+_HEARD_OF = re.compile(
+    r"[^、。]{0,8}?(?:との|とい[うっ]|と(?:投稿|報告|書)|そう|らしい|ません|な[いかく]|おらず|かどうか)"
+)
+_SAID_ALOUD = re.compile(r"(?<=と)(?:発表|公表)(?=され(?:まし|た。|てい[まる]))")
 _EARLIER_NOTE = re.compile(rf"[@{URL}][^()]*\)|[すた]が、")
+
+Retry = Callable[[Scope], Outcome | None]  # what another scope has for a claim
 
 
 @dataclass(frozen=True)
@@ -74,6 +102,7 @@ class Attribution:
     credited: Span  # where the things stand that they are said to have posted
     neighbour: Span  # the sentence that they lead into or sign, for when their own holds nothing
     is_shared: bool  # with the names beside it
+    is_only_named: bool  # no word says that they posted, so it may be a guest
 
 
 def find_attributions(answer: Document, quoted: Sequence[Span]) -> Iterator[Attribution]:
@@ -99,7 +128,55 @@ def find_attributions(answer: Document, quoted: Sequence[Span]) -> Iterator[Attr
                 _credited(text, start, end, sentence, stance),
                 _neighbour(answer, sentence, stance),
                 bool(_WITH_THE_NEXT.match(stance.after) or _WITH_THE_LAST.search(stance.before)),
+                bool(author) and not link and not _OUTRIGHT.match(stance.after),
             )
+    yield from _announcements(answer, quoted)
+
+
+def _announcements(answer: Document, quoted: Sequence[Span]) -> Iterator[Attribution]:
+    """`アイランドは…と発表`, `お店の告知によると`: the hall as the speaker, though not called official."""
+    text, last = answer.text, None
+    named = [((each.start, each.end), False) for each in answer.mentions if each.hall]
+    words = [
+        (each.span(), each.re is _THE_HALL) for pattern in (_THE_HALL, _SAID_ALOUD) for each in pattern.finditer(text)
+    ]
+    for (start, end), is_a_word in sorted([*named, *words]):
+        sentence = answer.sentence_at(start)
+        if (
+            not sentence
+            or sentence is last
+            or span_at(quoted, start)
+            or sentence.block.kind in ("header", "heading", "quote")
+        ):
+            continue
+        stance = Stance(text, start, end, sentence)
+        said = _ANNOUNCED.match(stance.after) or (_POSTED_BY_IT.match(stance.after) if is_a_word else None)
+        if not said and not _SAID_ALOUD.match(text, start):
+            continue
+        rest = stance.after[said.end() if said else 0 :]
+        is_relayed = re.search(
+            f"公式|grok|@\\w+.{{0,12}}(?:によ|は|が)|投稿によ", stance.before + (said[0] if said else "")
+        )
+        is_verbal = not said or re.search("[しあ済せけ出行]$", said[0])
+        if (
+            is_relayed
+            or (is_verbal and _HEARD_OF.match(rest))
+            or _NOT_A_SOURCE.match(rest)
+            or _IS_ABSENT.match(stance.after)
+        ):
+            continue
+        last, credited = sentence, sentence.whole if is_verbal else (start, min(sentence.end, end + _REACH))
+        halls = answer.meanings.at((end, end), sentence).halls
+        yield Attribution(start, end, None, sentence.urls, halls, credited, (0, 0), False, False)
+
+
+def is_a_guest(claim: Attribution, scope: Scope) -> bool:
+    """Named in a post, and not as its author."""
+    return (
+        claim.is_only_named
+        and not scope.by(claim.author).sources
+        and any(each.kind != "grok" for each in scope.holding(f"@{claim.author}"))
+    )
 
 
 def _is_a_source(stance: Stance, author: str | None, sentence: Sentence, *, is_link: bool) -> bool:
@@ -148,3 +225,47 @@ def _neighbour(answer: Document, sentence: Sentence, stance: Stance) -> Span:
         other = answer.sentence_near(sentence, 1)
         other = other if other and (other.block.kind == "quote" or _LEADS_IN.match(stance.after)) else None
     return other.whole if other else (0, 0)
+
+
+def judge_author(claim: Attribution, scope: Scope, credited: Sequence[Retry]) -> Outcome:
+    """`credited` has each thing that they are said to have posted. One link settles the matter without it."""
+    theirs = scope.by(claim.author)
+    posts = [each for each in theirs.sources[:MOST_TRIED] if claim.author or _is_of_the_hall(each, claim)]
+    credited = credited if len(scope.urls) != 1 or not posts else ()
+    outcomes = (retry(theirs) for retry in credited)
+    backing = [each.source for each in outcomes if each and each.is_supported and each.source]
+    needed = min(len(credited), 1) if claim.is_shared or scope.urls else len(credited)
+    if posts and len(backing) >= needed:
+        source = (backing or posts)[0]
+        who = f"@{claim.author} " if claim.author else "店舗の公式アカウント"
+        return Outcome("matched", source.url, f"{who}の投稿です。", source)
+    return _not_theirs(claim, scope, credited)
+
+
+def _is_of_the_hall(source: Source, claim: Attribution) -> bool:
+    return not claim.halls or not source.halls or bool(claim.halls & source.halls)
+
+
+def _not_theirs(claim: Attribution, scope: Scope, credited: Sequence[Retry]) -> Outcome:
+    who = f"@{claim.author} " if claim.author else "店舗の公式アカウント"
+    sources = [outcome.source for retry in credited if (outcome := retry(scope))]
+    sources += scope.sources[:MOST_TRIED] if scope.urls else []
+    if actual := next((each for each in sources if each and each.author not in ("", claim.author)), None):
+        return unsupported(f"{who}ではなく、@{actual.author} の投稿です。", actual.url)
+    if grok := _named_by_grok(claim, scope):
+        return supported(grok, "投稿者は Grok の要約にしかありません。")
+    if scope.urls:
+        return unsupported("リンク先の投稿者は取得していないため、確認できません。", scope.urls[0])
+    return unsupported(f"{who}がそう投稿したことは、取得した資料では確認できません。")
+
+
+def _named_by_grok(claim: Attribution, scope: Scope) -> Source | None:
+    name = f"@{claim.author}" if claim.author else "公式"
+    in_the_url = [url for url in scope.urls if f"/{claim.author}/status/" in url.lower()]
+    for source in scope.sources[:MOST_TRIED] if in_the_url else scope.holding(name):
+        if source.kind == "grok" and source.document:
+            if any(url in source.citations for url in in_the_url):
+                return source
+            if re.search(rf"{name}(?![a-z0-9_])", source.document.text):
+                return source
+    return None

@@ -1,21 +1,58 @@
-"""The sources that a claim is held against, indexed so that a long thread does not slow each claim."""
+"""The sources that a claim is held against, indexed so that a long thread does not slow each claim, and the outcome."""
 
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
 
-from hall_toolkit.checks.claims.source import Entry, Fact, Source, link_key
-from hall_toolkit.checks.reading.figures import Unit
+from hall_toolkit.checks.claims.sources import Datum, Entry, Source, link_key
 from hall_toolkit.core.addresses import post_id_in
+from hall_toolkit.core.shapes import ClaimKind, Verdict
+from hall_toolkit.japanese.document import Passage
+from hall_toolkit.japanese.figures import Unit
 
-MOST_TRIED = 300  # facts or sources for one claim, which keeps the time linear
+MOST_TRIED = 300  # data or sources for one claim, which keeps the time linear
 _NAMES_GROK = re.compile("grok|グロック")
 _NAMES_AN_IMAGE = re.compile("画像|読み取|文字起こし")
 
 _VALUE = itemgetter(0)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    url: str | None
+    reason: str
+    source: Source | None = None  # what supports it; None for a sum
+    datum: Datum | None = None
+
+    @property
+    def is_supported(self) -> bool:
+        return self.verdict != "unsupported"
+
+
+@dataclass(frozen=True)
+class Finding:
+    start: int
+    end: int
+    kind: ClaimKind
+    outcome: Outcome
+    is_quoted: bool = False  # inside a quotation, whose mark serves for it too
+    passage: Passage | None = None  # where the whole of it is the claim
+
+
+def unsupported(reason: str, url: str | None = None) -> Outcome:
+    return Outcome("unsupported", url, reason)
+
+
+def supported(source: Source, reason: str, datum: Datum | None = None) -> Outcome:
+    url = datum.url if datum else source.url
+    if source.is_secondhand:
+        return Outcome("secondhand", url, f"{reason}元の投稿や画像で確かめてください。", source, datum)
+    return Outcome("matched", url, reason, source, datum)
 
 
 class Scope:
@@ -26,7 +63,7 @@ class Scope:
         self._by_unit: dict[Unit, Sequence[Entry]] = {}
         self._by_author: dict[str | None, Scope] = {}
 
-    def facts(self, unit: Unit, low: float, high: float, nearest: float = 0) -> Iterator[Fact]:
+    def data(self, unit: Unit, low: float, high: float, nearest: float = 0) -> Iterator[Datum]:
         """Those whose value is in this range, starting from the end that `nearest` is on."""
         is_downward = nearest >= high > low
         entries: Sequence[Entry]
@@ -39,8 +76,8 @@ class Scope:
             entries = self._by_unit[unit]
         entries = _within(entries, low, high, is_downward)
         for _, source, entry in reversed(entries) if is_downward else entries:
-            if (fact := entry if isinstance(entry, Fact) else source.facts.get(entry)) and self._cites(fact):
-                yield fact
+            if (datum := entry if isinstance(entry, Datum) else source.data.get(entry)) and self._cites(datum):
+                yield datum
 
     def holding(self, words: str) -> Sequence[Source]:
         """The sources that hold these words."""
@@ -55,10 +92,10 @@ class Scope:
             self._by_author[author] = Scope(self._authors.get(author, []), self.urls)
         return self._by_author[author]
 
-    def _cites(self, fact: Fact) -> bool:
+    def _cites(self, datum: Datum) -> bool:
         """Grok's word on one post does not support a link to another."""
-        cited = fact.statement.sentence.urls if fact.source.kind == "grok" and fact.statement else ()
-        if not cited or fact.source.cited_keys.isdisjoint(self._keys):
+        cited = datum.reading.sentence.urls if datum.source.kind == "grok" and datum.reading else ()
+        if not cited or datum.source.cited_keys.isdisjoint(self._keys):
             return True
         return not self._keys.isdisjoint(map(link_key, cited[:MOST_TRIED]))
 

@@ -1,0 +1,351 @@
+"""Which figures of an answer claim something, what supports each, and why nothing does."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from math import inf
+
+from hall_toolkit.checks.claims.matching import (
+    COUNTED,
+    head_count_of,
+    is_fair,
+    misfit,
+    spelled,
+    statistic_of,
+    window,
+)
+from hall_toolkit.checks.claims.scopes import Outcome, Scope, supported, unsupported
+from hall_toolkit.checks.claims.sources import Datum
+from hall_toolkit.core.halls import HallList
+from hall_toolkit.core.plain_text import one_line, visible
+from hall_toolkit.japanese.days import USUAL
+from hall_toolkit.japanese.document import Document, Reading
+from hall_toolkit.japanese.plain import (
+    URL,
+)
+
+_RATE = re.compile(
+    r"(?:スロ|パチ|ぱち|貸|交換|等価|コーナー|あたり|当たり|ごと|毎|につき|単位|刻み|ベース|レート|s(?![a-z])"
+    r"|p(?![a-z])|の?(?:スロット|コーナー|レート)|/[0-9]|で?[0-9]{2}枚貸)"
+)
+_RATE_BEFORE = re.compile(r"(?:レート|貸し?|換金率|交換率|費用|料金|コスト|予算|画像|写真)[はがをも:]? ?\Z")
+_POSTERS = re.compile(
+    r"の?(?:投稿者|報告者|アカウント|ユーザー)|が一致"
+    r"|(?:分の|による|からの?|が|とも|が別々に|がそれぞれ|が同じ[^、。]{0,6})(?:投稿|報告|ポスト|証言|言及)"
+    r"(?!によ|で[はも]|され)"
+)
+_POSTERS_BEFORE = re.compile(
+    r"(?:(?:投稿|報告|証言)(?:者|し(?:た|ている|ていた)(?:の|人|方))"
+    r"|ユーザー|情報源|投稿したアカウント)[のはがも数: (]{0,3}\Z"
+)
+_A_FEW, _MOST_LISTED = 10, 20
+_AS_SPEAKERS = re.compile(r"[がのはも中]|とも|から|だけ|のみ|しか|によ|ずつ|で一致|以上")
+_SEARCHING = re.compile(
+    r"検索|調べ|調査|取得|収集|対象(?:期間|時間|は|と|に|の)|範囲|確認(?:した|しま|(?<!(?:告知|案内|画像)で確認)できたのは|の対象)|集計|カバー"
+    r"|時間帯の投稿"
+)
+_SPAN_OF_POSTS = re.compile(
+    r"(?:から[^、。]{1,12}?)?(?:まで|以降|以前|より[前後])?(?:の間|の時間帯|の分)?(?:の|に|は)?(?:投稿|ポスト)"
+    r"(?:を|は|が|には|から)"
+)
+_ENDS_A_SPAN = re.compile("から|まで|以降|以前|より[前後]|~|の間|時点|現在")
+_MADE_AT = re.compile(
+    r"(?:(?:作成|執筆|生成|更新)(?:した?の?)?(?:日時?|時[刻点間])?|(?:この|本)(?:記事|稿|レポート|下書き|回答|まとめ))"
+    r"[はが:(、]? ?(?:[0-9]+[-/年月日]?|\(.\)|[ のは]|日本時間|jst)*\Z"
+)
+_WAS_MADE = re.compile(
+    r"(?:jst|時点|現在)?[にでの]?(?:作成|執筆|生成|更新|まとめ(?:た|まし)|書い?た記事)|(?:時点|現在)の(?:情報|内容|もの|まとめ|集計)(?:です|で、|に基|。|$)"
+)
+_OF_SEARCHES = re.compile(
+    "(?:検索|調査|取得|呼び出し|ツール|grok|問い合わせ)[^、。]{0,6}◎|◎[^、。]{0,4}(?:検索|調査|調べ|取得|呼び出|問い合わせ|試)"
+)
+_A_LIST_BEFORE = re.compile(r"((?:[^、・と,はがも:]{1,24}[、・と,]){1,12}[^、・と,はがも]{1,24})の(?:合?計)?\Z")
+_THESE = re.compile(r"(?:以下|次|下記|上記|以上|これら|こ|そ)の?\Z")
+_AS_A_KIND_OF_TALK = re.compile("[^、。]{0,12}(?:など|といった|のような)の?(?:情報|話|噂|表現|言葉|投稿)は")
+_ADVICE = re.compile(  # to the writer, about searching or wording
+    "[^、]{0,12}?(?:(?:再検索|再度|もう一度|改めて)[^、]{0,12}(?:ください|と[良よい]い|すすめ|勧め)"
+    "|(?:断定|書く|表現|記載)[^、]{0,6}(?:避け|控え))"
+)
+_AS_A_TOPIC = re.compile(
+    "狙い|について|に関|の?(?:示唆|有無|判別|推測)(?:は|を|が)?(?:禁|でき|しませ|規制)"
+    "|を(?:示唆|ほのめか)[^、。]{0,8}(?:禁|規制)"
+)
+
+_HALF_A_DAY = 12 * 60
+_ONE_A_DAY = ("people", "machines", "time")  # two players' coins can differ, and both be right
+_BARE_FROM = {"people": 20, "machines": 10, "coins": 100, "balls": 100, "yen": 100, "games": 100}
+_ANOTHER_COUNTER = re.compile("[分秒歳回件個連位年月日階号人]")
+_OF_A_TICKET = re.compile(r"番(?!長)|整理券|自分|引[いき]|[俺僕私]|no\.")
+_SOME_OTHER_DAY = re.compile(f"{USUAL}|先[週月日]|前[回週]|[昨去]年|平日|週末|傾向")
+
+_MOST_READ = 8  # data on each side of the claim's value
+
+_EXCERPT = 20  # characters on each side
+
+
+def is_a_claim(reading: Reading, around: str) -> bool:
+    """`around` is its sentence."""
+    figure, stance = reading.figure, reading.stance
+    if figure.unit == "bare" or not stance.is_asserted:
+        return False
+    if figure.unit in ("setting", "time") and _ADVICE.match(stance.clause):
+        return False
+    if figure.unit == "setting":
+        is_a_topic = _AS_A_TOPIC.match(stance.after) and not stance.is_reported
+        return not (is_a_topic or _AS_A_KIND_OF_TALK.match(stance.after))
+    if figure.unit == "time":
+        is_of_the_text = _MADE_AT.search(stance.before[-24:]) or _WAS_MADE.match(stance.after)
+        return not (is_of_the_text or _is_an_hour_searched(reading, around))
+    if figure.unit == "times" and _OF_SEARCHES.search(f"{stance.before[-12:]}◎{stance.after[:12]}"):
+        return False
+    if figure.is_slashed:  # 1/319 is a probability
+        return bool(re.search("抽選|番|整理券", around)) and not re.search("確率|合算|初当", stance.before[-12:])
+    if figure.unit == "people":
+        return not _counts_posters(reading)
+    if figure.value < _A_FEW and _points_back(reading, around):
+        return False
+    if figure.unit == "coins" and figure.value <= _A_FEW and re.search("画像|写真", around):
+        return False
+    return not (_RATE.match(stance.after) or _RATE_BEFORE.search(stance.before[-10:]))
+
+
+def counts_its_own_list(reading: Reading, answer: Document) -> bool:
+    """`北斗、番長の2機種`, or `次の3機種` over three items."""
+    figure, before, block = reading.figure, reading.stance.before, reading.sentence.block
+    if (
+        figure.unit not in ("models", "places", "people", "machines", "times")
+        or figure.value > _MOST_LISTED
+        or figure.hedge != "exact"
+    ):
+        return False
+    listed = _A_LIST_BEFORE.search(re.sub(r"\([^()]*\)", "", before))
+    beside = re.match(r"[^()、。]{0,3}\(([^()]+)\)", answer.text[figure.end : figure.end + 120])
+    sizes = [len(re.split("[、・と,]", each[1])) for each in (listed, beside) if each]
+    near = (answer.sentence_near(reading.sentence, step) for step in range(1, 10 * _MOST_LISTED))
+    below = {
+        each.block.start
+        for each in near
+        if each and each.block.kind in ("item", "row") and each.block.above[:1] == (block,)
+    }
+    is_counted = figure.value in (*sizes, len(below)) and figure.value > 1
+    if figure.unit == "machines":  # a list of names counts models, and one of seat numbers counts machines
+        is_counted = is_counted and bool(_THESE.search(before) or "番台" in before)
+    return is_counted or (not below and figure.value < _A_FEW and bool(_THESE.search(before)))
+
+
+def _points_back(reading: Reading, around: str) -> bool:
+    """At things that the answer has named: `2台あわせて`, `3番目がビッグアップル`."""
+    if reading.figure.unit == "ticket":
+        return bool(re.search("番目[はが]", around)) and not re.search("番号|整理券|引[いき]|入場", around)
+    return reading.figure.unit == "machines" and bool(re.match("を?[合あ]わせ|の?合計", reading.stance.after))
+
+
+def _counts_posters(reading: Reading) -> bool:
+    after, subject = reading.stance.after, reading.subject
+    if _POSTERS.match(after) and not (subject.topics and reading.figure.value > _A_FEW and after[0] != "の"):
+        return True
+    is_given_by_them = reading.figure.value > _A_FEW and not after.startswith(("で", "い", "。"))  # 投稿者は386人と…
+    if (_POSTERS_BEFORE.search(subject.lead[-16:]) and not is_given_by_them) or (
+        reading.sentence.labels and re.match("投稿者|報告者|アカウント", subject.lead)
+    ):
+        return True
+    is_named = re.search(r"(?:一般|入場|抽選|並び|ゲスト|演者|スタッフ|店員)[はがも:]? ?\Z", subject.lead[-8:])
+    is_a_visit = re.match("[がの](?:来店|ゲスト|演者|並|入場|参加)", after)
+    is_few = reading.figure.value <= _A_FEW and not is_named and not is_a_visit
+    if subject.words and not re.search("投稿|報告|証言|アカウント", subject.lead[-20:] + reading.stance.clause[:20]):
+        is_few = is_few and reading.figure.value == 1
+    return is_few and bool(_AS_SPEAKERS.match(after) or reading.figure.value == 1 or re.match("あたり|[0-9]", after))
+
+
+def _is_an_hour_searched(reading: Reading, around: str) -> bool:
+    figure, stance = reading.figure, reading.stance
+    is_a_span = figure.upper is not None or figure.hedge in ("at_least", "at_most") or _ENDS_A_SPAN.match(stance.after)
+    is_a_span = is_a_span or re.search(r"(?:~|から)[^、。]{0,12}\Z", stance.before[-14:])
+    clause = re.split("[すた]が、|ところ、|結果、|限り|では、", stance.before)[-1] + stance.clause
+    if is_a_span and (_SEARCHING.search(clause) or _SEARCHING.search(reading.subject.lead[:12])):
+        return True
+    if is_a_span and (posts := _SPAN_OF_POSTS.match(stance.after)) and posts[0].endswith("を"):
+        return True
+    if is_a_span and not reading.sentence.urls and not reading.subject.topics:
+        has_no_other_figure = not re.search("[0-9][人名台枚円g%番]", around)
+        return bool(
+            _SPAN_OF_POSTS.match(stance.after) or (has_no_other_figure and re.search("投稿|情報|結果|現在", around))
+        )
+    return bool(
+        re.search(
+            r"(?:検索|調査|取得|確認|現在|集計)(?:日時|時刻|時点|したのは)?[はが:(]? ?(?:·| |日本時間)*\Z",
+            stance.before[-24:],
+        )
+    )
+
+
+class FigureJudge:
+    """`around` is the claim's sentence."""
+
+    def __init__(self, claim: Reading, around: str, halls: HallList) -> None:
+        self.claim, self._around, self._halls = claim, around, halls
+        self._figure, self._statistic = claim.figure, statistic_of(claim)
+
+    def support(self, scope: Scope, everything: Scope) -> Outcome | None:
+        """What the scope has for the claim, if anything. Both ends of a range need it."""
+        data = [datum for value in self._figure.values if (datum := self._datum_for(value, scope))]
+        if len(data) < len(self._figure.values):
+            return None
+        datum = max(data, key=lambda each: each.source.is_secondhand)
+        if datum.source.is_secondhand and (other := self._contradiction(datum, everything)):
+            reason = f"{datum.source.name}にはありますが、{other.source.name}では{spelled(other.figure)}です。"
+            return unsupported(reason, other.url)
+        if extreme := self._true_extreme(datum, everything):
+            return unsupported(f"期間の{extreme.statistic}は{spelled(extreme.figure)}です。", datum.url)
+        return supported(datum.source, _where_it_stands(datum), datum)
+
+    def misfit(self, datum: Datum) -> str | None:
+        return misfit(self.claim, self._around, datum, self._halls)
+
+    def with_value(self, value: float, scope: Scope) -> Iterator[Datum]:
+        """The data that the value is a fair way to write, the equal ones first."""
+        figure = self._figure
+        is_a_reference = self.claim.stance.before.endswith(("の", "("))  # 前日の932人を上回る
+        for datum in self._between(value, value, scope):
+            if is_a_reference or is_fair(figure, value, datum.figure, value):
+                yield datum
+        low, high = window(figure, value)
+        for datum in self._between(low, high, scope) if low < high else ():
+            if any(is_fair(figure, value, datum.figure, each) for each in datum.figure.values):
+                yield datum
+        if self._statistic == "中央値":  # it may end in a half
+            yield from (datum for datum in self._between(value - 0.5, value + 0.5, scope) if datum.statistic)
+        if figure.unit == "time":
+            later = self._between(low + _HALF_A_DAY, high + _HALF_A_DAY, scope) if figure.half != "said" else ()
+            yield from (datum for datum in later if figure.half or datum.figure.half == "said")
+            earlier = self._between(low - _HALF_A_DAY, high - _HALF_A_DAY, scope)
+            yield from (datum for datum in earlier if datum.figure.half == "open")
+
+    def _datum_for(self, value: float, scope: Scope) -> Datum | None:
+        heard = None
+        for datum in self.with_value(value, scope):
+            if not (heard and datum.source.is_secondhand) and not self.misfit(datum):
+                if not datum.source.is_secondhand:
+                    return datum
+                heard = datum
+        return heard
+
+    def _between(self, low: float, high: float, scope: Scope) -> Iterator[Datum]:
+        unit = self._figure.unit
+        yield from scope.data(unit, low, high, nearest=self._figure.value)
+        if unit in COUNTED:
+            yield from filter(self._may_have_the_unit, scope.data("bare", low, high, nearest=self._figure.value))
+
+    def _may_have_the_unit(self, datum: Datum) -> bool:
+        """Posts drop units (`アイランド 1480`), and JSON has none."""
+        unit, lead = self._figure.unit, datum.subject.lead[-12:]
+        if (count := head_count_of(datum)) and count.sense == "count":
+            return unit == "people"
+        if datum.figure.unit != "bare":  # a label gave it one
+            return datum.figure.unit == unit or (unit == "ticket" and datum.figure.unit == "people" and "抽選" in lead)
+        if datum.source.kind == "own":
+            return True
+        if _ANOTHER_COUNTER.match(datum.subject.trail):
+            return False
+        is_a_ticket = bool(_OF_A_TICKET.search(lead + datum.subject.trail))
+        return is_a_ticket if unit == "ticket" else not is_a_ticket and datum.figure.value >= _BARE_FROM.get(unit, inf)
+
+    def _contradiction(self, heard: Datum, everything: Scope) -> Datum | None:
+        """An opened post's other figure for the same thing, hall and day."""
+        unit, meant = self._figure.unit, self.claim.meaning
+        halls, days = meant.halls or heard.halls, meant.days or heard.days
+        if unit not in _ONE_A_DAY or not halls or (not meant.days and _SOME_OTHER_DAY.search(self._around)):
+            return None
+        for datum in everything.data(unit, -inf, inf):
+            is_opened = not datum.source.is_secondhand and not datum.statistic
+            is_same_place = datum.halls and datum.halls <= halls and (not days or (datum.days and datum.days & days))
+            if is_opened and is_same_place and _disagree(heard, datum) and not self.misfit(datum):
+                return datum
+        return None
+
+    def _true_extreme(self, datum: Datum, everything: Scope) -> Datum | None:
+        """A day's count is not the period's 最多 when a group says otherwise."""
+        meant = self.claim.meaning
+        if (
+            self._statistic not in ("最多", "最少")
+            or datum.statistic
+            or datum.source.kind != "draws"
+            or not meant.halls
+        ):
+            return None
+        groups = [each for each in everything.data("people", -inf, inf) if each.statistic == self._statistic]
+        groups = [each for each in groups if each.halls == datum.halls and (each.days or not each.group)]
+        is_whole_group = len(groups) == 1 and (not meant.days or (groups[0].days or frozenset()) <= meant.days)
+        return groups[0] if is_whole_group and groups[0].figure.value != datum.figure.value else None
+
+
+def _named_sense(datum: Datum) -> str | None:
+    count = head_count_of(datum)
+    return count.sense if count and count.sense not in ("count", "unknown") else None
+
+
+def _disagree(heard: Datum, opened: Datum) -> bool:
+    ours, theirs = heard.subject, opened.subject
+    if ours.machines != theirs.machines or not (ours.machines or ours.topics & theirs.topics):
+        return False
+    if _named_sense(heard) != _named_sense(opened):
+        return False
+    if heard.figure.unit != "people" and not ours.machines and ours.words != theirs.words:
+        return False
+    low, high = window(opened.figure, opened.figure.value)
+    is_within = low <= heard.figure.value <= max(high, *opened.figure.values)
+    return not is_within and not is_fair(heard.figure, heard.figure.value, opened.figure, opened.figure.value)
+
+
+def explain(judge: FigureJudge, scope: Scope, everything: Scope) -> Outcome:
+    figure = judge.claim.figure
+    if scope.urls and (elsewhere := judge.support(everything, everything)) and elsewhere.source:
+        return unsupported(f"リンク先にはなく、{elsewhere.source.name}にある内容です。", elsewhere.url)
+    instead = _what_it_says_instead(judge, scope)
+    hint = f"{instead.source.name}では{spelled(instead.figure)}です。" if instead else ""
+    for datum in islice(judge.with_value(figure.value, scope), _MOST_READ) if figure.upper is None else ():
+        if why := judge.misfit(datum):
+            return unsupported(
+                f"{datum.source.name}にある{spelled(datum.figure)}は、{why}{hint}", (instead or datum).url
+            )
+    for unit in COUNTED if scope.urls and figure.unit in COUNTED else ():
+        if unit != figure.unit and (other := next(scope.data(unit, figure.value, figure.value), None)):
+            return unsupported(f"リンク先にあるのは{spelled(other.figure)}で、単位が違います。{hint}", other.url)
+    if scope.urls and any(source.is_superseded for source in scope.sources):
+        return unsupported("リンク先は編集前の投稿です。編集後の投稿で確かめてください。", scope.urls[0])
+    if scope.urls and not any(source.url or source.citations for source in scope.sources):
+        return unsupported("リンク先の投稿は取得していないため、内容を確認できません。", scope.urls[0])
+    url = instead.url if instead else next(iter(scope.urls), None)
+    return unsupported(f"{spelled(figure)}は{scope.name}に見当たりません。{hint}", url)
+
+
+def _what_it_says_instead(judge: FigureJudge, scope: Scope) -> Datum | None:
+    """Only where a link or a hall tells which post is meant."""
+    claim, value = judge.claim, judge.claim.figure.value
+    if not (scope.urls or (claim.meaning.halls and claim.figure.unit in ("people", "machines"))):
+        return None
+    is_of_posting = claim.figure.unit == "time" and not claim.subject.topics
+    topics = claim.subject.topics or {"抽選"}
+
+    def nearest(low: float, high: float) -> Datum | None:
+        data = islice(scope.data(claim.figure.unit, low, high, nearest=value), _MOST_READ)
+        return next((each for each in data if each.is_posting_time == is_of_posting and not judge.misfit(each)), None)
+
+    return min(
+        filter(None, (nearest(value, inf), nearest(-inf, value))),
+        key=lambda datum: (datum.source.is_secondhand, datum.subject.topics != topics, abs(datum.figure.value - value)),
+        default=None,
+    )
+
+
+def _where_it_stands(datum: Datum) -> str:
+    source, figure = datum.source, datum.figure
+    if datum.is_posting_time:
+        return f"投稿された時刻（日本時間 {spelled(figure)}）と合っています。"
+    if not (source.document and datum.reading):
+        return f"{source.name}で{datum.statistic and datum.statistic + 'が'}{spelled(figure)}とされています。"
+    sentence, text = datum.reading.sentence, source.document.text
+    start = figure.start - len(text[max(sentence.start, figure.start - _EXCERPT) : figure.start].rpartition(URL)[2])
+    end = figure.end + len(text[figure.end : min(sentence.end, figure.end + _EXCERPT)].partition(URL)[0])
+    words = one_line(visible(source.document.plain.written(start, end)))
+    return f"{source.name}に「{'…' * (start > sentence.start)}{words}{'…' * (end < sentence.end)}」とあります。"

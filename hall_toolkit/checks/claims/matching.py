@@ -1,0 +1,344 @@
+"""When a figure in the evidence is the one that a claim gives: the same value, of the same thing, in the same sense."""
+
+import re
+from datetime import timedelta
+from itertools import islice
+from math import inf, isclose
+
+from hall_toolkit.checks.claims.sources import Datum, Source
+from hall_toolkit.core.halls import HallList
+from hall_toolkit.japanese.context import Halls, Meaning
+from hall_toolkit.japanese.days import USUAL, Days
+from hall_toolkit.japanese.document import Reading
+from hall_toolkit.japanese.figures import WINNINGS, Figure, Unit
+from hall_toolkit.japanese.head_counts import HeadCount
+from hall_toolkit.japanese.quoting import comparable
+from hall_toolkit.japanese.rules import ADMISSIONS
+from hall_toolkit.japanese.subjects import Subject
+
+COUNTED: tuple[Unit, ...] = (
+    "people",
+    "ticket",
+    "machines",
+    "models",
+    "places",
+    "coins",
+    "balls",
+    "yen",
+    "games",
+    "times",
+    "anniversary",
+    "percent",
+)
+
+_ROUNDING = 0.1
+_MORNING = 8
+_UNIT_NAMES = {
+    "people": "人",
+    "machines": "台",
+    "models": "機種",
+    "places": "箇所",
+    "coins": "枚",
+    "balls": "玉",
+    "times": "回",
+    "anniversary": "周年",
+    "yen": "円",
+    "games": "G",
+    "percent": "%",
+    "ticket": "番",
+}
+
+_WHEN_IT_IS = re.compile("と|から|で|に?(?:開始|始ま|抽選[がを。]|開店|締)")
+_OF_A_POST = re.compile("投稿|ポスト|報告|時点|現在|[@「]|[0-9][人名台枚番]")
+
+_A_LOSS = re.compile("マイナス|負け|赤字|損|減|失|吸[いわ]|凹|沈|使[っい]|回収(?:営業|され)")
+_NEIGHBOURS = 40
+_NEVER_IMPLIED = {"一般入場": "一般", "再整列": "再整列"}  # a post about these says so
+
+_STATISTIC = re.compile(
+    "(?P<中央値>中央値|メジアン)|(?P<平均>平均)|(?P<最多>最[多大高]|ピーク|(?:最も|一番)多)"
+    "|(?P<最少>最[少小低]|(?:最も|一番)少)"
+)
+_CHANGE = re.compile(r"(?:も|ほど|の)?(?:増(?!台)|減|多[いくか]|少な|差(?!は)|開き|[上下]回)")
+_CHANGE_BEFORE = re.compile(r"(?:比|差|増減)[はがでも: ]{0,2}[-+]?\Z")
+
+
+def window(claimed: Figure, value: float) -> tuple[float, float]:
+    """The lowest and highest values that the claim can be true of. `value` is the claim's, or one end of its range."""
+    if claimed.unit == "time":
+        slack = 15 if value % 60 else 59
+        before, after = {
+            "about": (min(slack, 30),) * 2,
+            "over": (0, slack),
+            "under": (slack, 0),
+            "band": (0, 59),
+            "at_least": (0, inf),
+            "at_most": (inf, 0),
+        }.get(claimed.hedge, (0, 0))
+        return value - before, value + after
+    if claimed.hedge == "about":
+        return value / (1 + _ROUNDING) - 1e-9, value / (1 - _ROUNDING) + 1e-9
+    if claimed.hedge == "band":  # 300人台, 1,400人台
+        digits = str(int(value))
+        return value, value + 10 ** (len(digits) - len(digits.rstrip("0"))) - 1
+    return -inf if claimed.hedge in ("at_most", "under") else value, inf if claimed.hedge in (
+        "at_least",
+        "over",
+    ) else value
+
+
+def is_fair(claimed: Figure, value: float, given: Figure, given_value: float) -> bool:
+    if claimed.unit == "setting":
+        return _implies(given.level, claimed.level)
+    low, high = window(claimed, value)
+    if isclose(value, given_value):
+        return claimed.hedge not in ("over", "under") or given.hedge != "exact" or claimed.unit == "time"
+    if not low <= given_value <= high:
+        return False
+    if claimed.unit != "time" and claimed.hedge == "about":  # 約368人 for 386 is a slip, not a rounding
+        return value % 5 == 0 or value < 20 or abs(value - given_value) <= 1
+    against = ("at_most", "under") if high == inf else ("at_least", "over") if low == -inf else ()
+    return given.hedge not in against
+
+
+def spelled(figure: Figure) -> str:
+    """In our own characters, so that no stranger's words travel in a reason."""
+    if figure.unit == "setting":
+        return f"設定{figure.level}" if figure.level.isdigit() else figure.level + "設定" * (figure.level[0] != "全")
+    if figure.unit == "time":
+        return "〜".join(f"{int(each) // 60}:{int(each) % 60:02}" for each in figure.values)
+    number = "〜".join(f"{each:,.2f}".rstrip("0").rstrip(".") for each in figure.values)
+    after = {"at_least": "以上", "over": "超", "at_most": "以下", "under": "未満", "band": "台"}.get(figure.hedge, "")
+    return (
+        f"{'約' * (figure.hedge == 'about')}{'-' * (figure.sign < 0)}{number}{_UNIT_NAMES.get(figure.unit, '')}{after}"
+    )
+
+
+def _implies(given: str, claimed: str) -> bool:
+    """全6 says 設定6, and 設定6 says 高設定; neither holds the other way round."""
+    digits = set(given.removeprefix("全"))
+    return (
+        claimed in (given, given.removeprefix("全"))
+        or (claimed == "高" and (digits <= set("456") or given == "全台系"))
+        or (claimed == "全台系" and given.startswith("全"))
+        or (claimed == "低" and digits <= set("12"))
+    )
+
+
+def misfit(claim: Reading, around: str, datum: Datum, halls: HallList) -> str | None:
+    """Completes `…にある386人は、`. `around` is the claim's sentence."""
+    if datum.is_posting_time:
+        return _as_posting_time(claim, around, datum, halls)
+    if datum.source.is_cancelled and not re.search("中止|延期|キャンセル|取りや?め|見送|なくな", around):
+        return "中止になった予定のものです。"
+    return (
+        other_sign(claim, datum.figure.sign, datum.subject)
+        or other_hall(claim.meaning, datum.halls, halls)
+        or other_day(claim.meaning, datum)
+        or _other_subject(claim, around, datum)
+        or _other_statistic(claim, around, datum)
+        or _other_sense(claim, around, datum, halls)
+    )
+
+
+def other_sign(claim: Reading, sign: int, given: Subject) -> str | None:
+    """An outlay is written with a minus or without."""
+    if claim.figure.sign * sign < 0:
+        return "プラスとマイナスが逆です。"
+    if claim.figure.unit not in WINNINGS or "投資" in claim.subject.topics | given.topics:
+        return None
+    if sign < 0 and not claim.figure.sign and not _A_LOSS.search(claim.subject.lead[-16:] + claim.stance.clause[:12]):
+        return "マイナスの数字です。"
+    is_a_loss = sign < 0 or _A_LOSS.search(given.lead[-16:] + given.trail)
+    return "マイナスとは書かれていません。" if claim.figure.sign < 0 and not is_a_loss else None
+
+
+def head_count_of(datum: Datum) -> HeadCount | None:
+    document = datum.source.document
+    return (
+        document.head_counts.get(datum.reading) if document and datum.reading and datum.source.kind != "own" else None
+    )
+
+
+def other_hall(meant: Meaning, given: Halls | None, halls: HallList) -> str | None:
+    if not meant.halls or not given or meant.halls & given:
+        return None
+    return f"{_hall_names(meant.halls, halls)}ではなく、{_hall_names(given, halls)}についてのものです。"
+
+
+def other_day(meant: Meaning, datum: Datum) -> str | None:
+    if not meant.days or not datum.days or not meant.days.isdisjoint(datum.days):
+        return None
+    if not meant.is_dated and datum.figure.unit != "people" and meant.days & eve_of(datum.source):
+        return None
+    posted = datum.source.posted.date() if datum.source.posted else None
+    if (
+        posted in meant.days
+        and posted
+        and (meant.is_posting_day or (not meant.is_event_day and posted < min(datum.days)))
+    ):
+        return None
+    return f"{_day_names(meant.days, 'その日')}ではなく、{_day_names(datum.days, '別の日')}についてのものです。"
+
+
+def eve_of(source: Source) -> Days:
+    """What is posted in the small hours with no date is most likely of the day before."""
+    if source.posted and source.posted.hour < _MORNING and source.document and not source.document.day_words:
+        return frozenset([source.posted.date() - timedelta(1)])
+    return frozenset()
+
+
+def _as_posting_time(claim: Reading, around: str, datum: Datum, halls: HallList) -> str | None:
+    if claim.sentence.urls:
+        is_dated = claim.meaning.names_day and not claim.meaning.is_event_day
+        spoken_of = (each.days for each in islice(datum.source.data.values(), _NEIGHBOURS))
+        is_spoken_of = any(each and claim.meaning.days and each & claim.meaning.days for each in spoken_of)
+        return other_day(claim.meaning, datum) if is_dated and not is_spoken_of else None
+    if claim.subject.topics and (_WHEN_IT_IS.match(claim.stance.after) or not _OF_A_POST.search(around)):
+        return "投稿された時刻です。"
+    return other_hall(claim.meaning, datum.source.all_halls, halls) or other_day(claim.meaning, datum)
+
+
+def _hall_names(slugs: Halls, halls: HallList) -> str:
+    return "・".join(hall.name for hall in halls if hall.slug in slugs) or "対象外の店舗"
+
+
+def _day_names(days: Days, otherwise: str) -> str:
+    return "・".join(f"{day.month}月{day.day}日" for day in sorted(days)) if len(days) < 3 else otherwise
+
+
+def _other_subject(claim: Reading, around: str, datum: Datum) -> str | None:
+    meant, given = claim.subject.topics, datum.subject.topics
+    if meant and given and meant.isdisjoint(given):
+        return f"{'・'.join(sorted(meant))}ではなく、{'・'.join(sorted(given))}についてのものです。"
+    may_be_unsaid = not given and len(meant) == 1 and datum.source.kind != "own"
+    if may_be_unsaid and _NEVER_IMPLIED.get(min(meant), "") not in datum.source.words:
+        return f"{min(meant)}の人数とは書かれていません。"
+    if claim.subject.floor and datum.subject.floor not in ("", claim.subject.floor):
+        return f"{claim.subject.floor}ではなく、{datum.subject.floor}についてのものです。"
+    if claim.figure.share and datum.figure.share not in ("", claim.figure.share) and _is_uneven(datum):
+        return "全体の台数と、そのうちの台数が逆です。"
+    if _is_of_another_machine(claim, around, datum):
+        return "別の機種についてのものです。"
+    return "同じ投稿の別の項目についてのものです。" if _has_a_closer_neighbour(claim, datum) else None
+
+
+def _is_uneven(share: Datum) -> bool:
+    """6台中6台 is either side."""
+    neighbours = islice(share.source.data.values(), _NEIGHBOURS)
+    return not any(
+        each.figure.value == share.figure.value and each.figure.share not in ("", share.figure.share)
+        for each in neighbours
+    )
+
+
+def _is_of_another_machine(claim: Reading, around: str, datum: Datum) -> bool:
+    """A name that we do not know may be a nickname, so it differs only if the other text lacks it."""
+    meant, given = claim.subject, datum.subject
+    if meant.unlisted_machine:
+        return bool(given.machines or given.unlisted_machine) and meant.unlisted_machine[:3] not in datum.source.words
+    if meant.machines and given.unlisted_machine:
+        return given.unlisted_machine[:3] not in around and meant.machines.isdisjoint(datum.source.machines)
+    machines = given.machines or (frozenset() if given.is_total else datum.source.machines)
+    return bool(meant.machines and machines) and meant.machines.isdisjoint(machines)
+
+
+def _has_a_closer_neighbour(claim: Reading, datum: Datum) -> bool:
+    """Whether the claim's words are those of another figure in the same post."""
+    meant, given = claim.subject, datum.subject
+    if "抽選" in meant.topics and (count := head_count_of(datum)) and count.sense == "count":
+        return False
+    neighbours = list(islice(datum.source.data.values(), _NEIGHBOURS))
+    neighbours = [each for each in neighbours if (each.halls, each.days) == (datum.halls, datum.days)]
+    if datum.figure.unit == "bare" and claim.figure.unit == "people" and datum.source.kind != "own":
+        return any(each.figure.unit == "people" and each.subject.topics == meant.topics for each in neighbours)
+    if not meant.words or (claim.figure.unit == "people" and meant.topics & given.topics):
+        return False
+    shared = meant.words & given.words
+    for other in neighbours:
+        if other.figure.unit == datum.figure.unit and other.figure.values != datum.figure.values:
+            is_other_machine = meant.machines & given.machines and not meant.machines & other.subject.machines
+            is_unlike = given.words - meant.words or (meant.topics and meant.topics == other.subject.topics)
+            if is_unlike and not is_other_machine and meant.words & other.subject.words > shared:
+                is_denied = other.reading and other.reading.stance.is_denied
+                return not (is_denied or ((count := head_count_of(other)) and count.sense == "withdrawn"))
+    return False
+
+
+def _other_group(claim: Reading, around: str, datum: Datum) -> str | None:
+    """By the kind of day or the visit that is named last before the figure, or else anywhere in its sentence."""
+    for words in (comparable(claim.stance.before), comparable(around)) if datum.group else ():
+        places = {key: words.rfind(comparable(key)) for key in datum.rivals if comparable(key) in words}
+        if places:
+            last = max(places, key=lambda key: (places[key] + len(key), len(key)))
+            return None if last == datum.group else "別の種類の日についてのものです。"
+    return None
+
+
+def statistic_of(claim: Reading) -> str:
+    found = [*_STATISTIC.finditer(claim.subject.lead)] or [*_STATISTIC.finditer(claim.subject.trail)]
+    return (found[-1].lastgroup or "") if found else ""
+
+
+def is_change(reading: Reading) -> bool:
+    """548人増, 前日比548人."""
+    is_labelled = _CHANGE_BEFORE.search(reading.subject.lead[-8:])
+    return bool(is_labelled or (reading.figure.hedge in ("exact", "about") and _CHANGE.match(reading.stance.after)))
+
+
+def _other_statistic(claim: Reading, around: str, datum: Datum) -> str | None:
+    claimed, said = statistic_of(claim), datum.reading
+    if datum.statistic:
+        named = [claimed] if claimed else [each.lastgroup for each in _STATISTIC.finditer(around)]
+        named += ["中央値"] * bool(re.search(USUAL, around)) + ["最少", "最多"] * (claim.figure.upper is not None)
+        return _other_group(claim, around, datum) if datum.statistic in named else f"期間の{datum.statistic}です。"
+    if claim.figure.unit != "people" or datum.source.kind == "own":
+        return None
+    if claimed in ("中央値", "平均") and not (said and claimed in datum.source.words):
+        return f"{claimed}ではなく、1日の人数です。"
+    if said and (given := statistic_of(said)) in ("中央値", "平均") and given not in around:
+        return f"{given}です。"
+    is_given_as_a_change = bool(said and (is_change(said) or datum.figure.sign))
+    if is_change(claim) and not is_given_as_a_change:
+        return "増減ではなく、人数そのものです。"
+    if is_given_as_a_change and not (is_change(claim) or claim.figure.sign or re.search("[増減差比多少]", around)):
+        return "増減の人数です。"
+    is_of_one_hall = len(claim.meaning.halls or ()) == 1 and not claim.subject.is_total
+    is_of_several = bool(said) and datum.subject.is_total and len(datum.halls or ()) > 1 and "店" in datum.subject.lead
+    return "複数の店舗の合計です。" if is_of_one_hall and is_of_several else None
+
+
+def _other_sense(claim: Reading, around: str, datum: Datum, halls: HallList) -> str | None:
+    """What the reader makes of the figure, unless the claim says so too."""
+    if not datum.reading:
+        return None
+    count = head_count_of(datum) if claim.figure.unit == "people" else None
+    if count and count.rule and count.sense != "unknown" and _is_given_as_the_count(claim):
+        own = f"{claim.subject.lead} {claim.stance.clause}" if count.sense == "other people" else around
+        words = re.findall("[一-龥ァ-ヺー]{2,}", re.sub("抽選|人数", " ", count.words))
+        if not (
+            re.search(ADMISSIONS[count.sense], own)
+            or (count.sense == "other people" and any(each in own for each in words))
+        ):
+            return count.rule.reason
+    elif (rule := datum.reading.stance.rule) and not re.search(ADMISSIONS[rule.sense], around):
+        is_a_guess = claim.figure.unit == "setting" or "かな" in datum.reading.stance.after[:6]
+        if datum.reading.stance.is_denied or not is_a_guess:
+            return rule.reason
+    if (
+        datum.source.later
+        and not re.search(ADMISSIONS["withdrawn"], around)
+        and datum.source.was_corrected(datum, halls)
+    ):
+        return "投稿者があとで訂正したものです。"
+    return None
+
+
+def _is_given_as_the_count(claim: Reading) -> bool:
+    """A number of people at a hall is taken for its draw, unless the words say what else it is."""
+    topics = claim.subject.topics
+    return (
+        "抽選" in topics
+        if topics
+        else not claim.subject.words or bool(re.search("並[びん]|集ま", claim.subject.lead[-8:] + claim.subject.trail))
+    )

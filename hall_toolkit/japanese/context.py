@@ -1,0 +1,460 @@
+"""The hall and the day that a phrase is about."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import date
+from itertools import tee
+from typing import Generic, NamedTuple, TypeVar
+
+from hall_toolkit.core.halls import HallList
+from hall_toolkit.japanese.days import Days, DayWord, shifted
+from hall_toolkit.japanese.figures import Figure
+from hall_toolkit.japanese.mentions import PASSED_OVER, Mention
+from hall_toolkit.japanese.plain import BLANK, URL, Span, outer_brackets, span_at
+from hall_toolkit.japanese.rules import DRAW
+from hall_toolkit.japanese.sentences import Sentence
+
+T = TypeVar("T")
+Halls = frozenset[str]
+
+ELSEWHERE = "(elsewhere)"  # in place of a slug: another branch or chain
+_ANY_HALL = "(any)"
+
+_LOOK_BACK = 12
+_AND = re.compile(r"店? ?(?:[と・や、,/&]|および|及び|または|vs\.?) ?")
+_ITS_FIGURE = rf"(?:[の( )、約0-9,.万千人名台枚円%\[\]{URL}{BLANK}]|抽選|人数|一般|並び|新台|朝|@[a-z0-9_]++){{0,40}}?"
+_COMPARED = re.compile(
+    rf"店?{_ITS_FIGURE}(?:より(?![ 。!]*\Z)|[にと]比|比|を[^、。]{{0,4}}?(?:[上下]回|[超越]え|抜[いきく]|抑え|しの|凌)|に[次続]"
+    r"|に引き続|の(?:告知|予告|案内|予想)の?(?:[どと]おり|通り)"
+    r"|と(?:ほぼ)?(?:同|違|異な|並[びぶん])|に対|との差|の約?[0-9.]+倍|の半|ほど(?:では|の|に|多)|以来|以外|を除"
+    r"|に[はも]?(?:及ば|届か)"
+    r"|から(?=[^。]{0,16}?(?:増(?!台)|減(?!台)|伸び|倍|[人名台]\)?(?:[にへ]|まで))))"
+)
+_TOUCHED_ON = re.compile(
+    r"の?(?:(?<!明日)から|以上|並み|[とに](?:引き続|は|迷)|の(?:倍|[0-9]+分|リベンジ|負け|反省)|通り|どおり|のよう)|も[来行]"
+)
+_TO_A_FOLLOWING_NAME = re.compile(
+    r"(?:の|だった|であった|を(?:集めた|記録した|数えた)|となった|に達した|が(?:並んだ|集まった|参加した))"
+    r"(?:の[はが]、?)?"
+    r"|[^、。]{0,10}?の[はが]、?"
+)
+_IS_OF = re.compile("(?:[^。0-9]{1,20}[こそ]れ)?は、?")
+_ITS_NUMBER = re.compile("店?の(?:数字|人数|話|もの|分)(?:で(?![はも])|だ)")
+_ENDS_A_LINE = re.compile(r"店? *+(?:\n|\Z)")  # a list that gives the figures first
+_ENDS_A_NOTE = re.compile(r"店?(?:分|朝|の抽選)?[)、,]")
+_ENDS_A_CLAUSE = re.compile("店?(?:[、。]|で[すし、]|だ|の(?:抽選)?人数)")
+_OPENS_A_PHRASE = re.compile(rf"{URL}?(?:[はのがでも:]|に[はも])")
+_OPENS_A_CLAUSE = re.compile("[がで]?[はも]|につい")
+_IN_TURN = re.compile("それぞれ|順に")
+
+_NO_HALL_IN_PARTICULAR = re.compile(
+    r"(?<![0-9])[2-9二三両各全]店舗?+(?!(?:の?中|のうち)?で?は?(?:最|一番|唯一|トップ))|[他別]の?(?:店|ホール)"
+    r"|もう[1一]店|[前後]者|全体では|(?:秋葉原|エリア)全体"
+    r"|(?:いずれ|どちら|ど[れこ]|どの店)も"
+)
+_NOT_VISITED = re.compile(rf"店?(?:{PASSED_OVER}|の?(?P<next_door>隣|となり|向かい|近く|裏|横)|前の[^列並行])")
+_BESIDE = re.compile(r"様?[ …・.:→←=@#-]{0,4}")
+_DESCRIBES = re.compile(r"[^ 、。!?\n0-9]{0,10}[ただるよ]")  # 900人が抽選を受けたアイランド
+_SIGNS = re.compile(r"(?>(?:店|さん)?)(?![にへはもとの]|なら|行)|(?:さん)?(?:にて|にお邪魔|の(?:抽選|並び|朝|話))")
+_REACH = 30
+_LABEL = "(?:朝の|抽選|人数|並び|参加者|開店|閉店|新台)*+[はがもで、 ]*+"
+_EACH = re.compile(
+    r"(?:(?P<count>(?<![0-9])[2-9]|両)(?:店舗?|ホール)(?:とも|[はが]?(?:いずれも|すべて|全て))|どちらの?店?も|いずれも"
+    rf"|ともに?|共に|揃って|そろって)(?={_LABEL}\Z)"
+)
+_TO_THE_LIST = re.compile(f"店?の?{_LABEL}")
+
+_WHEN = r"[) の、]{0,2}(?:夜|朝|夕方|昼|深夜|午[前後]|[0-9:時分半]|[ごこ]ろ|頃|付け?| ){0,12}"
+_POSTED = "(?:投稿|告知|ポスト|発表|案内|予告|報告|お知らせ)"
+_POSTING_DAY = re.compile(
+    rf"{_WHEN}(?:の?(?:公式の?)?{_POSTED}|(?:に|のうちに|の?時点で|(?<=[夜朝方時分0-9])[、 ])[^。]{{0,60}}?{_POSTED})"
+)
+_MOVES_ON = re.compile("けど|ので|から|のに|[すた]が|[ぁ-ねば-ん][。!\n]")
+_STOP = re.compile(r"[。!?\n]")
+_CARRIES_ON = re.compile(
+    rf"{DRAW}|並び|人数|話|件|結果|まとめ|思い出|記録|データ|振り返|(?:行っ|来|打っ)た|\A[の分は)】(:、 ]*\Z"
+)
+_DATES_THE_LAST = re.compile(r"(?:の(?:話|こと|数字|人数|分|データ|記録)|\)|です|ね|な\b|だけど)")  # これ昨日の話
+_OF_THE_LAST = re.compile(r"(?:それ[、は]?|たのは?|[ただ])\Z")
+_PICKS_A_DAY = re.compile("[^、。]{0,8}[たるの]日[はがも]")  # 1,000人を超えた日は…
+_EVENT_DAY = re.compile(r"[のは]")
+_HAS_HAPPENED = re.compile(rf"(?!.*(?:{_POSTED}|予定|伝え|との|として)).*た(?:\([^()]*\))?。")
+
+
+class Meaning(NamedTuple):
+    halls: Halls | None = None  # any of these; None when the text does not say
+    days: Days | None = None
+    is_posting_day: bool = False  # 24日の投稿では…
+    is_event_day: bool = False  # 24日の抽選は…
+    names_hall: bool = False  # in its own sentence
+    names_day: bool = False
+    has_own_hall: bool = False  # named for this figure, and not for one before it
+    each_hall: Halls = frozenset()  # all of these, not any
+    each_day: tuple[Days, ...] = ()
+    is_dated: bool = False  # some word of a day bears on it, if only a vague one
+    is_certain: bool = False  # of a post: one sure hall, and no doubt about the day
+
+
+class Anchor(NamedTuple, Generic[T]):
+    start: int
+    end: int
+    members: tuple[T, ...]  # more than one in `アイランドとエスパス`
+    until: int | None = None  # a name in a comparison or in brackets speaks only this far
+
+
+class Anchors(Generic[T]):
+    """Which of the halls or days that a text names is meant at a given place."""
+
+    def __init__(
+        self, text: str, named: Iterable[tuple[int, int, T]], brackets: Sequence[Span], *, is_post: bool
+    ) -> None:
+        self.text, self.is_post, self._names_follow = text, is_post, False
+        self.all: list[Anchor[T]] = []
+        for start, end, value in named:
+            last = self.all[-1] if self.all else None
+            if last and len(last.members) < _LOOK_BACK and _AND.fullmatch(text, last.end, start):
+                self.all[-1] = Anchor(last.start, end, (*last.members, value))
+            else:
+                self.all.append(Anchor(start, end, (value,)))
+        self.all = [Anchor(*each[:3], self._reach(each, brackets)) for each in self.all]
+        self._starts = [each.start for each in self.all]
+
+    def see_if_names_follow(self, figures: Sequence[Figure]) -> None:
+        """As in `620人 エスパス、1480人 アイランド`."""
+        gaps = (_BESIDE.match(self.text, each.end) for each in figures)
+        if figures and self.all and self.all[0].start > figures[0].start:
+            starts = set(self._starts)
+            self._names_follow = all(gap and gap.end() in starts for gap in gaps)
+
+    def after(self, position: int) -> list[Anchor[T]]:
+        """The next few."""
+        first = bisect_left(self._starts, position)
+        return self.all[first : first + _LOOK_BACK]
+
+    def meant(self, span: Span, sentence: Sentence) -> Iterator[list[Anchor[T]]]:
+        """The candidates for what stands at `span`, nearest first. A heading or a cell may name several at once."""
+        start, end = span
+        index = bisect_left(self._starts, start)
+        if (following := self.next_in(sentence, end)) and self._is_attached(following, end):
+            yield [following]
+        for anchor in reversed(self.all[max(0, index - _LOOK_BACK) : index]):
+            if anchor.start >= sentence.paragraph_start and (anchor.until is None or start < anchor.until):
+                yield [anchor]
+        for place in (*sentence.labels, *sentence.above):
+            if found := self.within(place):
+                yield found
+
+    def next_in(self, sentence: Sentence, position: int) -> Anchor[T] | None:
+        index = bisect_left(self._starts, position)
+        return self.all[index] if index < len(self.all) and self.all[index].start < sentence.end else None
+
+    def between(self, start: int, end: int) -> list[Anchor[T]]:
+        """The last few."""
+        last = bisect_left(self._starts, end)
+        return self.all[max(bisect_left(self._starts, start), last - _LOOK_BACK) : last]
+
+    def within(self, span: Span) -> list[Anchor[T]]:
+        """Those that speak for the whole span: any in brackets only if there is no other."""
+        first = bisect_left(self._starts, span[0])
+        found = [each for each in self.all[first : first + _LOOK_BACK] if each.start < span[1]]
+        bracketed = [each for each in found if not _COMPARED.match(self.text, each.end)]
+        return [each for each in found if each.until is None] or bracketed
+
+    def _is_attached(self, anchor: Anchor[T], end: int) -> bool:
+        """`1,480人のアイランド`, `1,480人（アイランド）`, `1,480人は前日の数字です`."""
+        if self.text[end : min(anchor.start, end + 4)].strip() == "(":
+            return bool(_ENDS_A_NOTE.match(self.text, anchor.end))
+        if self.text[end : min(anchor.start, end + 4)] == "が":
+            return bool(_ENDS_A_CLAUSE.match(self.text, anchor.end))
+        if self._names_follow:
+            return bool(_BESIDE.fullmatch(self.text, end, anchor.start))
+        if self.text[end : min(anchor.start, end + 4)] == " " and not self.is_post:
+            return bool(_ENDS_A_LINE.match(self.text, anchor.end))
+        if _IS_OF.fullmatch(self.text, end, anchor.start) and _ITS_NUMBER.match(self.text, anchor.end):
+            return True
+        return bool(_TO_A_FOLLOWING_NAME.fullmatch(self.text, end, anchor.start))
+
+    def _reach(self, anchor: Anchor[T], brackets: Sequence[Span]) -> int | None:
+        if around := span_at(brackets, anchor.start):
+            is_subject = self.text[around[0]] == "[" and _OPENS_A_PHRASE.match(self.text, around[1])
+            opens_line = self.text[max(0, around[0] - 2) : around[0]].strip(" -|")[-1:] in ("", "\n", "。")
+            is_only_a_name = around[1] - around[0] <= anchor.end - anchor.start + 3
+            is_a_note = self.is_post and not re.search("[0-9]", self.text[anchor.end : min(around[1], anchor.end + 40)])
+            is_a_note = is_a_note and not re.search("[0-9][人名]様?.?\\Z", self.text[max(0, around[0] - 4) : around[0]])
+            if not is_a_note and not (is_only_a_name and (is_subject or opens_line)):
+                return around[1]
+        compared = _COMPARED.match(self.text, anchor.end)
+        if self.is_post and not (isinstance(word := anchor.members[0], DayWord) and word.is_written):
+            compared = compared or _TOUCHED_ON.match(self.text, anchor.end)
+        return compared.end() if compared else None
+
+
+class _Order:
+    """How a text's figures stand among its names of halls or days."""
+
+    def __init__(self, text: str, figures: Sequence[Figure]) -> None:
+        self._text = text
+        counts = (each for each in figures if each.unit != "time" and (each.unit != "bare" or each.value >= 100))
+        self._figure_starts = [each.start for each in counts]
+
+    def members(self, anchors: list[Anchor[T]], span: Span) -> Sequence[T]:
+        members = [member for anchor in anchors for member in anchor.members]
+        if len(anchors) == 1 < len(members) and _IN_TURN.search(self._text, max(anchors[0].end, span[0] - 40), span[0]):
+            turn = bisect_left(self._figure_starts, span[0]) - bisect_left(self._figure_starts, anchors[0].end)
+            if self.count_figures(anchors[0].end, self._text.find("。", span[0], span[0] + 80)) == len(members):
+                return members[turn : turn + 1]
+        return members
+
+    def named_later(self, anchors: Anchors[T], span: Span, sentence: Sentence) -> Anchor[T] | None:
+        """`最多は1,480人で、アイランドでした`: a name after the figure, with no figure of its own."""
+        later = anchors.next_in(sentence, span[1])
+        if not later or later.until is not None or _OPENS_A_CLAUSE.match(self._text, later.end):
+            return None
+        return None if self.count_figures(later.end, sentence.end) else later
+
+    def had_its_figure(self, anchor: Anchor[T], sentence: Sentence) -> bool:
+        return self.count_figures(anchor.end, sentence.start) > 0
+
+    def count_figures(self, start: int, end: int) -> int:
+        return bisect_left(self._figure_starts, end) - bisect_left(self._figure_starts, start)
+
+
+class _Places:
+    def __init__(self, anchors: Anchors[str], order: _Order, mentions: Sequence[Mention], own: str | None) -> None:
+        """`own` is the slug of the hall that wrote the post."""
+        self._text, self._anchors, self._order, self._own = anchors.text, anchors, order, own
+        self._unsure = {each.start for each in mentions if not each.is_sure}
+        self._named = frozenset(slug for each in anchors.all for slug in each.members) - {_ANY_HALL}
+
+    def at(self, span: Span, sentence: Sentence, our_branches: Iterable[str], is_a_head_count: bool) -> Meaning:
+        nearest = next(self._anchors.meant(span, sentence), [])
+        slugs = set(self._order.members(nearest, span))
+        is_own = bool(nearest) and sentence.whole[0] <= nearest[0].start < sentence.whole[1]
+        is_settled = self._anchors.is_post and (nearest or self._own)
+        if not is_own and not is_settled and (later := self._order.named_later(self._anchors, span, sentence)):
+            slugs.update(later.members)
+        if ELSEWHERE in slugs and nearest:
+            since = self._text[max(nearest[0].end, span[0] - 12) : span[0]]
+            is_left = not is_own and self._order.had_its_figure(nearest[0], sentence) and not self._heads(nearest[0])
+            if is_left or nearest[0].start in self._unsure:
+                slugs |= self._named if self._anchors.is_post else {_ANY_HALL}
+            if any(branch in since for branch in our_branches):
+                slugs.add(_ANY_HALL)  # 歌舞伎町店は2,100人、秋葉原店は386人
+        is_at_hand = is_own and not self._order.count_figures(nearest[0].end, span[0])
+        halls = None if _ANY_HALL in slugs else frozenset(slugs) or None
+        meaning = Meaning(halls, names_hall=is_own, has_own_hall=bool(halls and (is_at_hand or sentence.labels)))
+        return self._in_a_post(meaning, nearest, span, is_a_head_count) if self._anchors.is_post else meaning
+
+    def _in_a_post(self, meaning: Meaning, nearest: list[Anchor[str]], span: Span, is_a_head_count: bool) -> Meaning:
+        if not nearest and self._own:
+            return meaning._replace(halls=frozenset([self._own]), is_certain=True)
+        if not (anchor := nearest[0] if nearest else self._signature(span)):
+            return meaning
+        if passed := _NOT_VISITED.match(self._text, anchor.end):
+            return (
+                meaning._replace(halls=frozenset([ELSEWHERE])) if passed["next_door"] and is_a_head_count else meaning
+            )
+        halls = meaning.halls if nearest else frozenset(anchor.members)
+        return meaning._replace(halls=halls, is_certain=len(halls or ()) == 1 and anchor.start not in self._unsure)
+
+    def _signature(self, span: Span) -> Anchor[str] | None:
+        """A hall named afterwards as the whole post's subject: `抽選1480人でした #アイランド秋葉原`."""
+        for later in self._anchors.after(span[1]):
+            if _DESCRIBES.fullmatch(self._text, span[1], later.start):
+                return later
+            if later.until is None:
+                return later if len(self._named) == 1 and _SIGNS.match(self._text, later.end) else None
+        return None
+
+    def _heads(self, anchor: Anchor[str]) -> bool:
+        """A name on a line of its own holds for all the lines below."""
+        return bool(re.match(r"[^\n\w]*\w{0,8}[^\n\w]*\n", self._text[anchor.end : anchor.end + 20]))
+
+
+class _Datings:
+    def __init__(self, anchors: Anchors[DayWord], halls: Anchors[str], order: _Order, today: date) -> None:
+        self._text, self._anchors, self._halls, self._order, self._today = anchors.text, anchors, halls, order, today
+        words = (word for anchor in anchors.all for word in anchor.members)
+        self._first_date = next((word.days for word in words if word.is_written), None)
+
+    def at(self, span: Span, sentence: Sentence, meaning: Meaning, is_a_head_count: bool) -> Meaning:
+        if not self._anchors.all:
+            return meaning
+        days, anchor = self._days_at(span, sentence, is_a_head_count)
+        if not anchor:
+            return meaning
+        if days and self._anchors.is_post:
+            days, is_certain = self._in_a_post(days, anchor, span, sentence, is_a_head_count)
+            meaning = meaning._replace(is_certain=meaning.is_certain and is_certain)
+        is_own = sentence.whole[0] <= anchor.start < sentence.whole[1]
+        headers = (self._text[start : min(end, start + 40)] for start, end in self._headers(anchor, sentence))
+        is_posting_day = bool(_POSTING_DAY.match(self._text, anchor.end)) or any("投稿" in each for each in headers)
+        if is_posting_day and not is_own and not self._anchors.is_post and anchor.start >= sentence.paragraph_start:
+            return meaning  # an earlier sentence's source dates nothing here
+        if _PICKS_A_DAY.match(self._text, span[1]) and anchor.start < span[1]:
+            days = None
+        is_event_day = is_own and bool(_EVENT_DAY.match(self._text, anchor.end))
+        words = self._text[max(sentence.start, span[0] - 80) : min(sentence.end, span[1] + 80)]
+        is_event_day = not is_posting_day and (is_event_day or bool(_HAS_HAPPENED.match(words)))
+        return meaning._replace(
+            days=days,
+            is_posting_day=is_posting_day,
+            is_event_day=is_event_day,
+            names_day=is_own and bool(days),
+            is_dated=True,
+        )
+
+    def _days_at(
+        self, span: Span, sentence: Sentence, is_a_head_count: bool
+    ) -> tuple[Days | None, Anchor[DayWord] | None]:
+        candidates, is_post = self._anchors.meant(span, sentence), self._anchors.is_post
+        nearest = (self._dated_afterwards(span) if is_a_head_count else []) or next(candidates, [])
+        words = list(self._order.members(nearest, span))
+        is_own = bool(nearest) and nearest[0].start >= sentence.start
+        later = None if is_own or is_a_head_count else self._order.named_later(self._anchors, span, sentence)
+        if later and (nearest or is_post or later.members[0].is_written):
+            words += later.members
+        if nearest and not is_own and self._was_an_aside(nearest[0], sentence):
+            candidates, earlier = tee(candidates)
+            words += (word for anchor in next(earlier, []) for word in anchor.members if word.days)
+        anchor, days = nearest[0] if nearest else later if words else None, set[date]()
+        for word in words:
+            named = word.days if word.shift is None else shifted(self._counted_from(candidates), word.shift)
+            if not named:
+                return None, anchor
+            days |= named
+        if is_post and later and not nearest:  # a post's last words may look ahead
+            days.add(self._today)
+        return frozenset(days) or None, anchor
+
+    def _in_a_post(
+        self, days: Days, anchor: Anchor[DayWord], span: Span, sentence: Sentence, is_a_head_count: bool
+    ) -> tuple[Days, bool]:
+        """A post soon returns to its own day: `昨日は負けた。抽選386人`. A heading or a notice keeps to its day."""
+        word, either = anchor.members[-1], (days | {self._today}, False)
+        is_own, had_its_figure = anchor.start >= sentence.start, self._order.had_its_figure(anchor, sentence)
+        if self._today in days or anchor.start >= span[1]:
+            is_a_habit = word.kind == "digit" and self._text.startswith("は", anchor.end)
+            return days, len(anchor.members) == 1 and not is_a_habit
+        if word.is_written and heads_its_line(self._text, word):
+            return days, True
+        last = min(span[0], anchor.end + 80)
+        moves_on = bool(_MOVES_ON.search(self._text, anchor.end, last))
+        if not is_a_head_count:
+            is_over = (moves_on and is_own) if max(days) > self._today else (moves_on or had_its_figure)
+            return either if is_over or word.kind == "holiday" else (days, True)
+        stop = None if is_own else _STOP.search(self._text, anchor.end, last)
+        if stop and had_its_figure:
+            return either
+        if is_own:
+            turn = _MOVES_ON.search(self._text, anchor.end, last)
+            return either if turn and not self._is_of_a_hall(anchor.end, turn.start()) else (days, True)
+        if not stop or self._is_of_a_hall(anchor.end, stop.start()):
+            return days, True
+        is_a_notice = max(days) > self._today and not self._is_of_a_hall(max(stop.end(), span[0] - 40), span[0])
+        return either if is_a_notice else (frozenset([self._today]), True)
+
+    def _is_of_a_hall(self, start: int, end: int) -> bool:
+        return bool(_CARRIES_ON.search(self._text[start:end]) or self._halls.between(start, end))
+
+    def _dated_afterwards(self, span: Span) -> list[Anchor[DayWord]]:
+        """`抽選1480人。あ、これ昨日の話ね`."""
+        for anchor in self._anchors.after(span[1])[:2]:
+            is_next = anchor.start - span[1] < 60 and not self._order.count_figures(span[1], anchor.end + 12)
+            is_of_it = _OF_THE_LAST.search(self._text, span[1], anchor.start) and anchor.until is None
+            is_another = self._today not in (anchor.members[0].days or [self._today])
+            if is_next and is_another and (is_of_it or _DATES_THE_LAST.match(self._text, anchor.end)):
+                return [anchor]
+        return []
+
+    def _was_an_aside(self, anchor: Anchor[DayWord], sentence: Sentence) -> bool:
+        """After `前日は370人だった。`, an answer may go back to the day that it was about."""
+        is_in_the_paragraph = not self._anchors.is_post and anchor.start >= sentence.paragraph_start
+        is_the_day_before = self._text.startswith(("前日", "前の日"), anchor.start)
+        return is_in_the_paragraph and is_the_day_before and self._order.had_its_figure(anchor, sentence)
+
+    def _counted_from(self, candidates: Iterator[list[Anchor[DayWord]]]) -> Days:
+        """前日 is the day before the one last named, or before the one that the whole text is about."""
+        words = (word for anchors in candidates for anchor in anchors for word in anchor.members)
+        last = next((word.days for word in words if word.days), frozenset())
+        return last | (self._first_date or {self._today})
+
+    def _headers(self, anchor: Anchor[DayWord] | None, sentence: Sentence) -> list[Span]:
+        """The header over the cell of this row that holds the anchor."""
+        row = sentence.block
+        pairs = zip(row.cells[:8], row.header.cells, strict=False) if row.header and anchor else ()
+        return [header for (start, end), header in pairs if anchor and start <= anchor.start < end]
+
+
+class Meanings:
+    """`author` is a post's, and None for an answer or a summary."""
+
+    def __init__(
+        self,
+        text: str,
+        halls: HallList,
+        mentions: Sequence[Mention],
+        day_words: Sequence[DayWord],
+        figures: Sequence[Figure],
+        today: date,
+        author: str | None,
+    ) -> None:
+        self._text, self._is_post, order = text, author is not None, _Order(text, figures)
+        named = {each.start: (each.start, each.end, each.hall.slug if each.hall else ELSEWHERE) for each in mentions}
+        for each in _NO_HALL_IN_PARTICULAR.finditer(text):
+            if not (self._is_post and each.start() in named):
+                named[each.start()] = (*each.span(), _ANY_HALL)
+        self._ours = frozenset(hall.slug for hall in halls)
+        self._our_branches = {f"{area}店" for hall in halls for area in hall.area}
+        self.all_halls = frozenset(slug for _, _, slug in named.values()) - {_ANY_HALL}
+        brackets = outer_brackets(text, 0, len(text), "([" if self._is_post else "([「『")
+        self._halls = Anchors(text, sorted(named.values()), brackets, is_post=self._is_post)
+        self._days = Anchors(
+            text, ((each.start, each.end, each) for each in day_words), brackets, is_post=self._is_post
+        )
+        if self._is_post:
+            self._halls.see_if_names_follow([each for each in figures if each.unit == "people"])
+        own = next((hall.slug for hall in halls if hall.owns(author or "")), None)
+        self._places = _Places(self._halls, order, mentions, own)
+        self._datings = _Datings(self._days, self._halls, order, today)
+
+    def at(self, span: Span, sentence: Sentence, *, is_a_head_count: bool = False) -> Meaning:
+        meaning = self._places.at(span, sentence, self._our_branches, is_a_head_count)
+        meaning = self._datings.at(span, sentence, meaning, is_a_head_count and self._is_post)
+        word = None if self._is_post else _EACH.search(self._text, max(sentence.start, span[0] - _REACH), span[0])
+        if not word:
+            return meaning
+        listed = self._ours.intersection(_listed_before(word, self._halls))
+        return meaning._replace(
+            each_hall=listed or _halls_counted(word, sentence, self._halls, self._ours),
+            each_day=tuple(each.days for each in _listed_before(word, self._days) if each.days),
+        )
+
+
+def heads_its_line(text: str, word: DayWord) -> bool:
+    """`7/14 アイランド秋葉原` is a heading, and `7/14は休みでした` is not."""
+    before = text[max(0, word.start - 30) : word.start].rpartition("\n")[2]
+    return not re.search("[ぁ-ん]", before) and not re.match(
+        "[)】]?(?:[はにもで~]|から|まで|以[来降]|より)", text[word.end : word.end + 3]
+    )
+
+
+def _listed_before(word: re.Match[str], anchors: Anchors[T]) -> tuple[T, ...]:
+    """`アイランドとエスパスは`, just before the word."""
+    for anchor in anchors.between(word.start() - _REACH, word.start())[-2:]:
+        if len(anchor.members) > 1 and _TO_THE_LIST.fullmatch(word.string, anchor.end, word.start()):
+            return anchor.members
+    return ()
+
+
+def _halls_counted(
+    word: re.Match[str], sentence: Sentence, halls: Anchors[str], ours: frozenset[str]
+) -> frozenset[str]:
+    """Those that its paragraph has named, or else all of ours, if they are as many as the word says."""
+    named = {slug for each in halls.between(sentence.paragraph_start, word.start()) for slug in each.members} & ours
+    if word["count"]:
+        count = int(word["count"].replace("両", "2"))
+        return next((frozenset(each) for each in (named, ours) if len(each) == count), frozenset())
+    is_of_two = word[0].startswith("どちら") and word.start() == sentence.start and len(named) == 2
+    return frozenset(named if is_of_two else ())

@@ -1,0 +1,234 @@
+"""The words that name a day: 12月25日, 12/25, 25日, 昨日, 前日, 今週土曜."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, timedelta
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from hall_toolkit.core.dates import WEEKDAYS
+from hall_toolkit.japanese.figures import is_a_share
+from hall_toolkit.japanese.mentions import HONORIFIC
+from hall_toolkit.japanese.numbers import read_number
+
+Days = frozenset[date]
+# `day` is 25日, of any month. `unclear` is written, but with the wrong weekday or as a list. `vague` is 先日 or 今月.
+DayKind = Literal["date", "day", "unclear", "relative", "weekday", "digit", "holiday", "vague", "usual"]
+
+USUAL = "過去(?![最一イ])|普段|ふだん|通常|平常|例年|いつも"
+THIS_TIME = "今回|今年|今週|今月"
+
+_NEAR = 70  # days on either side in which 25日 or 金曜 is looked for
+_FROM_TODAY = {
+    -2: "一昨日|おととい|おとつい|一昨夜|一昨晩",
+    -1: "昨日|きのう|さくじつ|昨朝|昨夜|昨晩|ゆうべ|夕べ",
+    0: "今日|本日|今朝|今夜|今晩|きょう|けさ",
+    2: "明後日|あさって",
+    1: "明日|あした|あす|明朝|明晩",
+}
+_FROM_THE_LAST_NAMED = {-2: "前々日", -1: "前日|前夜|前の日|前の晩", 0: "当日", 1: "翌日|翌朝|次の日"}
+_SHIFTS = {
+    word: shift for each in (_FROM_TODAY, _FROM_THE_LAST_NAMED) for shift in each for word in each[shift].split("|")
+}
+_HOLIDAYS = {
+    **dict.fromkeys(("クリスマスイブ", "イブ"), "12/24"),
+    "クリスマス": "12/24 12/25",
+    **dict.fromkeys(("大晦日", "大みそか"), "12/31"),
+    **dict.fromkeys(("元日", "元旦"), "1/1"),
+}
+_N = "(?:[0-9]{1,2}|[一二三四五六七八九十]{1,3})"
+_DAY_OF_A_MONTH = "3[01]|[12][0-9]|0?[1-9]"
+_WEEKDAY = rf"(?: ?\((?:祝|[{WEEKDAYS}](?:曜日?)?(?:[・/ ]?祝日?)?)\)| ?[{WEEKDAYS}]曜日?)"
+_DAY = re.compile(
+    r"(?=[0-9一二三四五六七八九十昨去今本明前当翌次先来再過普通平例いふ両連毎各イク大元初最週休特きあおけゆこさ夕"
+    rf"{WEEKDAYS}])(?:(?:(?P<last_year>[昨去]年の?(?:同じ)?)?(?<![0-9])"
+    r"(?:(?P<year>20[0-9]{2})[-/.](?P<m1>[0-9]{1,2})[-/.](?P<d1>[0-9]{1,2})(?![0-9])"
+    rf"|(?:(?P<era>20[0-9]{{2}})年 ?)?(?P<m2>{_N}) ?月 ?(?P<d2>{_N})(?: ?日|(?=[ (\n]))"
+    rf"|(?<![/,.])(?P<m3>1[0-2]|0?[1-9])(?:/|\.(?=[0-9]+{_WEEKDAY}))(?P<d3>{_DAY_OF_A_MONTH})"
+    r"(?![0-9人名番台枚/]|[.,][0-9])日?)"
+    r"|(?<![0-9,.])(?P<day>3[01]|[12][0-9]|[2-9]|[二三]?十[一二三四五六七八九]?|1(?=日\()|(?<=[明本]日)1"
+    r"|(?<![のいな])1(?=日(?:は|の抽選)))日"
+    r"(?![間前後分目中]|連続|以[上内]|あたり|ぶり|振り|続|(?<![0-9]{2}日)とも|の?平均|のうち))"
+    rf"(?P<on>{_WEEKDAY})?(?: ?[~–-] ?(?P<to>{_DAY_OF_A_MONTH})(?![0-9/:.,月時人名台枚])日?(?P<to_on>{_WEEKDAY})?)?"
+    rf"|(?P<relative>{'|'.join(_FROM_TODAY.values())})(?![一-龥](?:{HONORIFIC})|(?<=あす)[かなみ])"
+    rf"|(?P<following>{'|'.join(_FROM_THE_LAST_NAMED.values())})|(?P<now>この(?:後|あと)|先ほど|先程)"
+    rf"|(?:(?P<week>今|来|再来)週の?)?(?P<weekday>[{WEEKDAYS}])曜日?|(?P<digit>[0-9])の(?:[つ付]く)?日"
+    rf"|(?<![ァ-ヺー])(?P<holiday>{'|'.join(_HOLIDAYS)})(?=[はがも]|に[はも]|の(?!雰囲気|装飾|飾り|イベント))"
+    r"|(?P<past>先々?[週月]|前[週月年]|先日|前々?回|一?[昨去]年|この[前間]|こないだ"
+    rf"|前の(?=週|[{WEEKDAYS}]曜|イベ)|{_N}(?:日|週間|[ヶかカケ]月|年)前)"
+    r"|(?P<ahead>再?来[週月年]|次回)"
+    rf"|(?P<usual>{USUAL})(?=[はな]|だと|の[抽並人])|(?P<this>{THIS_TIME})(?!で?の?(?:最|一番|初))"
+    r"|(?P<any>[0-9]{1,2}日間(?!で?の?(?:最|一番|初))|(?<![0-9])[0-9]日とも|[両連毎各]日"
+    r"|(?:初日|最終日|週末|平日|休日|土日祝?|特定日)(?=[はがも]|に[はも]|の[抽並人中])))"
+)
+_TO = re.compile(r" ?(?:[~\-–]|から) ?")
+_BARE_FIRST = re.compile(r"(?<![0-9:/])([0-9]{1,2})([~\-–・、])\Z")  # 21〜24日
+
+
+class DayWord(NamedTuple):
+    start: int
+    end: int
+    days: Days | None  # any of these; None for no day in particular
+    kind: DayKind = "vague"
+    shift: int | None = None  # 前日 and the like, which count from the day last named
+    today: date | None = None  # as `昨日（12/24）` gives it away
+
+    @property
+    def is_written(self) -> bool:
+        return self.kind in ("date", "day", "unclear")
+
+
+@dataclass(frozen=True)
+class NamedDay:
+    """A day's words, at their place in the original text."""
+
+    start: int
+    end: int
+    _word: DayWord
+    _today: date
+
+    def period(self, is_ahead: bool) -> tuple[date, date] | None:
+        """Its first and last day. A bare 27日 or 土曜 is the next if `is_ahead`, and otherwise the latest."""
+        days, kind = self._word.days or frozenset(), self._word.kind
+        firsts, lasts = (sorted(days - shifted(days, shift)) for shift in (1, -1))
+        runs = list(zip(firsts, lasts, strict=True))
+        if kind in ("day", "weekday"):
+            ahead, past = [run for run in runs if run[1] >= self._today], [run for run in runs if run[0] <= self._today]
+            return next(iter(ahead if is_ahead else reversed(past)), None)
+        return (
+            runs[0]
+            if len(runs) == 1 and (kind in ("date", "relative") or (kind == "holiday" and len(days) == 1))
+            else None
+        )
+
+
+def find_days(text: str, today: date, *, is_post: bool) -> Iterator[DayWord]:
+    """In a text whose names of halls and hashtags are blanked."""
+    last: DayWord | None = None
+    for match in _DAY.finditer(text):
+        if not (word := _read(match, today, is_post, last)):
+            continue
+        if last and (joined := _joined(last, word, text[last.end : word.start], today)):
+            last = joined
+            continue
+        if last:
+            yield last
+        last = word
+    if last:
+        yield last
+
+
+def shifted(days: Days, shift: int) -> Days:
+    return frozenset(day + timedelta(shift) for day in days)
+
+
+def _read(match: re.Match[str], today: date, is_post: bool, last: DayWord | None) -> DayWord | None:
+    start, end = match.span()
+    if word := match["relative"] or (is_post and match["following"] not in (None, "当日") and match["following"]):
+        return DayWord(start, end, frozenset([today + timedelta(_SHIFTS[word])]), "relative")
+    if word := match["following"]:
+        return DayWord(start, end, None, shift=_SHIFTS[word])
+    if match["now"]:
+        return DayWord(start, end, frozenset([today]), "relative") if is_post else None
+    if name := match["holiday"]:
+        dates = (day for each in _HOLIDAYS[name].split() for day in _nearest(today, 0, *each.split("/")))
+        return DayWord(start, end, frozenset(dates), "holiday")
+    if match["week"]:
+        shift = 7 * ("今", "来", "再来").index(match["week"]) + WEEKDAYS.index(match["weekday"]) - today.weekday()
+        return DayWord(start, end, frozenset([today + timedelta(shift)]), "relative")
+    if match["weekday"]:
+        return DayWord(start, end, _near(today, "weekday", WEEKDAYS.index(match["weekday"])), "weekday")
+    if match["digit"]:
+        return DayWord(start, end, _near(today, "digit", int(match["digit"])), "digit")
+    if match["past"] or match["ahead"] or match["usual"]:
+        days = _near(today, "side", 1 if match["ahead"] else -1) if is_post else None
+        return DayWord(start, end, days, "usual" if match["usual"] else "vague")
+    if match["this"] and is_post:  # 先週は820人、今週は1,058人; but a notice's 今回 keeps to the notice's day
+        is_a_contrast = last and last.days and not last.is_written and max(last.days) < today
+        return DayWord(start, end, frozenset([today])) if is_a_contrast else None
+    if match["this"] or match["any"]:
+        return None if is_post or match["this"] in ("今回", "今年") else DayWord(start, end, None)
+    return _written(match, today)
+
+
+def _written(match: re.Match[str], today: date) -> DayWord | None:
+    start, end = match.span()
+    kind: DayKind = "day" if match["day"] else "date"
+    if match["day"]:
+        days = _near(today, "day", int(read_number(match["day"]) or 0))
+    else:
+        year = int(match["year"] or match["era"] or 0) or (today.year - 1 if match["last_year"] else 0)
+        days = _nearest(today, year, *(match[f"{part}1"] or match[f"{part}2"] or match[f"{part}3"] for part in "md"))
+    if match["d3"] and match.end("d3") == end and int(match["m3"]) <= int(match["d3"]):
+        is_far = all(abs((day - today).days) > _NEAR for day in days)
+        if is_a_share(match.string, start, end, could_be_a_date=not is_far):
+            return None
+    if agreeing := _on(days, match["on"]):
+        days = agreeing
+    else:
+        kind = "unclear"
+    if match["to"]:
+        spans = ([day + timedelta(n) for n in range(32)] for day in days)
+        ends = [(span[0], last) for span in spans for last in span[1:] if last.day == int(match["to"])]
+        kind = kind if _on(frozenset(last for _, last in ends), match["to_on"]) else "unclear"
+        days = frozenset(first + timedelta(n) for first, last in ends for n in range((last - first).days + 1))
+    elif match["day"] and (first := _BARE_FIRST.search(match.string, max(0, start - 3), start)):
+        numbers = range(int(first[1]), min(days).day) if first[2] in "~-–" else [int(first[1])]
+        days = days.union(*(_near(today, "day", number) for number in numbers))
+        start, kind = (first.start(), kind) if first[2] in "~-–" and numbers else (start, "unclear")
+    return DayWord(start, end, days, kind) if days else DayWord(start, end, None)
+
+
+def _on(days: Days, written: str | None) -> Days:
+    """Those that fall on the weekday, if one is written."""
+    weekday = WEEKDAYS.find((written or "").lstrip(" (")[:1] or "?")
+    return days if weekday < 0 else frozenset(day for day in days if day.weekday() == weekday)
+
+
+@lru_cache(maxsize=512)
+def _nearest(today: date, year: int, month: str, day: str) -> Days:
+    """The one date, if there is such a date. `year` is 0 where none is written."""
+    dates = []
+    for each in [year] if year else range(today.year - 1, today.year + 2):
+        with suppress(ValueError):
+            dates.append(date(each, int(read_number(month) or 0), int(read_number(day) or 0)))
+    return frozenset(sorted(dates, key=lambda each: abs(each - today))[:1])
+
+
+def _joined(first: DayWord, second: DayWord, gap: str, today: date) -> DayWord | None:
+    """One word for `12/21〜12/24`, for `先週の土曜`, and for `本日（12/25）`, where the date has the last word."""
+    start, end = first.start, second.end
+    is_dated = {first.kind, second.kind} <= {"date", "day", "unclear", "relative"} and second.is_written
+    if first.days and second.days and is_dated and _TO.fullmatch(gap):
+        pairs = [(a, b) for a in first.days for b in second.days if 0 < (b - a).days <= _NEAR]
+        shortest = min(((b - a).days for a, b in pairs), default=0)
+        days = {a + timedelta(n) for a, b in pairs if (b - a).days == shortest for n in range(shortest + 1)}
+        kind = "unclear" if second.kind == "unclear" else first.kind
+        return DayWord(start, end, frozenset(days), kind) if days else DayWord(start, end, None)
+    if gap in ("", "の") and first.kind == "vague" and first.shift is None and second.kind != "date":
+        is_one_of_them = first.days and second.days and second.kind != "relative"
+        return DayWord(start, end, (is_one_of_them and (first.days or set()) & (second.days or set())) or first.days)
+    if gap.strip() not in ("", "(", "の", "・") or first.is_written == second.is_written:
+        return None
+    written, other = (first, second) if first.is_written else (second, first)
+    if gap == "の" and written is first and second.kind in ("vague", "relative"):  # 25日の前日
+        shift = second.shift or ((min(second.days) - today).days if second.kind == "relative" and second.days else 0)
+        return DayWord(start, end, shifted(first.days or frozenset(), shift) or None, first.kind)
+    end += gap.endswith("(")
+    if other.kind != "relative" or not other.days or not written.days:
+        return DayWord(start, end, written.days, written.kind)
+    nearest = min(written.days, key=lambda day: abs(day - today))
+    is_one_day = written.kind == "day" and written.days.isdisjoint(shifted(written.days, 1))
+    days_meant, kind = (frozenset([nearest]), "date") if is_one_day else (written.days, written.kind)
+    return DayWord(start, end, days_meant, kind, today=nearest + (today - min(other.days)))
+
+
+@lru_cache(maxsize=512)
+def _near(today: date, part: str, value: int) -> Days:
+    def parts(day: date) -> dict[str, int]:
+        return {"weekday": day.weekday(), "digit": day.day % 10, "day": day.day, "side": (day > today) - (day < today)}
+
+    days = (today + timedelta(n) for n in range(-_NEAR, _NEAR))
+    return frozenset(day for day in days if parts(day)[part] == value)

@@ -1,0 +1,258 @@
+"""A post or an answer, read: its figures, and what each one means."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+from itertools import groupby
+
+from hall_toolkit.core.halls import HallList
+from hall_toolkit.japanese.context import Meaning, Meanings, heads_its_line
+from hall_toolkit.japanese.days import THIS_TIME, DayWord, NamedDay, find_days
+from hall_toolkit.japanese.figures import MAY_HOLD_A_FIGURE, Figure, Unit, find_figures
+from hall_toolkit.japanese.head_counts import HeadCount, Letter, Outline, Surroundings
+from hall_toolkit.japanese.mentions import HASHTAG, Mention, find_mentions
+from hall_toolkit.japanese.numbers import find_numbers
+from hall_toolkit.japanese.plain import HANDLE, UNSUPPORTED, Plain, Span, blanked
+from hall_toolkit.japanese.sentences import Sentence, is_citation, sentences_of_markdown, sentences_of_post
+from hall_toolkit.japanese.stance import Stance
+from hall_toolkit.japanese.subjects import Subject, find_subjects
+
+_FEW = 10  # a smaller number may be a rank, or part of a name
+_UNIT_OF_A_LABEL = re.compile(
+    r"(?P<none>件|順位|日数|^ ?日 ?$|アカウント|投稿|倍|no\.|#)|(?P<percent>%|率)|(?P<ticket>番号|\(番\))"
+    r"|(?P<machines>台数|\(台\)|新台)"
+    r"|(?P<coins>枚)|(?P<yen>円|投資|金額)|(?P<games>ゲーム数|g数|回転数|\(g\))"
+    r"|(?P<people>人数|\([人名]\)|抽選|並び|一般|参加者|中央値)"
+)
+_LABEL_BEFORE = re.compile(
+    r"(?:人数|抽選|並び|一般|一般入場|参加者|中央値|台数|差枚|投資|ゲーム数|回転数)(?:[はがも:]|は、)? ?[-+]?\Z"
+)
+_STANDS_ALONE = re.compile(r" ?(?:$|[\n。、,()\[!]|で|だ|と|[くぐ]らい|ほど)|(?<=[0-9]) ")
+_COUNTED = re.compile("[人名時月日台枚円年]")  # after which a small kanji numeral is a number, and not part of a word
+_A_TELLING_TAG = re.compile("[0-9][人名]|^#抽選$|予[想測]")
+_WORDS = re.compile(r"[ぁ-んァ-ヺ一-龥]|^[^<]*[a-z]{2} [a-z]{2}")
+
+
+@dataclass(frozen=True, eq=False)
+class Reading:
+    """A figure, with its hall and day, what it is a figure of, and whether it is asserted."""
+
+    figure: Figure
+    sentence: Sentence
+    meaning: Meaning
+    subject: Subject
+    stance: Stance
+
+
+@dataclass(frozen=True)
+class Passage:
+    """A sentence, list item or table row of an answer, at its place in the original text."""
+
+    start: int
+    end: int
+    text: str
+    urls: tuple[str, ...]
+    headings: tuple[str, ...]  # outermost first, with its lead-in and parent items
+    column_headers: tuple[str, ...]
+    days: tuple[date, ...]
+    is_marked: bool
+    is_dated: bool  # if only vaguely
+    span: Span  # in the document's plain text
+
+
+class Document:
+    """`today` is the day that 今日 means in it. Each part is read when it is first needed.
+
+    Positions are in `text`, which is plain; those of `named_days`, `figure_spans` and `passages` are in the original.
+    """
+
+    def __init__(self, text: str, halls: HallList, today: date, *, is_markdown: bool, author: str = "") -> None:
+        self.plain = Plain(text, is_markdown=is_markdown)
+        self.text, self.today = self.plain.text, today
+        self._halls, self._is_markdown, self._author = halls, is_markdown, author
+
+    @cached_property
+    def mentions(self) -> list[Mention]:
+        return find_mentions(self.text, self._halls, self._author)
+
+    @cached_property
+    def day_words(self) -> list[DayWord]:
+        """本日 under a past date that heads a post is that date, unless that date had its own figure."""
+        words = self._days_as_written
+        if self._is_markdown or len(words) < 2 or words[0].kind != "date" or not (heading := words[0]).days:
+            return words
+        is_at_the_head = self.text.count("\n", 0, heading.start) < 2 and heads_its_line(self.text, heading)
+        own = [each for each in words if each.kind == "relative" and each.days == {self.today}]
+        if not is_at_the_head or not own or len(heading.days) > 1 or max(heading.days) >= self.today:
+            return words
+        if any(each.unit not in ("time", "bare", "anniversary") and each.start < own[0].start for each in self.figures):
+            return words
+        return [each._replace(days=heading.days) if each in own[:20] else each for each in words]
+
+    @cached_property
+    def named_days(self) -> list[NamedDay]:
+        return [NamedDay(*self.plain.span(each.start, each.end), each, self.today) for each in self.day_words]
+
+    @cached_property
+    def figures(self) -> list[Figure]:
+        return find_figures(self._undated, self.text) if MAY_HOLD_A_FIGURE.search(self.text) else []
+
+    @cached_property
+    def figure_spans(self) -> list[Span]:
+        """Each number with the sign before it."""
+        return [self.plain.span(*each.digits) for each in self.figures]
+
+    @cached_property
+    def sentences(self) -> list[Sentence]:
+        return (sentences_of_markdown if self._is_markdown else sentences_of_post)(self.plain)
+
+    @cached_property
+    def meanings(self) -> Meanings:
+        author = None if self._is_markdown else self._author
+        return Meanings(self.text, self._halls, self.mentions, self.day_words, self.figures, self.today, author)
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        placed = list(self._placed())
+        return [
+            Reading(
+                figure,
+                sentence,
+                self.meanings.at((figure.start, figure.end), sentence, is_a_head_count=_may_be_people(figure)),
+                subject,
+                Stance(self.text, figure.start, figure.end, sentence),
+            )
+            for (figure, sentence), subject in zip(placed, find_subjects(self._undated, placed), strict=True)
+        ]
+
+    @cached_property
+    def head_counts(self) -> dict[Reading, HeadCount]:
+        """The sense of each number of people: the draw's count, or the rule by which it is not."""
+        if not any(map(_may_be_people, self.figures)):
+            return {}
+        return {
+            reading: count
+            for position, count in self.outline.head_counts(self._surroundings)
+            if (reading := self._reading_at(position))
+        }
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.text, self._letters())
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        """All that says something: no heading, header or address."""
+        whole = ("item", "row")
+        groups = groupby(self.sentences, lambda each: (each.block.start, 0 if each.block.kind in whole else each.start))
+        return [passage for _, group in groups if (passage := self._passage(list(group)))]
+
+    def sentence_at(self, position: int) -> Sentence | None:
+        index = bisect_right(self.sentences, position, key=lambda sentence: sentence.start) - 1
+        return self.sentences[index] if index >= 0 and position < self.sentences[index].end else None
+
+    def sentence_near(self, sentence: Sentence, step: int) -> Sentence | None:
+        index = bisect_right(self.sentences, sentence.start, key=lambda each: each.start) - 1 + step
+        return self.sentences[index] if 0 <= index < len(self.sentences) else None
+
+    def surroundings(self, sentence: Sentence, position: int) -> str:
+        """The sentence, or a cell's row and column header, as far as it can bear on this position."""
+        start, end = sentence.whole
+        header = [self.text[first : min(last, first + 80)] for first, last in sentence.labels[:1]]
+        return " ".join([*header, self.text[max(start, position - 200) : min(end, position + 200)]])
+
+    @cached_property
+    def _nameless(self) -> str:
+        """Words inside a hall's name or a username say nothing else."""
+        names = [(each.start, each.end) for each in self.mentions]
+        return blanked(self.text, [*names, *(each.span() for each in HANDLE.finditer(self.text))])
+
+    @cached_property
+    def _days_as_written(self) -> list[DayWord]:
+        untagged = blanked(self._nameless, [each.span() for each in HASHTAG.finditer(self.text)])
+        return list(find_days(untagged, self.today, is_post=not self._is_markdown))
+
+    @cached_property
+    def _undated(self) -> str:
+        return blanked(self._nameless, [(each.start, each.end) for each in self._days_as_written])
+
+    def _letters(self) -> Iterator[Letter]:
+        for each in self.mentions:
+            yield each.start, each.end, "H" if each.hall and each.is_sure else "O", 0
+        for word in (each for each in self.day_words if each.kind != "usual"):
+            yield word.start, word.end, "T" if self.today in (word.days or [self.today]) else "D", 0
+        for match in re.finditer(f"(?:{THIS_TIME})(?!.{{0,8}}[合累]計)", self._undated):
+            yield *match.span(), "T", 0
+        for match in (*HANDLE.finditer(self.text), *HASHTAG.finditer(self._nameless)):
+            yield from [] if _A_TELLING_TAG.search(match[0]) else [(*match.span(), " ", 0)]
+        for figure in self.figures:
+            yield from [(*figure.digits, "C", figure.value)] if figure.unit == "time" else []
+            for at in range(figure.digits[1], figure.end):  # the bracket in 【700名】オーバー
+                yield from [(at, at + 1, "", 0)] if self.text[at] in "】)]〕》〉¤(" else []
+        for number in find_numbers(self._undated):
+            if self.text[number.start].isascii() or number.value > _FEW or _COUNTED.match(self.text, number.end):
+                yield number.start, number.end, "N", number.value
+
+    def _reading_at(self, position: int) -> Reading | None:
+        index = bisect_right(self.readings, position, key=lambda each: each.figure.start) - 1
+        return self.readings[index] if index >= 0 and position < self.readings[index].figure.end else None
+
+    def _surroundings(self, position: int) -> Surroundings | None:
+        reading = self._reading_at(position)
+        if not reading or reading.figure.unit not in ("people", "bare", "ticket"):
+            return None
+        times = [hall.draw_time for hall in self._halls if hall.slug in (reading.meaning.halls or [hall.slug])]
+        earliest = min((each.hour * 60 + each.minute for each in times), default=0)
+        return Surroundings(reading.stance.rule, reading.subject.floor, earliest)
+
+    def _passage(self, sentences: list[Sentence]) -> Passage | None:
+        first, last, block = sentences[0], sentences[-1], sentences[0].block
+        start, words = first.whole[0], self.text[first.whole[0] : last.whole[1]].rstrip()
+        end = start + len((words.removesuffix("|") if block.cells else words).rstrip(" \\"))
+        is_a_title = block.kind == "header" or (block.kind == "heading" and not re.search("[ぁ-ん]!*$", words))
+        if is_a_title or not _WORDS.search(words) or all(is_citation(self.text, each) for each in sentences):
+            return None
+        meanings = [self.meanings.at((each.end, each.end), each) for each in sentences]
+        days = {day for each in meanings if len(each.days or ()) <= 7 for day in each.days or ()}
+        span, header = self.plain.span(start, end), block.header.cells if block.header else []
+        return Passage(
+            *span,
+            self.plain.original[slice(*span)],
+            tuple(dict.fromkeys(url for each in sentences for url in each.urls)),
+            tuple(self.plain.written(at, min(until, at + 200)).strip() for at, until in reversed(first.above)),
+            tuple(self.plain.written(*cell).strip() for cell in header[:40] if self.text[slice(*cell)].strip()),
+            tuple(sorted(days)),
+            UNSUPPORTED in self.plain.marks_on(start, end),
+            any(each.is_dated for each in meanings),
+            (start, end),
+        )
+
+    def _placed(self) -> Iterator[tuple[Figure, Sentence]]:
+        for figure in self.figures:
+            if sentence := self.sentence_at(figure.start):
+                unit = self._unit_by_label(figure, sentence) if figure.unit == "bare" else None
+                yield figure._replace(unit=unit) if unit else figure, sentence
+
+    def _unit_by_label(self, figure: Figure, sentence: Sentence) -> Unit | None:
+        """`抽選は1,480でした`, or a cell under 人数."""
+        labels = []
+        if sentence.labels and not self.text[max(sentence.start, figure.start - 9) : figure.start].strip(" +-±"):
+            corner = sentence.block.header.cells[:1] if sentence.block.header else []
+            places = (*sentence.labels[:2], *([*corner, *sentence.above[:1]] if figure.value >= _FEW else []))
+            labels = [self.text[start : min(end, start + 40)] for start, end in places]
+        elif label := _LABEL_BEFORE.search(self.text, max(0, figure.start - 10), figure.start):
+            labels = [label[0]] if figure.value >= _FEW else []
+        if not _STANDS_ALONE.match(self.text, figure.end, sentence.end):
+            return None
+        for text in labels:
+            found = {each.lastgroup for each in _UNIT_OF_A_LABEL.finditer(text)}
+            if name := next((name for name in _UNIT_OF_A_LABEL.groupindex if name in found), None):
+                return None if name == "none" else name  # type: ignore[return-value]
+        return None
+
+
+def _may_be_people(figure: Figure) -> bool:
+    return figure.unit in ("people", "ticket") or (figure.unit == "bare" and figure.value >= _FEW)

@@ -1,0 +1,438 @@
+"""A number of people, and whether the words around it make it the size of a draw.
+
+A list of forbidden words never ends, so a number that no rule refuses must also be vouched for by known words on its
+two sides. Forecasts, caps and memories are nearly always round, and real counts seldom are: the rounder a number, the
+more it needs. Patterns are over an outline, in which `エスパス秋葉原、昨日は９時半で千人` is `H、DはCでN人`.
+"""
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property, lru_cache
+
+from hall_toolkit.japanese.counts import Kind
+from hall_toolkit.japanese.figures import OR_SO, ROUGHLY
+from hall_toolkit.japanese.plain import BLANK, URL, span_at
+from hall_toolkit.japanese.rules import ANY_PHRASE, DRAW, HEAD_COUNTS, LEAD_INS, Rule, Sense, Where
+
+Letter = tuple[int, int, str, float]  # a span, what stands for it, and its value
+
+_SMALLEST, _LARGEST = 10, 20_000
+_A_PARTY, _A_CROWD = 30, 100  # a smaller number is most often the writer's friends, or some knot of people
+_REACH = 80
+_MOST = 200  # figures in one post; more is no report of a morning
+_FAMOUS_ODDS = (99, 199, 319, 349, 399, 4096, 8192, 16384)
+_ONE_OF_EACH = {
+    "×": "❌✕✖", "?": "⁉❓❔⁇", "!": "‼❗❕", "→": "⇒➡▶▷►⇨➔➜👉>", "(": "【[〔《〈{", ")": "】]〕》〉}",
+    " ": f"\t\r#@{URL}{BLANK}", "": '「」『』"“”',
+}  # fmt: skip
+_SENTENCE_END = re.compile(r"[。!?\n]")
+_FIGURE = re.compile(
+    r"(?<![N/])(?P<ticket>N)(?:番目?(?! ?/ ?N番(?!中)))? ?/ ?[全約]?(?P<total>N)"
+    r"(?: ?[人名番]中?|(?! ?[/台枚円回gkp%個連件票機]))"
+    r"|(?P<people>N)(?P<size>[弱強]|余り?|数十?)? ?(?:人(?![気生間数力]|前(?!後))|名(?![前義物])(?:様|さま)?)"
+    r"|(?:(?<=人数)|(?<=参加者)|(?<=総数))[ :はが→=)\n(]{0,3}約?(?P<bare>N)(?! ?[人名番台枚円%割倍位/分]|[.)] ?[HO])"
+    r"|(?P<among>N)(?=中N番|分のN(?![人名台枚円%]))"
+    r"|(?<=[HO])店?[ :は…→=・)]{0,4}約?(?P<row>N)(?= ?(?:[\n、]|/(?! ?[全約]?N)|\Z|[HO]|\([^)]{0,12}\)))"
+)
+_OF_HEAD_COUNTS = re.compile(
+    rf"(?:{DRAW}|並び)の?(?:参加)?(?:人数|者数|参加者| ?\([人名]\))[^N\n]{{0,12}}(?:\n|[ :)](?=[HO]))"
+)
+_ROWS = re.compile(r"(?:[^N]{0,20}N[人名]?(?= ?[\n、/(HO]|\Z)|[^N\n]{0,12}\n)*+")
+_OF_A_DRAW = re.compile(rf"{DRAW}|並び|整理券|N番|参加|打ち?切|最終|実際|訂正|正しくは|何人")
+_NAMES_THE_DRAW = re.compile(rf"{DRAW}|総数|実際|実数|結果|正しくは|(?<=[ 、,。\n])参加(?:者|人数)")
+_TURN = re.compile(
+    "実際|結果|最終|結局|確定|蓋を開け|正しくは|けど|けれど|[ただす]が|のに|締め?切[でり時]|終了(?![前ま])|終わ[りっ]"
+)
+_HEADING = re.compile(
+    r"(予想|予測|見込み|上限|定員|一般(?:入場|列)?|途中経過|中間報告|平均|歴代|記録|結果|実際|確定)"
+    r"(?:の?(?:並び|人数|です|まとめ|一覧))* ?(?:\)|:?\n)"
+)
+_CLAUSE_END = re.compile(r"[ 、,。!\n()/|…+]|けど|けれど|から|ので|のに|N[番桁]|のうち|(?<=[たす])が|だし")
+_PLAY = re.compile(
+    "確率|合算|合成|初当|フリーズ|ボーナス|ベル|ぶどう|ブドウ|レア役|設定|プレミア|ロンフリ|スペック|ミドル|甘デジ|台番"
+    "|勝率|reg|big|bb|rb|god|ゴッド|投資|回収|収支|差枚|ゲーム|g数|天井|稼働率|客付"
+)
+_CORRECTS = re.compile(
+    "訂正|修正|正しくは|正確には|誤り|誤報|誤記|誤字|撤回|(?:打ち|入力|数え)ミス|[NHO][人名店]?(?:では|じゃ)(?:なく|無く|なかった)"
+    "|×N[人名]|誤[ :)]*N|(?:間違|まちが|勘違)[いえっ](?:でした|です|だった|まし|し?て(?:た|まし|い)|た?(?![ぁ-ん]))"
+)
+_PERHAPS_PEOPLE = re.compile("人数|N[人名]|N(?![番台枚円回連個gk%玉])")
+
+# The words before a number.
+_LABEL = (
+    rf"(?:{DRAW})(?:を?受け[たに](?:来た)?|に(?:来|並ん|集まっ|参加し)[ただ]|の?[列数券]|組|勢|者)?(?:の|人(?!数)|客)?"
+    r"|並び|並んだ(?:の|人(?!数))|ならび|行列|参加(?:者|した(?:の|人))?数?|人数|総数|実数|総勢|母数|分母|エントリー数?"
+    r"|集まった(?:の|人(?!数))|打ち?切り?|整理券(?:配布)?|入場整理|受付数?|朝(?:イチ|一)|集客|動員|ライバル"
+)
+_OUTCOME = (
+    "最終的に|最終|結果|結局|確定|実際に?|正しくは|正確には|正解|訂正|速報|報告|(?:公式|店舗|店側)?発表|合計|全部|全体"
+    "|トータル|締め?切り?|終了|時点|多い|少ない|増えて|減って|[増減]の|(?:上限|定員)の"
+)
+_EMPHASIS = (
+    "なんと|何と|まさかの?|驚異の|脅威の|驚きの|圧巻の|怒涛の|過去(?:最[高多大低少]|一|イチ)の|たったの?|わずか|僅か"
+    "|ちょうど|丁度|ぴったり|きっかり|なんか|なんで|これで|やっぱり?|さすがに?|普通に|少なくとも|最低でも|余裕で|軽く"
+    "|どうやら|ちなみに"
+)
+_SMALL_WORDS = "朝から|朝|(?<=スロ)\\)|\\((?=スロ)|ですが|です|でした|だけ|スロット|スロ|店|さん|様|には?|って|N番|[はがもでの計全正TC:=→~・.…)-]"
+_FILLER = "|".join((ROUGHLY, _OUTCOME, _EMPHASIS, _SMALL_WORDS))
+_GAP = (
+    r"[ 、,。!?\n(/|]|によると|によれば|いわく|曰く|の話(?:では|だと)|(?:情報|アナウンス|案内)(?:では?|だと)"
+    "|ました|けど|けれど|のに|(?<=[たる])ので|(?:聞い|数え|確認し|開け|終わってみ)(?:たら|れば|たところ|ると)"
+    "|(?:で[はも]?|じゃ)(?:なく|無く)て?|改め|もとい"
+)
+_TOKEN = re.compile(rf"(?P<label>{_LABEL})|(?P<hall>H)|(?P<gap>{_GAP})|(?P<filler>{_FILLER})|.")
+_A_CUT_OFF = re.compile("[^DO]*打ち?切り(?:[。!]|出|でし|です|にな(?:った|りました))[^DO]*")
+_ADVERB = re.compile(rf"(?:{_LABEL})[はが、 ](?:[ぁ-んァ-ヶー]{{1,6}}(?<![をにでとがは])|ナント|[^ 、。N]{{2,6}}の)\Z")
+
+# The words after it.
+_ABOUT = f"{OR_SO}|少々|ばかり?|(?:いかない|届かない)(?:くらい|ぐらい)|といったところ|ってところ|ってとこ|あたり"
+_OVER = (
+    "以上|(?:を|は|も|を?軽く|余裕で)?(?:超え|越え|ごえ|突破|上回[っり])(?![るそなずれ]|ま[すせ])|超(?![えす過])"
+    "|を[超越]える(?=お客|方|人[がで]|大?行列|並び|参加)"
+    r"|オーバー|over|↑|\+(?! ?[N一])"
+)
+_SIZE = re.compile(rf" ?(?:(?P<about>{_ABOUT})|(?P<over>{_OVER})|ちょうど|丁度|ぴったり|ジャスト|きっかり)+")
+
+# What may stand between the number and its verb.
+_TO_VERB = (
+    "(?:の?(?:お客様|方々?|皆様|みなさま|人))?"
+    f"(?:[がもにでのはを TC]|まで|による|にて|をもって|相手に|朝の|{DRAW}|整理券|受付|入場|早々|早くも|朝から){{0,6}}"
+)
+_REACHED = "に?(?:到達|達し)"
+_CUT_OFF = re.compile(
+    "(?:に(?:なっ|なり)[てた]?(?:ため|ので|時点|ところ)?|でした|です)?[ 、,(。]?"
+    f"{_TO_VERB}(?>打ち?切|うちき|打ち?止め|札止め|足切|カット|(?:上限|定員)に?(?:到達|達し))"
+    "(?!り?[はもに]?(?:な[しいから]|無|され[てずな]|せず|[らり]ず))"
+    rf"|{_REACHED}(?=[^。\n]{{0,12}}(?:打ち?切|締|〆|終了))"
+)
+_CLOSES = re.compile(f"{_TO_VERB}(?:締め?切|〆|しめき|受付(?:終了|停止)|配布終了|終了|ストップ|終わ)")
+_TICKET = (
+    "(?:[ 、,でのはが中]|うち|から|相手に|いて|自分|俺|私|僕|わい|ワイ|おれ|番号|整理券|整番"
+    "|まさかの|なんと|引いた|結果)*+N(?![人名台枚円])"
+)
+_OF_THE_DRAW = re.compile(
+    f" ?(?:中|分の|の(?:うち|中)){_TICKET}|{_TICKET}番| ?中[ 、の]?(?:ビリ|最下位|最後|ドベ|ケツ|一桁|一番)"
+    f"|{_TO_VERB}(?:[ごお]?(?:参加|並び|集まり)|並[んば]|ならん|集ま[っり]|集結|殺到|エントリー|受け[たてま]|挑|臨|列を|確定"
+    f"|{DRAW}|大?行列)"
+)
+_STILL_QUEUING = re.compile("並んで(?:い?る|い?ます)|並び中|並ぶ")
+
+_BARE = (
+    r"\Z|[ 、,。!\n()/|・.…~wH+]|でし[たて]|です|だった|だ(?:と|そう|って)|との|らしい"
+    "|も?(?:い|居|来)(?:た|まし)|の大?盛況|やった|っす|でござ|だし|に対し|(?:とか|って)(?=多|やば|ヤバ|えぐ|エグ|すご|凄)"
+)
+_REPORTED = "と(?:いう|発表|アナウンス|聞|言)|みたい|のよう|の模様|の(?:間違|まちが|誤り)|って|とか|とは"
+_HAPPENED = (
+    r"だっ|だ(?:よ|ね|な|わ|ぞ|けど|し|から|\b)|[でたてー]|の[HO]|も?[いき居来](?:た|まし|て)|おっ|やっ|やん|なり|なの"
+    "|(?:まで)?(?:いっ|行っ|増え|伸び|膨ら)|[にと]な(?:っ|り)|しか|しまし|した|や[てでねなわ]|いる[HO]|なう|也|か[ぁあー~…]|を(?:記録|数え)|に(?:のぼ|上[っり]|到達|達し)|の(?:戦い|争い|勝負|うち)|[ねよ](?![ぁ-ん])"
+)
+_REMARKED = "(?:[はと](?:さすがに|流石に)?)?(?:多|少|やば|ヤバ|えぐ|エグ|草|笑|すご|凄|きつ|キツ|過去|驚|びっくり)|と大"
+_PLAIN = re.compile("|".join((_BARE, _REPORTED, _HAPPENED, _REMARKED)))
+
+
+class _Lead(Enum):
+    LABEL = auto()  # 抽選は, 参加者
+    HALL = auto()  # only the hall's name
+    SAME = auto()  # only a separator since the last figure, as in a list
+    OPEN = auto()  # a new clause
+    UNKNOWN = auto()
+
+
+class _Sequel(Enum):
+    DRAW = auto()  # 中123番, が参加, で打ち切り
+    PLAIN = auto()  # でした, or nothing
+    UNKNOWN = auto()
+
+
+_NAMED = (_Lead.LABEL, _Lead.HALL, _Lead.SAME)
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """What the rest of the reader knows of a number."""
+
+    stance: Rule | None
+    floor: str
+    draw_time: int  # of its hall, in minutes after midnight
+
+
+@dataclass(frozen=True)
+class HeadCount:
+    value: float
+    rule: Rule | None
+    kind: Kind | None  # None unless it is vouched for, or taken back
+    words: str = ""  # those that the rule found
+
+    @property
+    def sense(self) -> Sense:
+        return self.rule.sense if self.rule else "count" if self.kind else "unknown"
+
+
+class Outline:
+    """A text with each thing that has many spellings reduced to one capital letter. Folding has left no other capitals."""
+
+    def __init__(self, text: str, letters: Iterable[Letter]) -> None:
+        """A letter that overlaps an earlier one is ignored, and an empty one leaves its span out."""
+        self.values: dict[int, float] = {}
+        self.origins: list[int] = []
+        written: list[str] = []
+        position = 0
+        for start, end, letter, value in (*sorted(letters, key=lambda each: each[0]), (len(text), 0, "", 0)):
+            if start < position:
+                continue
+            for at, each in (*((at, _plain(text, at)) for at in range(position, start)), (start, letter)):
+                if each and not (each == " " and written[-1:] == [" "]):
+                    written.append(each)
+                    self.origins.append(at)
+            if letter in ("N", "C"):
+                self.values[len(written) - 1] = value
+            position = end
+        self.text = "".join(written)
+
+    def head_counts(self, surroundings_at: Callable[[int], Surroundings | None]) -> Iterator[tuple[int, HeadCount]]:
+        """Each with its place in the text. `surroundings_at` gives None for a number of something other than people."""
+        rows = [
+            (each.end(), rest.end())
+            for each in _OF_HEAD_COUNTS.finditer(self.text)
+            if (rest := _ROWS.match(self.text, each.end()))
+        ]
+        matches = [each for each in _FIGURE.finditer(self.text) if not each["row"] or span_at(rows, each.start("row"))]
+        carried: tuple[Rule, str] | None = None
+        for index, match in enumerate(matches if len(matches) <= _MOST else ()):
+            first = matches[index - 1].end() if index else 0
+            last = matches[index + 1].start() + 1 if index + 1 < len(matches) else len(self.text)
+            number = _Candidate(self, match, first, last)
+            if not (known := surroundings_at(self.origins[number.at])):
+                continue
+            found = number.first_of(LEAD_INS, known) or (carried if number.continues_a_list else None)
+            carried = (
+                found if found and found[0].sense != "withdrawn" and found[0].where not in ("clock", "floor") else None
+            )
+            rule, words = found or number.first_of(HEAD_COUNTS[len(LEAD_INS) :], known) or (None, "")
+            yield self.origins[number.at], HeadCount(number.value, rule, number.kind(rule), words)
+
+    @property
+    def corrects_a_count(self) -> bool:
+        """Whether it puts right a number that could be the draw's, and not money, a machine or the general line."""
+        for match in _PERHAPS_PEOPLE.finditer(self.text) if _CORRECTS.search(self.text) else ():
+            before = _Before(self.text[max(0, match.start() - _REACH) : match.start()])
+            places = before.places(is_cut_off=False)
+            if any(rule.sense == "other people" and _held(rule, places.get(rule.where, "")) for rule in LEAD_INS):
+                return False
+            if match[0] == "N" and before.lead is _Lead.UNKNOWN:
+                return False
+            if self.values.get(match.start(), _A_PARTY) >= _A_PARTY:
+                return True
+        return False
+
+    @cached_property
+    def is_of_a_draw(self) -> bool:
+        return bool(_OF_A_DRAW.search(self.text))
+
+    @cached_property
+    def post_wide(self) -> dict[Rule, re.Match[str] | None]:
+        return {rule: rule.find(self.text) for rule in HEAD_COUNTS if rule.where == "post"}
+
+    def heading_over(self, position: int) -> str:
+        index = bisect_left(self._headings, position, key=lambda heading: heading.start())
+        return self._headings[index - 1][1] if index else ""
+
+    @cached_property
+    def _headings(self) -> list[re.Match[str]]:
+        return list(_HEADING.finditer(self.text))
+
+
+def _plain(text: str, at: int) -> str:
+    is_a_tick = text[at] in "○◯⭕" and text[at + 1 : at + 3].lstrip()[:1].isdigit()
+    return "正" if is_a_tick else _one_of_its_kind(text[at])
+
+
+@lru_cache(maxsize=8192)
+def _one_of_its_kind(character: str) -> str:
+    """An emoji is as good as a space."""
+    other = " " if unicodedata.category(character) in ("So", "Sk", "No", "Cn") else character
+    return next((plain for plain, marks in _ONE_OF_EACH.items() if character in marks), other)
+
+
+def _held(rule: Rule, text: str) -> re.Match[str] | None:
+    if rule.where not in ("lead", "uncut lead", "subject"):
+        return rule.find(text)
+    last = [*rule.regex.finditer(text)][-1:]
+    return last[0] if last and not _NAMES_THE_DRAW.search(text, last[0].end()) else None
+
+
+def _since(pattern: re.Pattern[str], text: str) -> str:
+    return text[max((match.end() for match in pattern.finditer(text)), default=0) :]
+
+
+class _Before:
+    """`text` runs from the last figure, or from the post's start, up to the number."""
+
+    def __init__(self, text: str) -> None:
+        self.text, self.trimmed = text, text.rstrip("\n :")  # a label may stand on the line above its number
+        self.sentence = _SENTENCE_END.split(self.trimmed)[-1]
+        tail = text[-16:]
+        self.is_about = bool(re.search(rf"(?:{ROUGHLY})(?:{_LABEL}|[ 、はがで(]){{0,4}}\Z", tail))
+        self.is_over = tail.endswith(("少なくとも", "最低でも"))
+        self.is_cut_off = bool(re.search(r"打ち?切り?(?!り?[はも]?(?:な|無))[^N。\n]{0,6}\Z", tail))
+        self.tells_of_a_cut_off = bool(_A_CUT_OFF.fullmatch(text))
+        self.is_of_a_cap = bool(re.search("上限|定員", tail))
+        self.is_a_lottery = bool(re.search(rf"(?:{DRAW})で(?:合計|計|毎日)?\Z", tail))  # 抽選で50名
+        self.has_a_subject = tail.endswith(("が", "を", "も"))
+        self.is_of_play = bool(_PLAY.search(re.split(DRAW, self.sentence)[-1]))  # where N/N is odds or a score
+        self.describes_the_hall = bool(re.search("(?<![T朝原バ葉])のH", self.sentence))  # コロナ前のH
+
+    @cached_property
+    def lead(self) -> _Lead:
+        found, gaps = _Lead.SAME, ""
+        for token in reversed(list(_TOKEN.finditer(self.text))):
+            if token.lastgroup == "label":
+                return _Lead.LABEL
+            if token.lastgroup is None:
+                is_its_label = gaps in ("", " ") and re.match("[一-龥ァ-ヺー]", token[0])  # 遊技客 468名
+                is_apart = (gaps and not is_its_label) or _ADVERB.search(self.text)
+                return found if found is _Lead.HALL else _Lead.OPEN if is_apart else _Lead.UNKNOWN
+            found = _Lead.HALL if token.lastgroup == "hall" else found
+            gaps += token["gap"] or ""
+        return found
+
+    def places(self, *, is_cut_off: bool) -> dict[Where, str]:
+        """A cap that cut the line off is the count, and so is one that shut people out."""
+        return {
+            "lead": self.sentence if is_cut_off else self.text,
+            "uncut lead": "" if is_cut_off else self.trimmed,
+            "subject": f"{self.sentence}N",
+            "since today": _since(_TURN, self.trimmed).rpartition("T")[2],
+            "since a turn": f"{_since(_TURN, self.sentence)}N",
+            "before": self.sentence,
+        }
+
+
+class _After:
+    """`text` runs from just past a number's unit to the next figure."""
+
+    def __init__(self, text: str, *, follows_a_cap: bool) -> None:
+        size = _SIZE.match(text)
+        self.is_about, self.is_over = bool(size and size["about"]), bool(size and size["over"])
+        self.rest = text[size.end() :] if size else text
+        self.is_cut_off = bool(_CUT_OFF.match(self.rest) or (follows_a_cap and re.match(_REACHED, self.rest)))
+        self.is_closed = bool(_CLOSES.match(self.rest))
+        self.is_bare = bool(re.match(_BARE, self.rest))
+        self.clause = _CLAUSE_END.split(self.rest, maxsplit=1)[0]
+
+    @cached_property
+    def sequel(self) -> _Sequel:
+        if _STILL_QUEUING.search(self.clause):
+            return _Sequel.UNKNOWN
+        if self.is_cut_off or self.is_closed or _OF_THE_DRAW.match(self.rest):
+            return _Sequel.DRAW
+        return _Sequel.PLAIN if _PLAIN.match(self.rest) else _Sequel.UNKNOWN
+
+
+class _Candidate:
+    def __init__(self, outline: Outline, match: re.Match[str], first: int, last: int) -> None:
+        """Its words run from `first`, where the last figure ends, to `last`, just into the next one."""
+        text, self.at = outline.text, max(map(match.start, ("total", "people", "bare", "among", "row")))
+        self._start, self._end = match.start("ticket") if match["ticket"] else self.at, match.end()
+        self.value, self._ticket = outline.values[self.at], outline.values[self._start] if match["ticket"] else None
+        self._outline, self._match, self._is_of_a_draw, self._is_first = outline, match, outline.is_of_a_draw, not first
+        self._before = _Before(text[max(first, self._start - _REACH) : self._start])
+        self._after = _After(text[self._end : min(last, self._end + _REACH)], follows_a_cap=self._before.is_of_a_cap)
+        opening, closing = text[max(0, self._start - _REACH) : self._start], text[self._end : self._end + _REACH]
+        self._follows_the_draw = bool(re.search(DRAW, _SENTENCE_END.split(opening)[-1]))
+        self._is_near_the_draw = self._follows_the_draw or bool(re.search(DRAW, _SENTENCE_END.split(closing)[0]))
+        self._places = self._before.places(is_cut_off=self._after.is_cut_off) | {
+            "heading": outline.heading_over(self._start) if self._ticket is None else "",
+            "around": f"{self._before.text}{'●' if self.value % 50 else '◎'}{closing}",
+            "after": self._after.rest,
+            "clause": self._after.clause,
+            "later": self._after.rest,
+        }
+
+    @property
+    def continues_a_list(self) -> bool:
+        """Then it is the same sort of thing as the figure before."""
+        turns = re.search("T|最終|実際|結果|結局|正|多い|少ない|[増減]|締", self._before.text)
+        return not self._is_first and self._before.lead in (_Lead.SAME, _Lead.HALL) and not turns
+
+    def first_of(self, rules: Iterable[Rule], known: Surroundings) -> tuple[Rule, str] | None:
+        """The first rule that holds, with the words that it found."""
+        for rule in rules:
+            if rule is known.stance:
+                return rule, ""
+            if rule.where == "clock":
+                found = self._early_clock(rule, known.draw_time)
+            elif rule.where in ("post", "floor"):
+                found = self._outline.post_wide[rule] if rule.where == "post" else rule.find(known.floor)
+            else:
+                found = None if any(rule is each for each in ANY_PHRASE) else _held(rule, self._places[rule.where])
+            if found:
+                return rule, found[0]
+        return None
+
+    def kind(self, rule: Rule | None) -> Kind | None:
+        if not (isinstance(self.value, int) and _SMALLEST <= self.value <= _LARGEST):
+            return None
+        if rule:
+            return "withdrawn" if rule.sense == "withdrawn" else None
+        kind = self._kind_as_worded()
+        is_vouched_for = self._is_vouched_for(kind) if self._ticket is None else self._is_a_ticket(self._ticket)
+        return kind if is_vouched_for else None
+
+    def _early_clock(self, rule: Rule, draw_time: int) -> re.Match[str] | None:
+        words = self._places["since a turn"]
+        for clock in [*rule.regex.finditer(words)][-1:] if not self._after.is_cut_off else ():
+            at = self._start - len(self._before.text) + len(self._before.trimmed) - len(words) + 1 + clock.start()
+            return clock if self._outline.values[at] < draw_time else None
+        return None
+
+    def _kind_as_worded(self) -> Kind:
+        before, after = self._before, self._after
+        if (
+            before.is_cut_off
+            or (before.tells_of_a_cut_off and self.value % 10 == 0)
+            or after.is_cut_off
+            or (after.is_closed and self.value % 50 == 0)
+        ):
+            return "cut_off"
+        if before.is_over or after.is_over:
+            return "over"
+        is_hedged = before.is_about or after.is_about or self._match["size"] or "約" in self._match[0]
+        return "about" if is_hedged else "exact"
+
+    def _is_a_ticket(self, ticket: float) -> bool:
+        """And not odds, a score or a share."""
+        lead = self._before.lead
+        if ticket > self.value:
+            return False
+        if re.search("[番人名]", self._match[0]):
+            return lead is not _Lead.UNKNOWN or self._is_of_a_draw
+        is_plain = lead is _Lead.LABEL and self._after.sequel is not _Sequel.UNKNOWN
+        if self._before.is_of_play or (ticket == 1 and (self.value in _FAMOUS_ODDS or not is_plain)):
+            return False
+        return lead in _NAMED or self._is_near_the_draw or (lead is not _Lead.UNKNOWN and self._is_of_a_draw)
+
+    def _is_vouched_for(self, kind: Kind) -> bool:
+        lead, sequel = self._before.lead, self._after.sequel
+        if self.value < _A_PARTY:
+            return lead is _Lead.LABEL and (sequel is _Sequel.DRAW or self._after.is_bare)
+        is_precise, is_a_crowd = self.value % 10 != 0, self.value >= _A_CROWD
+        is_no_prize = is_precise and self._after.is_bare and self._match[0].endswith("人")
+        if self._before.is_a_lottery and sequel is not _Sequel.DRAW and not is_no_prize:
+            return False
+        is_announced = lead in _NAMED or (lead is _Lead.OPEN and self._is_of_a_draw)
+        if kind == "exact" and self.value % 50 == 0:
+            is_stated = sequel is _Sequel.DRAW or (is_announced and self._after.is_bare)
+            return is_stated and lead is not _Lead.UNKNOWN and not self._before.describes_the_hall
+        if sequel is _Sequel.DRAW:
+            return lead is not _Lead.UNKNOWN or is_precise or (is_a_crowd and self._is_near_the_draw)
+        if sequel is _Sequel.PLAIN and is_announced:
+            return True
+        if lead is _Lead.UNKNOWN:
+            is_likely = is_a_crowd and (is_precise or kind != "over") and not self._before.has_a_subject
+            return is_likely and sequel is _Sequel.PLAIN and self._follows_the_draw
+        return is_precise and (lead is _Lead.LABEL or (is_a_crowd and self._is_near_the_draw))

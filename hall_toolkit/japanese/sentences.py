@@ -1,0 +1,222 @@
+"""Splits a text into blocks, sentences and table cells, each with its links and the places that give it context."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from hall_toolkit.japanese.plain import LINK, URL, Plain, Span, outer_brackets, span_at
+
+_DEEPEST = 6
+_BOLD_LEVEL = 7
+_LINE = re.compile(r"^(?P<indent>[ \t]*+)(?P<rest>.*)", re.MULTILINE)
+_HEADING = re.compile(r"(#{1,6}) ")
+_ITEM = re.compile(r"(?:[-+]|[0-9]{1,3}[.)]) +|[・•①-⑳]|\([0-9]{1,2}\)")
+_QUOTE = re.compile(r"(?:- +)?>[> ]*")
+_RULE = re.compile(r"[-=_ ]{3,}$")
+_TABLE_RULE = re.compile(r"(?=.*\|)(?=.*-)[-|: ]+$")
+_UNDERLINE = re.compile(r"(?:=++|--++)$")
+_BOLD = r"(?:\*{2,3}+|__|<b>|<strong>)[^*。<]{1,80}(?:\*{2,3}+|__|</b>|</strong>)"
+_BOLD_LINE = re.compile(
+    rf"\s*+(?:(?:[^\w\s!-~・•]{{1,3}} ?)?{_BOLD}|[■□◆◇●▼▶【][^。]{{1,40}})\s*+(?:[(（][^。]{{1,40}}[)）])?[:：]?\s*+"
+)
+_NUMBERED_TITLE = re.compile(rf"[0-9]{{1,2}}[.)] +{_BOLD}[:：]?\s*+")  # the bullets after it are its own
+_LABEL_CELLS = 4
+_END = re.compile(r"[。?][。?!]*+|!++(?= )|\n")
+_CITATION = re.compile(
+    rf"[ \n]*+(?:[-—–―]++ ?)?(?:(?:出典|ソース|参考|参照|引用元|引用|リンク|投稿|url)[0-9]? ?:? ?)?"
+    rf"(?:(?:\((?=[^()]{{0,200}}{URL})[^()]{{1,200}}+\)|{LINK})[、,・/ ]*+){{1,20}}。?"
+)
+_GOES_ON = re.compile(
+    r"さん|氏|様|に[よはも]|[はがのでもをと](?!ころで|ちろん|もあれ|なお)|から|より|いわく|曰く|[:「]"
+)
+_INTRODUCES = re.compile(r"投稿|告知|原文|ポスト|次の|以下|こう|引用|:\s*$")
+
+
+@dataclass
+class Block:
+    kind: Literal["heading", "paragraph", "item", "header", "row", "quote"]
+    start: int
+    end: int
+    above: tuple["Block", ...]  # nearest first: its parent items, the line that leads into it, its headings
+    header: "Block | None" = None  # a row's
+    cells: list[Span] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Sentence:
+    start: int
+    end: int
+    block: Block
+    urls: tuple[str, ...] = ()
+    labels: tuple[Span, ...] = ()  # a cell's column header, then its row's other cells
+    above: tuple[Span, ...] = ()  # nearest first
+    whole: Span = field(init=False)  # for a cell, its row
+    paragraph_start: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        is_cell = bool(self.block.cells)
+        self.whole = (self.block.start, self.block.end) if is_cell else (self.start, self.end)
+        self.paragraph_start = self.start if is_cell else self.block.start
+
+
+def sentences_of_post(plain: Plain) -> list[Sentence]:
+    block = Block("paragraph", 0, len(plain.text), ())
+    return [Sentence(start, end, block) for start, end in _split(plain.text, block)]
+
+
+def sentences_of_markdown(plain: Plain) -> list[Sentence]:
+    sentences: list[Sentence] = []
+    spoken: dict[int, Span] = {}  # by block: the part that gives context to what stands under it
+    of_item: dict[int, list[Sentence]] = {}
+    row_names: list[Span] = []
+    for block in _blocks(plain):
+        above = tuple(spoken[each.start] for each in block.above if each.start in spoken)
+        urls = plain.urls_in(block.start, block.end)
+        if block.cells:
+            row_names = _row_names(plain.text, block, row_names)
+            for i, cell in enumerate(block.cells):
+                sentences.append(Sentence(*cell, block, urls, _labels(block, i, row_names), above))
+            continue
+        spans = [(block.start, block.end)] if block.kind == "quote" else list(_split(plain.text, block))
+        shared = urls if block.kind == "item" else ()
+        own = [Sentence(*span, block, plain.urls_in(*span) or shared, (), above) for span in spans]
+        sentences += own
+        if block.kind == "item":
+            of_item[block.start] = own
+        if urls and block.above and is_citation(plain.text, own[0]):  # `- 出典: …` under an item
+            for sentence in of_item.pop(block.above[0].start, ()):
+                sentence.urls = sentence.urls or urls
+        spoken[block.start] = spans[-1] if spans and block.kind == "paragraph" else (block.start, block.end)
+    _link_quotations(plain.text, sentences)
+    return sentences
+
+
+def is_citation(text: str, sentence: Sentence) -> bool:
+    return bool(_CITATION.fullmatch(text, sentence.start, sentence.end))
+
+
+def _row_names(text: str, row: Block, last: list[Span]) -> list[Span]:
+    """Its first cells. 〃, or a blank at the start, stands for the cell above."""
+    names = row.cells[:_LABEL_CELLS]
+    for i, (start, end) in enumerate(names[: len(last)] if row.header else ()):
+        if text[start:end].strip() in ("〃", "同上", *[""] * (i == 0)):
+            names[i] = last[i]
+    return names if row.header else []
+
+
+def _labels(row: Block, column: int, names: list[Span]) -> tuple[Span, ...]:
+    header = row.header.cells[column : column + 1] if row.header else []
+    return (*header, *(cell for i, cell in enumerate(names) if i != column)) if header else ()
+
+
+def _split(text: str, block: Block) -> Iterator[Span]:
+    brackets, start = outer_brackets(text, block.start, block.end, "「『(["), block.start
+    for stop in _END.finditer(text, block.start, block.end):
+        if stop.start() < start or span_at(brackets, stop.start()):
+            continue
+        end = stop.end()
+        if citation := _CITATION.match(text, end, block.end):
+            is_closed = citation[0].rstrip().endswith((")", "。"))
+            end = citation.end() if is_closed or not _GOES_ON.match(text, citation.end()) else end
+        if text[start:end].strip():
+            yield start, end
+        start = end
+    if start < block.end:
+        yield start, block.end
+
+
+def _link_quotations(text: str, sentences: list[Sentence]) -> None:
+    """A block quotation's link may stand in any of its lines, under it, or in the line that leads into it."""
+    first = 0
+    for i, sentence in enumerate(sentences):
+        after = sentences[i + 1] if i + 1 < len(sentences) else None
+        if sentence.block.kind != "quote":
+            first = i + 1
+        elif sentence.urls or not after or after.block.kind != "quote" or "\n\n" in text[sentence.end : after.start]:
+            urls = sentence.urls or (after.urls if after and is_citation(text, after) else ())
+            before = sentences[first - 1] if first else None
+            if not urls and before and before.block.kind != "quote" and not is_citation(text, before):
+                urls = before.urls if _INTRODUCES.search(text[before.start : before.end]) else ()
+            for line in sentences[first : i + 1]:
+                line.urls = urls
+            first = i + 1
+
+
+def _blocks(plain: Plain) -> list[Block]:
+    splitter = _Splitter(plain)
+    for line, original in zip(_LINE.finditer(plain.text), _original_lines(plain), strict=True):
+        splitter.add(line, original)
+    return splitter.blocks
+
+
+def _original_lines(plain: Plain) -> list[str]:
+    ends = [plain.span(each.start(), each.end())[0] for each in re.finditer("\n", plain.text)]
+    return [plain.original[start + 1 : end] for start, end in zip([-1, *ends], [*ends, None], strict=True)]
+
+
+class _Splitter:
+    def __init__(self, plain: Plain) -> None:
+        self.blocks: list[Block] = []
+        self._text = plain.text
+        self._headings: dict[int, Block] = {}
+        self._items: dict[int, Block] = {}  # by indent
+        self._lead_in: Block | None = None
+        self._open: Block | None = None  # what the next line may continue
+
+    def add(self, line: re.Match[str], original: str) -> None:
+        rest, (start, end), indent = line["rest"].rstrip(), line.span("rest"), len(line["indent"])
+        last = self._open
+        if last and last.kind not in ("header", "row") and _TABLE_RULE.match(rest):
+            self._start_table(last)
+        elif last and last.kind == "paragraph" and _UNDERLINE.match(rest) and self._is_a_title(last):
+            self.blocks.pop()
+            self._add_heading(1 if rest[0] == "=" else 2, last.start, last.end)
+        elif not rest or _RULE.match(rest):
+            self._open = None
+        elif last and last.kind in ("header", "row") and "|" in rest:
+            self._open = Block("row", start, end, last.above, last.header or last, self._cells(start, end))
+            self.blocks.append(self._open)
+        elif heading := _HEADING.match(rest):
+            self._add_heading(len(heading[1]), start + heading.end(), end)
+        elif quote := _QUOTE.match(rest):
+            self._add("quote", start + quote.end(), end, indent)
+        elif _BOLD_LINE.fullmatch(original) and not (indent and self._items):
+            self._add_heading(_BOLD_LEVEL, start, end)
+        elif item := _ITEM.match(rest):
+            indent = -1 if _NUMBERED_TITLE.fullmatch(original) else indent
+            self._items[indent] = self._add("item", start + item.end(), end, indent)
+        elif last and (last.kind == "paragraph" or (last.kind == "item" and indent)) and rest[0] != "|":
+            last.end = end
+        elif rest[0] == "|" or (indent and self._items):
+            self._add("paragraph", start, end, indent)
+        else:
+            self._lead_in, self._items = None, {}
+            self._lead_in = self._add("paragraph", start, end, indent)
+
+    def _is_a_title(self, paragraph: Block) -> bool:
+        """Under prose, a model means `---` as a rule."""
+        return not re.search("[。\n]", self._text[paragraph.start : paragraph.end])
+
+    def _add(self, kind: Literal["paragraph", "item", "quote"], start: int, end: int, indent: int) -> Block:
+        self._items = dict([each for each in self._items.items() if each[0] < indent][-_DEEPEST:])
+        lead_in = [self._lead_in] if self._lead_in else []
+        above = (*reversed(self._items.values()), *lead_in, *reversed(self._headings.values()))
+        self._open = Block(kind, start, end, above)
+        self.blocks.append(self._open)
+        return self._open
+
+    def _add_heading(self, level: int, start: int, end: int) -> None:
+        self._headings = {higher: block for higher, block in self._headings.items() if higher < level}
+        self.blocks.append(Block("heading", start, end, tuple(reversed(self._headings.values()))))
+        self._headings[level] = self.blocks[-1]
+        self._items, self._lead_in, self._open = {}, None, None
+
+    def _start_table(self, header: Block) -> None:
+        header.kind, header.cells = "header", self._cells(header.start, header.end)
+        if self._lead_in is header:
+            self._lead_in = None
+
+    def _cells(self, start: int, end: int) -> list[Span]:
+        start += self._text[start] == "|"
+        return [cell.span(1) for cell in re.compile(r"([^|]*+)(?:\||$)").finditer(self._text, start, end)]
