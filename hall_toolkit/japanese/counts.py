@@ -78,7 +78,9 @@ def read_draw_time(text: str, posted_at: datetime, halls: HallList, author: str,
         is_of_the_draw = _is_of_the_draw(post, reading, was=is_of_the_draw)
         is_past = re.match("[^、。]{0,8}(?:でした|ました)", reading.stance.after)
         days = reading.meaning.days or {posted_at.date() if is_past else day}
-        is_meant = day in days and reading.meaning.halls == {hall.slug} and reading.subject.floor != "パチンコ"
+        is_meant = (
+            day in days and reading.meaning.halls == frozenset([hall.slug]) and reading.subject.floor != "パチンコ"
+        )
         stands = reading.stance.is_asserted and not _IS_REPLACED.match(reading.stance.after)
         if is_of_the_draw and is_meant and stands and reading.figure.hedge in ("exact", "about"):
             times.add(int(reading.figure.value))
@@ -93,7 +95,7 @@ def _counts(post: "Document", halls: HallList) -> dict[Hall, Count]:
     said: dict[Hall, list[Count]] = {}
     for reading, each in post.head_counts.items():
         meant = reading.meaning
-        hall = next((hall for hall in halls if meant.halls == {hall.slug}), None)
+        hall = next((hall for hall in halls if meant.halls == frozenset([hall.slug])), None)
         if hall and each.kind and meant.is_certain and post.today in (meant.days or [post.today]):
             said.setdefault(hall, []).append(Count(int(each.value), each.kind))
     return {hall: one for hall, counts in said.items() if (one := _settle(counts))}

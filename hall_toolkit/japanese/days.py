@@ -209,7 +209,9 @@ def _joined(first: DayWord, second: DayWord, gap: str, today: date) -> DayWord |
         return DayWord(start, end, frozenset(days), kind) if days else DayWord(start, end, None)
     if gap in ("", "の") and first.kind == "vague" and first.shift is None and second.kind != "date":
         is_one_of_them = first.days and second.days and second.kind != "relative"
-        return DayWord(start, end, (is_one_of_them and (first.days or set()) & (second.days or set())) or first.days)
+        return DayWord(
+            start, end, (is_one_of_them and (first.days or frozenset()) & (second.days or frozenset())) or first.days
+        )
     if gap.strip() not in ("", "(", "の", "・") or first.is_written == second.is_written:
         return None
     written, other = (first, second) if first.is_written else (second, first)

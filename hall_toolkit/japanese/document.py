@@ -85,7 +85,7 @@ class Document:
         if self._is_markdown or len(words) < 2 or words[0].kind != "date" or not (heading := words[0]).days:
             return words
         is_at_the_head = self.text.count("\n", 0, heading.start) < 2 and heads_its_line(self.text, heading)
-        own = [each for each in words if each.kind == "relative" and each.days == {self.today}]
+        own = [each for each in words if each.kind == "relative" and each.days == frozenset([self.today])]
         if not is_at_the_head or not own or len(heading.days) > 1 or max(heading.days) >= self.today:
             return words
         if any(each.unit not in ("time", "bare", "anniversary") and each.start < own[0].start for each in self.figures):

@@ -181,8 +181,8 @@ class _Judge:
                 posted = posted_at(post_id_in(url) or "")  # it may announce the next day, or report the last
                 days |= {posted.date() + timedelta(n) for n in (-1, 0, 1)} if posted else {self._answer.today}
             if days and self._day not in days and not any(each.url is None and each.kind != "grok" for each in backing):
-                url = posts[0].url if posts else scope.urls[0]
-                yield Finding(*passage.span, "statement", unsupported(_OF_ANOTHER_DAY, url), passage=passage)
+                cited = posts[0].url if posts else scope.urls[0]
+                yield Finding(*passage.span, "statement", unsupported(_OF_ANOTHER_DAY, cited), passage=passage)
 
     def _unless_copied(self, finding: Finding) -> Finding | None:
         """A post that is copied word for word says what it says, however its Markdown is read."""

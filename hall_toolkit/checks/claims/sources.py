@@ -148,7 +148,7 @@ class Source:
         ):
             return False
         count = self.document.head_counts.get(datum.reading)
-        hall = next((each for each in halls if datum.halls == {each.slug}), None)
+        hall = next((each for each in halls if datum.halls == frozenset([each.slug])), None)
         if count and count.sense == "count" and hall and later.document.outline.corrects_a_count:
             text, earlier = later.document.plain.original, self.document.plain.original
             if word := read_follow_up(text, later.posted, halls, earlier, hall):
