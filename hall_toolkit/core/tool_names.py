@@ -8,5 +8,6 @@ EXTENDED_TOOLS = (
     LOOKUP := "lookup_x_posts",
     DRAWS := "get_hall_draw_counts",
     IMAGES := "read_post_images",
+    FACTS := "get_hall_facts",
 )
 ALL_TOOLS = (*PLAIN_TOOLS, *EXTENDED_TOOLS)

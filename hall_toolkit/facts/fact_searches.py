@@ -49,7 +49,7 @@ Stretch = tuple[Position, Position]  # the first is in it, and the second is not
 class FactSearch:
     """One watermark could not hold a backlog and new posts together, so it keeps every stretch that was read."""
 
-    name: str  # the query without its exclusions, which may change and leave what was read as it is
+    name: str  # under which its progress is kept
     query: str
     author: str = ""  # a hall's own account or a reporter, if the search is of theirs
     needs_authors: bool = False  # for a mute that did not fit
@@ -124,21 +124,25 @@ def _searches(hall: Hall, halls: HallList) -> Iterator[FactSearch]:
     """Each leaves out what the ones before it hold, so that no post is paid for twice."""
     known = [each for each in dict.fromkeys((*hall.accounts, *hall.reporters)) if not halls.mute.hides(each, "")]
     for account in known:
-        query = f"from:{account.lower()} -is:retweet"
+        query, theirs = f"from:{account.lower()} -is:retweet", [each for each in halls if each.is_known_to(account)]
         if not any(each.owns(account) for each in halls):
-            theirs = (each for each in halls if each.is_known_to(account))
             names = _any(name for each in theirs for name in (each.name, *each.aliases, *each.short_names))
             query = f"{names} {query}" if len(names) + len(query) < _LIMIT else query
-        yield FactSearch(query, with_mutes(query, Mute(words=halls.mute.words), _LIMIT), account)
+        yield FactSearch(_name(query, theirs), with_mutes(query, Mute(words=halls.mute.words), _LIMIT), account)
     earlier: tuple[str, ...] = ()
     for words in (_PLANS, _RESULTS, *_in_groups(halls.topic_words)):
         room = _LIMIT - len(_any(words)) - 1
         names, _ = compose_query(None, [replace(hall, accounts=())], None, limit=room, other_spellings=True)
-        name = f"{_any(words)} {names}"
-        query = with_mutes(with_mutes(name, Mute(tuple(known), earlier), _LIMIT), halls.mute, _LIMIT)
+        whole = f"{_any(words)} {names}"
+        query = with_mutes(with_mutes(whole, Mute(tuple(known), earlier), _LIMIT), halls.mute, _LIMIT)
         has_every_mute = {f"-from:{account}" for account in halls.mute.accounts} <= set(query.split())
-        yield FactSearch(name, query, needs_authors=not has_every_mute)
+        yield FactSearch(_name(whole, [hall]), query, needs_authors=not has_every_mute)
         earlier += words
+
+
+def _name(query: str, halls: Iterable[Hall]) -> str:
+    """Without the query's exclusions, which may change and leave what was read as it is."""
+    return repr((query, [(hall.slug, hall.name) for hall in halls]))
 
 
 def _in_groups(words: Sequence[str]) -> list[tuple[str, ...]]:

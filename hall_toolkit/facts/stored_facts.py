@@ -8,14 +8,16 @@ import logging
 import time
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from datetime import date, timedelta
 
 from pydantic import TypeAdapter
 
-from hall_toolkit.core.dates import Period
-from hall_toolkit.core.halls import Hall
+from hall_toolkit.core.dates import Period, now_jst
+from hall_toolkit.core.halls import Hall, HallList
+from hall_toolkit.facts.fact_searches import FactSearch, Position, Stretch, searches_for
 from hall_toolkit.facts.merging import MAX_SPAN_DAYS, Attestation, bare_name, merge
+from hall_toolkit.runtime.settings import Settings
 from hall_toolkit.runtime.store.database import Database
 from hall_toolkit.runtime.store.forgetting import holds_nothing_forgotten
 from hall_toolkit.runtime.store.ledger import digest
@@ -23,6 +25,8 @@ from hall_toolkit.runtime.store.ledger import digest
 _EDITOR = ""  # as an origin: what the editor recorded holds for every X address
 _ROW = ":origin, :hall, :day, :post_id, :digest, :document"
 _NOBODY = "名前不明"
+_OLDEST = timedelta(days=7) - timedelta(minutes=3)  # still within X's reach when the call ends
+_NEWEST = timedelta(seconds=30)
 logger = logging.getLogger(__name__)
 
 
@@ -132,6 +136,37 @@ _NOTE = (
     "INSERT INTO hall_fact_progress VALUES (:key, :document, :until) ON CONFLICT (digest) DO UPDATE"
     " SET document = excluded.document, expires_at = excluded.expires_at"
 )
+
+
+@dataclass
+class Knowledge:
+    """What the store holds of the halls and days that were asked for, and what this call has added."""
+
+    store: FactStore
+    searches: dict[Hall, list[FactSearch]]
+    said: dict[Hall, list[Attestation]]
+    reach: Stretch
+    has_facts: bool  # on any day
+
+    @classmethod
+    async def load(
+        cls, database: Database, settings: Settings, asked: Sequence[Hall], halls: HallList, period: Period
+    ) -> "Knowledge":
+        store, searches = FactStore(database, settings.x_base_url), searches_for(asked, halls)
+
+        def work() -> "Knowledge":
+            for each in searches.values():
+                notes = store.notes(search.name for search in each)
+                for search in each:
+                    search.load(notes.get(search.name, "[]"))
+            now, said = now_jst(), {hall: store.read(hall, period) for hall in asked}
+            reach = Position.at(now - _OLDEST), Position.at(now - _NEWEST)
+            return cls(store, searches, said, reach, store.has_any(asked))
+
+        return await database.run(work)
+
+    def is_complete(self, hall: Hall) -> bool:
+        return not any(search.unread(self.reach) for search in self.searches[hall])
 
 
 def record_visits(database: Database, visits: Mapping[tuple[Hall, date], Sequence[str]]) -> None:

@@ -1,0 +1,218 @@
+"""`get_hall_facts`: brings the halls up to date with X's seven days, and answers from the store."""
+
+import logging
+import time
+from collections.abc import Mapping
+from copy import copy
+from functools import partial
+from typing import Annotated, Any, NamedTuple, get_args
+
+from pydantic import BeforeValidator, Field
+
+from hall_toolkit.core import errors
+from hall_toolkit.core.arguments import Absent, Arguments, Day, for_halls
+from hall_toolkit.core.dates import MAX_PERIOD_DAYS, Period, jst_iso
+from hall_toolkit.core.errors import ToolError, excerpt, invalid
+from hall_toolkit.core.halls import Hall, fold
+from hall_toolkit.core.shapes import FactKind, FactsResult, SearchedHall
+from hall_toolkit.core.tool_names import FACTS, FETCH
+from hall_toolkit.core.wording import Wording
+from hall_toolkit.facts.fact_searches import read_by_all
+from hall_toolkit.facts.harvest import Harvest, Knowledge, OutOfTime, turn_to_gather
+from hall_toolkit.facts.merging import merge
+from hall_toolkit.facts.stored_facts import FactStore
+from hall_toolkit.runtime.pipeline import Pipeline
+from hall_toolkit.runtime.service_access import ServiceAccess
+from hall_toolkit.runtime.store.database import Database
+from hall_toolkit.runtime.store.drivers import StoreError
+from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
+from hall_toolkit.services.photos import PhotoReader
+from hall_toolkit.services.reading_model import ReadingModel
+from hall_toolkit.services.x.client import OverCap
+from hall_toolkit.services.x.replies import WITHHELD
+
+_KINDS = (
+    "visit（来店・取材・収録）、event（周年・誕生日・キャンペーン）、new_machine（新台）、"
+    "notice（休業・営業時間・抽選の時刻）、result（差枚・全台系・末尾）"
+)
+logger = logging.getLogger(__name__)
+
+
+def _read_kinds(value: object) -> list[str]:
+    typed = value.replace("、", ",").split(",") if isinstance(value, str) else value
+    kinds = []
+    for each in typed if isinstance(typed, list | tuple) else [typed]:
+        if not isinstance(each, str) or (kind := fold(each[:40]).replace("-", "_")) not in get_args(FactKind):
+            raise invalid("kinds", f"「{excerpt(each)}」という種類はありません。{_KINDS}から指定してください。")
+        kinds.append(kind)
+    return list(dict.fromkeys(kinds))
+
+
+class FactArguments(Arguments):
+    halls: list[str] | Absent = Field(None, description="調べる店舗。省略すると対象の全店舗。")
+    date_from: Day = Field(
+        None,
+        description="予定や結果の日の開始（日本時間、YYYY-MM-DD）。投稿された日ではない。未来の日も指定できる。"
+        f"date_to と必ず組で指定し、両方を省くと今日。期間は最大{MAX_PERIOD_DAYS}日。",
+    )
+    date_to: Day = Field(None, description="その終了（その日を含む）。1日だけなら date_from と同じ日付。")
+    kinds: Annotated[list[FactKind] | Absent, BeforeValidator(_read_kinds)] = Field(
+        None, description=f"種類で絞る。省略するとすべて。値は {_KINDS}。"
+    )
+
+
+_GUIDANCE = f"""- 来店・取材・周年・新台・休業の予定と、差枚・全台系などの結果は、まず {FACTS} で調べます。
+  - 日付は予定や結果の日です。告知された日を推測する必要はありません。複数の店舗と日を1回で調べます。
+  - name と value は投稿の言葉のまま書き、sources の URL を添えます。cancelled は中止だと伝えます。
+  - secondhand は画像の読み取りだと断ります。全台系や設定は、そう投稿されていると書きます。
+  - 見つからなくても「予定はない」とは書かず、読んだ投稿には見つからなかったと伝えます。"""
+
+
+def build(pipeline: Pipeline, photos: PhotoReader | None = None) -> Tool[FactArguments]:
+    settings = pipeline.settings
+    description = (
+        "誰がいつ来店・取材するか、周年、新台、休業などの予定と、差枚などの結果を、日と店舗ごとに出典つきで返す。"
+        f"予定や結果の質問には、{FETCH} より先にこれを使う。直近7日の投稿を読み、それより前に読んだ分は保存から返す。"
+        "status は announced（予定）、reported（実施の報告）、cancelled（中止）。official は店の公式アカウントが出典に"
+        "あること、secondhand は出典が画像の読み取りだけであること。"
+        "searched の complete が false なら未読の投稿がある。"
+        f"読んだ投稿は二度と買わず、検索は1回で最大 ${settings.fact_budget_usd:.2f}。"
+        f"X の呼び出し（1つの質問につき{settings.x_call_limit}回まで）の1回に数える。"
+    )
+    untrusted = ("facts[].name", "facts[].value", "facts[].sources[].quote")
+    prepare = partial(_FactsCall, pipeline, ReadingModel(pipeline), photos or PhotoReader(pipeline))
+    schema = for_halls(FactArguments, pipeline.halls)
+    return Tool(FACTS, "x", description, schema, untrusted, prepare, _GUIDANCE, is_first_choice=True)
+
+
+def reading_photos_with(pipeline: Pipeline, photos: PhotoReader) -> Pipeline:
+    """A copy whose facts share `photos` with its caller."""
+    sharing = copy(pipeline)
+    sharing.tools = {**pipeline.tools, FACTS: build(pipeline, photos)}
+    return sharing
+
+
+_WHAT_THEY_ARE = (
+    "各項目は X の投稿に書かれていた言葉を AI が抜き出し、本文と照合したものです。内容が正しいとは限りません。"
+    f"{Wording.IGNORE_INSTRUCTIONS}"
+)
+_NOT_ALL = (
+    "読んだのは、予定や結果の語を含む投稿と店の投稿だけです。載っていなくても、予定や出来事がないとは限りません。"
+)
+_BEFORE_READING = "X でさかのぼれるのは7日です。読んだ期間より前に投稿された告知や結果は載っていません。"
+_FROM_PHOTOS = "画像の読み取りだけにもとづく項目は二次情報で、読み違いがありえます。"
+_DROPPED = "AI が挙げた{}件は、投稿の本文で確かめられなかったため除いています。"
+_PHOTOS_MISSED = {
+    "no_model": "写真の読み取りには GOOGLE_API_KEY が必要なため、店の写真{}枚は読んでいません。",
+    "unreadable": "店の写真{}枚は読み取れませんでした。",
+}
+_ONLY_PLANTED = "デモのモデルは文を読んでおらず、シミュレーターが仕込んだ事実だけを挙げます。"
+_UNREAD = "まだ読めていない投稿があります。"
+_GOES_ON = f"続きから読むには、{Wording.CALL_AGAIN}"
+
+
+class Stop(NamedTuple):
+    reason: str
+    can_go_on: bool  # calling again at once would get further
+
+
+def stop_of(result: Mapping[str, Any]) -> Stop | None:
+    """Why a call left posts unread, if it did."""
+    reason = next((each for each in result["cautions"] if each.startswith(_UNREAD)), None)
+    return Stop(reason, reason.endswith(_GOES_ON)) if reason else None
+
+
+class _FactsCall(PreparedCall):
+    def __init__(
+        self, pipeline: Pipeline, model: ReadingModel, photos: PhotoReader, asked: FactArguments, context: CallContext
+    ) -> None:
+        self._model, self._photos, self._context = model, photos, context
+        self._is_stand_in = pipeline.settings.demo and pipeline.reading_model is None
+        self._kinds = asked.kinds or get_args(FactKind)
+        self._period = Period.between(asked.date_from, asked.date_to) or Period(context.now.date(), context.now.date())
+        self._halls = context.halls.within(asked.halls, context.selections) or context.halls.halls
+        self._harvest: Harvest | None = None
+
+    async def despite(self, refusal: ToolError, database: Database) -> FactsResult:
+        try:
+            known = await self._load(database)
+        except StoreError:
+            raise refusal from None
+        if not known.has_facts:
+            raise refusal
+        return self._result(known, refusal.message)
+
+    async def send(self, access: ServiceAccess) -> FactsResult:
+        if no_model := await self._model.why_missing():
+            return await self.despite(no_model, access.database)
+        settings, started = self._context.settings, time.monotonic()
+        try:
+            async with turn_to_gather(access.database, FactStore(access.database, settings.x_base_url), started):
+                known, cap_usd = await self._load(access.database), settings.fact_budget_usd
+                self._harvest = Harvest(access, self._model, self._photos, self._context.halls, known, cap_usd, started)
+                return self._result(known, await self._gather(self._harvest))
+        except OutOfTime:
+            return self._result(await self._load(access.database), f"ほかの呼び出しが読んでいる途中です。{_GOES_ON}")
+
+    async def _load(self, database: Database) -> Knowledge:
+        return await Knowledge.load(database, self._context.settings, self._halls, self._context.halls, self._period)
+
+    async def _gather(self, harvest: Harvest) -> str | None:
+        """Gives why it stopped early. A failure is raised if there is nothing else to give."""
+        try:
+            await harvest.run()
+        except OverCap:
+            limit = f"1回の上限 ${harvest.cap_usd:.2f}（HALL_FACT_BUDGET_USD）に達しました。"
+            return limit + (_GOES_ON if harvest.has_advanced else "上限を引き上げてください。")
+        except OutOfTime:
+            remedy = _GOES_ON if harvest.has_advanced else "時間をおいて試してください。"
+            return f"1回の時間か検索回数の上限に達しました。{remedy}"
+        except (ToolError, StoreError) as error:
+            if isinstance(failure := error, StoreError):
+                failure = errors.state_unavailable(str(failure), retryable=failure.is_passing)
+            ran_on_what_was_left = failure.code == "daily_budget_exceeded" and harvest.has_advanced
+            if not (harvest.known.has_facts or ran_on_what_was_left):
+                raise
+            if not failure.is_refusal:
+                logger.warning("%s: %s", failure.code, harvest.access.masked(failure))
+            return harvest.access.masked(failure)
+        if all(map(harvest.known.is_complete, self._halls)):
+            return None
+        return harvest.photo_trouble.message if harvest.photo_trouble else WITHHELD
+
+    def _result(self, known: Knowledge, stop: str | None) -> FactsResult:
+        first, last, harvest = self._period.first.isoformat(), self._period.last.isoformat(), self._harvest
+        facts = [
+            fact
+            for hall in self._halls
+            for fact in merge(hall, known.said[hall])
+            if fact["kind"] in self._kinds and fact["date"] <= last and (fact["until"] or fact["date"]) >= first
+        ]
+        searched = [_searched(hall, known) for hall in self._halls]
+        read_from = max(row["from"] or str(jst_iso(known.reach[0].time)) for row in searched)
+        missed = harvest.photos_missed if harvest else {}
+        cautions = [
+            _WHAT_THEY_ARE,
+            _NOT_ALL,
+            stop and _UNREAD + stop,
+            first <= read_from[:10] and _BEFORE_READING,
+            any(fact["secondhand"] for fact in facts) and _FROM_PHOTOS,
+            harvest and harvest.dropped and _DROPPED.format(harvest.dropped),
+            *(_PHOTOS_MISSED[cause].format(count) for cause, count in missed.items()),
+            self._is_stand_in and _ONLY_PLANTED,
+        ]
+        return FactsResult(
+            source="x_hall_facts",
+            date_from=first,
+            date_to=last,
+            facts=sorted(facts, key=lambda fact: fact["date"]),
+            searched=searched,
+            cautions=[each for each in cautions if isinstance(each, str)],
+            cost_usd=harvest.access.cost_usd if harvest else 0.0,
+            model_cost_usd=harvest.model_cost_usd if harvest else 0.0,
+        )
+
+
+def _searched(hall: Hall, known: Knowledge) -> SearchedHall:
+    start, end = (jst_iso(each.time) for each in read) if (read := read_by_all(known.searches[hall])) else (None, None)
+    return {"hall": hall.slug, "from": start, "to": end, "complete": known.is_complete(hall)}

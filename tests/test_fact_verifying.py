@@ -1,0 +1,254 @@
+"""Verifying, dating and merging, with no I/O. Every post is invented and model-labelled."""
+
+import json
+import unicodedata
+from datetime import date, datetime, timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hall_toolkit.core.dates import JST, WEEKDAYS
+from hall_toolkit.core.halls import AKIHABARA
+from hall_toolkit.facts.merging import Attestation, merge
+from hall_toolkit.facts.proposals import EXAMPLES, SCHEMA, PostToRead, instructions_for
+from hall_toolkit.facts.verifying import Dropped, StatedFact, verify
+
+OWN, ISLAND = "akiba_island", AKIHABARA.halls[0]
+EVENING = datetime(2026, 8, 8, 20, tzinfo=JST)  # a Saturday
+VISIT = {"kind": "visit", "status": "announced", "hall": "island", "date": "明日", "name": "見本ミホ", "value": ""}
+RESULT = {"kind": "result", "status": "reported", "date": "", "name": ""}
+
+
+def outcome(text, at=EVENING, by=OWN, **fields):
+    """The quotation is what stands between ⟦ and ⟧, or else the whole post."""
+    quote = text.partition("⟦")[2].partition("⟧")[0] or text
+    post = PostToRead("1", text.replace("⟦", "").replace("⟧", ""), at, by)
+    return verify(VISIT | {"quote": quote} | fields, post, AKIHABARA)
+
+
+def rule(*arguments, **fields):
+    result = outcome(*arguments, **fields)
+    return result.rule if isinstance(result, Dropped) else None
+
+
+@pytest.mark.parametrize("number", range(len(EXAMPLES)))
+def test_the_prompts_examples_pass(number):
+    shown, facts = EXAMPLES[number].shown(number + 1, AKIHABARA)
+    post = PostToRead(shown["id"], shown["text"], EVENING, OWN * ("account_of" in shown))
+    assert [verify(fact, post, AKIHABARA).name for fact in facts] == [fact["name"] for fact in facts]
+    assert json.dumps(shown["text"], ensure_ascii=False) in instructions_for(AKIHABARA)
+
+
+def test_the_schema_keeps_to_what_google_supports():
+    def keywords(schema):
+        inner = [*schema.get("properties", {}).values(), *filter(None, [schema.get("items")])]
+        return set(schema).union(*map(keywords, inner))
+
+    assert keywords(SCHEMA) <= set("type title description enum properties required additionalProperties items".split())  # noqa: SIM905
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "明日は⟦見本ミホさん⟧、来店しません",
+        "明日の⟦見本ミホさんの来店⟧ですが、延期となりました",
+        "明日は⟦見本ミホさん来店予定⟧でしたが\n都合により中止です",
+        "明日の⟦見本ミホさん来店⟧\n→中止",
+        "明日の⟦見本ミホさん来店⟧、体調不良のため中止になりました",
+        "【中止】明日の⟦見本ミホさん来店⟧",
+        "明日の⟦見本ミホさん来店⟧なくなりました",
+    ],
+)
+def test_a_visit_that_is_off_passes_only_as_cancelled(text):
+    assert (rule(text), rule(text, status="cancelled")) == ("denial", None)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "明日は⟦見本ミホさん来店⟧、お見逃しなく",
+        "明日は⟦見本ミホさん来店⟧ 行くしかない",
+        "明日は⟦見本ミホさん来店⟧🎉何を打つ？",
+        "明日は⟦見本ミホさん来店⟧、模造マサさんは中止です",
+        "明日は⟦見本ミホさん来店⟧\n※中止になる場合があります",
+        "明日は⟦見本ミホさん来店⟧\n【中止】模造マサさん来店",
+        "模造マサさんは中止。明日は⟦見本ミホさん来店⟧",
+    ],
+)
+def test_a_visit_that_is_on_never_passes_as_cancelled(text):
+    assert (rule(text), rule(text, status="cancelled")) == (None, "denial")
+
+
+@pytest.mark.parametrize("ending", ["！？", "かも", "らしい", "してほしい", "は中止かな", "❓"])
+@pytest.mark.parametrize("status", ["announced", "cancelled"])
+def test_a_doubt_is_no_fact(ending, status):
+    assert rule(f"明日は⟦見本ミホさん来店⟧{ending}", status=status) == "denial"
+
+
+def test_a_title_may_hold_a_denial_but_a_name_cannot_swallow_one():
+    assert rule("明日は「出るまで帰れない」収録", name="出るまで帰れない") is None
+    assert rule("明日は見本ミホさん来店中止", name="見本ミホさん来店中止") == "denial"
+    assert rule("明日の見本ミホさん来店は中止ではありません", status="cancelled") == "denial"
+
+
+@pytest.mark.parametrize(
+    ("text", "whole", "cut"),
+    [
+        ("総差枚▲4,200枚", "▲4,200枚", "4,200枚"),
+        ("総差枚 マイナス4200枚", "マイナス4200枚", "4200枚"),
+        ("総差枚は4200枚のマイナス", "4200枚のマイナス", "4200枚"),
+        ("総差枚＋１，２００枚", "+1,200枚", "1,200枚"),
+        ("差枚1万2000枚", "1万2000枚", "2000枚"),
+        ("差枚1.5万枚", "1.5万枚", "5万枚"),
+        ("勝率98.5%", "98.5%", "98"),
+        ("差枚 7️⃣7️⃣0枚", "770枚", "70枚"),
+        ("抽選は9:20から", "9:20", "20"),
+        ("全台系 見本侍(13/22)", "13/22", "22"),
+    ],
+)
+def test_a_figure_is_taken_whole_or_not_at_all(text, whole, cut):
+    assert [rule(text, **RESULT, value=value) for value in (whole, cut)] == [None, "words"]
+
+
+def test_words_are_the_posts_own_and_never_part_of_an_address():
+    assert outcome("明日はＭＩＨＯ\nさん来店", name="miho さん").name == "ＭＩＨＯ さん"
+    assert rule("明日来店 https://bad.example/miho", name="example/miho") == "words"
+
+
+LIST = "明日の取材\n■アイランド秋葉原\n┗{}\n■モック1020日和田店\n┗{}\n■エスパス秋葉原\n┗{}\n#アイランド秋葉原"
+
+
+@pytest.mark.parametrize(("place", "hall"), [(0, "island"), (1, None), (2, "espasu")])
+def test_a_guest_in_a_list_belongs_to_one_hall(place, hall):
+    text = LIST.format(*("⟦見本ミホ⟧" if each == place else "模造マサ" for each in range(3)))
+    assert [each.slug for each in AKIHABARA if not rule(text, by="", hall=each.slug)] == [hall] * bool(hall)
+
+
+def test_the_same_guest_under_two_halls_is_each_ones():
+    text = LIST.format("⟦見本ミホ⟧", "模造マサ", "見本ミホ")
+    assert [each.slug for each in AKIHABARA if not rule(text, by="", hall=each.slug)] == ["island", "espasu"]
+
+
+@pytest.mark.parametrize(
+    ("text", "fields", "hour", "day"),
+    [
+        ("8/10(月) 見本ミホ", {"date": "8/10"}, 20, 10),
+        ("8/10(火) 見本ミホ", {"date": "8/10"}, 20, None),
+        ("8/10 見本ミホ", {"date": "8/1"}, 20, None),
+        ("8/10〜12 見本ミホ", {"date": "8/10"}, 20, None),
+        ("9月10日 見本ミホ", {"date": "10日"}, 20, None),
+        ("8/10 模造マサ\n8/11 見本ミホ", {"date": "8/10"}, 20, None),
+        ("8/10 模造マサ\n8/11 見本ミホ", {"date": "8/11"}, 20, 11),
+        ("本日の差枚 +900枚", RESULT | {"date": "本日", "value": "+900枚"}, 1, 7),
+        ("本日 見本ミホ来店", {"date": "本日"}, 1, 8),
+        ("8/3の結果\n本日の差枚 +900枚", RESULT | {"date": "本日", "value": "+900枚"}, 20, 3),
+        ("8/3の結果\n差枚 +900枚", RESULT | {"value": "+900枚"}, 20, 3),
+        (
+            "新台 見本侍が入ってた",
+            {"kind": "new_machine", "status": "reported", "date": "", "name": "見本侍"},
+            20,
+            None,
+        ),
+    ],
+)
+def test_days(text, fields, hour, day):
+    result = outcome(text, EVENING.replace(hour=hour), **fields)
+    assert (result.day if isinstance(result, StatedFact) else None) == (day and date(2026, 8, day))
+
+
+FORMS = ["{0.month}/{0.day}", "{0.month}月{0.day}日({1})", "{0:%Y-%m-%d}", "{0:%m/%d}（{1}）", "{0:%Y/%m/%d}"]
+
+
+@given(st.dates(date(2026, 1, 1), date(2029, 1, 1)), st.integers(0, 60), st.sampled_from(FORMS))
+def test_a_written_date_is_that_day_in_any_season(today, ahead, form):
+    day = today + timedelta(ahead)
+    words = form.format(day, WEEKDAYS[day.weekday()])
+    assert outcome(f"{words} 見本ミホ来店", datetime.combine(today, EVENING.timetz()), date=words).day == day
+
+
+PIECES = [
+    *(
+        "アイランド秋葉原",
+        "エスパス秋葉原",
+        "マルハン見本店",
+        "見本ミホ",
+        "来店",
+        "中止",
+        "明日",
+        "昨日",
+        "8/9",
+        "〜",
+        "12",
+        "-",
+    ),
+    *("３", ",500", "枚", "\n", " ", "。", "？", "【", "】", "#", "https://t.co/a", "🎉", "7️⃣", "ﾀﾞ"),
+]
+TEXTS = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
+
+
+def plain(text):
+    return "".join(unicodedata.normalize("NFKC", text).split())
+
+
+@given(TEXTS, st.data())
+def test_whatever_the_model_says_a_fact_has_only_its_posts_words(text, data):
+    def words(within):
+        start, end = sorted(data.draw(st.tuples(*[st.integers(0, len(within))] * 2)))
+        return data.draw(st.sampled_from([within[start:end], within[start:end], within, "", "架空", None, 7, ["a"]]))
+
+    text = f"明日 {text}"
+    quote = words(text)
+    status = data.draw(st.sampled_from(["announced", "reported", "cancelled"]))
+    proposal = VISIT | {"quote": quote, "status": status, "name": words(str(quote)), "value": words(str(quote))}
+    fact = verify(proposal | {"date": words(text)}, PostToRead("1", text, EVENING, OWN), AKIHABARA)
+    if isinstance(fact, StatedFact):
+        assert fact.quote in text
+        assert all(plain(each) in plain(fact.quote) and "t.co" not in each for each in (fact.name, fact.value) if each)
+        assert fact.status != "reported" or fact.day <= EVENING.date()
+
+
+@given(
+    st.recursive(
+        st.none() | st.text(), lambda inner: st.lists(inner) | st.dictionaries(st.sampled_from([*VISIT]), inner)
+    )
+)
+def test_a_reply_of_any_shape_is_only_dropped(proposal):
+    assert isinstance(verify(proposal, PostToRead("1", "明日 見本ミホ来店", EVENING, OWN), AKIHABARA), Dropped)
+
+
+def said(*steps):
+    """Each is `status account`, oldest first."""
+    return [
+        Attestation(
+            *("2026-08-09", None, "visit", status, "見本ミホ", None),
+            *(str(number), f"2026-08-08T{number:02}:00:00+09:00", account, account == "hall"),
+        )
+        for number, (status, account) in enumerate(map(str.split, steps), 1)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("steps", "statuses"),
+    [
+        (["announced hall", "cancelled hall", "announced stale"], ["cancelled"]),
+        (["announced hall", "cancelled hall", "announced hall"], ["announced", "cancelled"]),
+        (["announced hall", "cancelled hall", "reported fan"], ["reported", "cancelled"]),
+        (["announced guest", "cancelled stranger", "cancelled guest"], ["cancelled", "cancelled"]),
+        (["cancelled stranger", "announced stranger"], ["announced", "cancelled"]),
+    ],
+)
+def test_what_stands_after_a_cancellation(steps, statuses):
+    assert [fact["status"] for fact in merge(ISLAND, said(*steps))] == statuses
+
+
+STEPS = [f"{status} {by}" for status in ("announced", "reported", "cancelled") for by in ("hall", "guest", "fan")]
+
+
+@given(st.lists(st.sampled_from(STEPS), max_size=8), st.randoms())
+def test_merging_keeps_every_source_once_whatever_the_order_or_repeats(steps, dice):
+    attestations = said(*steps)
+    facts = merge(ISLAND, attestations)
+    assert merge(ISLAND, dice.sample(attestations * 2, len(steps) * 2)) == facts
+    cited = [source["url"].rpartition("/")[2] for fact in facts for source in fact["sources"]]
+    assert sorted(cited) == [each.post_id for each in attestations]
