@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import date
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Required, Self, TypedDict, Unpack, cast
 
 from langchain_core.callbacks import BaseCallbackHandler
@@ -19,18 +20,21 @@ from hall_toolkit.core.errors import HallError, ToolError
 from hall_toolkit.core.prices import Usage
 from hall_toolkit.core.results import Result, error_fields
 from hall_toolkit.core.shapes import DrawResult, FactKind, FactsResult, FetchResult, GrokResult
-from hall_toolkit.core.tool_names import DRAWS, FETCH, GROK
+from hall_toolkit.core.tool_names import DRAWS, FACTS, FETCH, GROK
 from hall_toolkit.runtime.per_process import PerProcess
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.run import ActiveRuns
 from hall_toolkit.runtime.settings import Settings
 from hall_toolkit.runtime.tool import AnyTool
-from hall_toolkit.services.gemini.access import GeminiAccess, cost_of
+from hall_toolkit.services.gemini.access import COST, GeminiAccess
+from hall_toolkit.services.reading_model import ReadingModel
 from hall_toolkit.tools import build_pipeline, with_every_tool
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
+    from hall_toolkit.checks.checker import CheckedAnswer
+    from hall_toolkit.checks.evidence import EvidenceTools
     from hall_toolkit.testing import SimulatedServices
 
 
@@ -177,7 +181,23 @@ class HallToolkit(BaseToolkit):
 
     def facts(self, **arguments: Unpack[_FactsKeywords]) -> FactsResult:
         """Calls `get_hall_facts`. Raises HallError."""
-        return cast(FactsResult, self._call("get_hall_facts", arguments))
+        return cast(FactsResult, self._call(FACTS, arguments))
+
+    def check(
+        self,
+        text: str,
+        evidence: Iterable[object],
+        allow_links: Iterable[str] | None = None,
+        evidence_tools: "EvidenceTools" = (),
+    ) -> "CheckedAnswer":
+        """`check_answer`, and then the reading model's review of each sentence, whatever `HALL_REVIEW` says."""
+        from hall_toolkit.checks.checker import Checker, require_text  # slow, and a plain call needs neither
+        from hall_toolkit.checks.review import Reviewer
+
+        require_text(text)
+        pipeline = self._pipeline
+        checker = Checker(evidence, pipeline.halls, allow_links=allow_links or (), evidence_tools=evidence_tools)
+        return Reviewer(checker, ReadingModel(pipeline), pipeline.keys.masker).review([checker.check(text)]).whole
 
     def _call(self, tool: str, arguments: Mapping[str, object]) -> object:
         result = self._extended.get().call(tool, arguments, runs_of_call(None))
@@ -186,20 +206,19 @@ class HallToolkit(BaseToolkit):
         return result.data
 
 
-class _ChargeToRuns(BaseCallbackHandler):
-    """What a model costs inside a tool, as a subagent's does, is the calling turn's cost too."""
+class _Accountant(BaseCallbackHandler):
+    """Signs each reply of our model with its cost. Inside a tool, as in a subagent, the calling turn pays it too."""
 
     run_inline = True
 
     def on_llm_end(self, response: LLMResult, **_: Any) -> None:
-        replies = [
-            each.message for choices in response.generations for each in choices if isinstance(each, ChatGeneration)
-        ]
-        ActiveRuns().charge(Usage(model_cost_usd=sum(map(cost_of, replies))))
+        for choice in chain.from_iterable(response.generations):
+            if isinstance(choice, ChatGeneration):
+                ActiveRuns().charge(Usage(model_cost_usd=choice.message.response_metadata.setdefault(COST, 0.0)))
 
 
 def counted_model(pipeline: Pipeline) -> "BaseChatModel":
-    return GeminiAccess(pipeline).model().model_copy(update={"callbacks": [_ChargeToRuns()]})
+    return GeminiAccess(pipeline).model().model_copy(update={"callbacks": [_Accountant()]})
 
 
 def require_model(model: object, name: str) -> None:

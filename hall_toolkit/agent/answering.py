@@ -1,24 +1,27 @@
-"""Ask, check, and repair once: how the graph, the middleware and the report all get a text that may be shown."""
+"""Ask, check, review, and repair once: how the graph, the middleware and the report all get a text that may be shown."""
 
 import re
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable
 from copy import copy
 from dataclasses import dataclass, fields, is_dataclass, replace
 from enum import Enum
+from functools import cached_property
 from typing import Any, Self
 
-from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
+from langchain_core.messages import BaseMessage, HumanMessage
 from pydantic import AnyUrl, BaseModel
 
 from hall_toolkit.agent.asking import ModelReply
-from hall_toolkit.checks.checker import CheckedAnswer, Checker, joined
+from hall_toolkit.checks.checker import CheckedAnswer, Checker
+from hall_toolkit.checks.review import Reviewed, Reviewer
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.plain_text import one_line
-from hall_toolkit.core.prices import Usage
+from hall_toolkit.core.prices import Usage, add_usd
 from hall_toolkit.core.shapes import Claim, Verdict
 from hall_toolkit.runtime.credentials import Keys
 from hall_toolkit.runtime.pipeline import Pipeline
-from hall_toolkit.services.gemini.access import cost_of
+from hall_toolkit.services.gemini.access import COST, cost_of
+from hall_toolkit.services.reading_model import ReadingModel
 
 _MAY_CLAIM = re.compile(r"[.:@「]|\d.*[^\x00-\x7f]|[^\x00-\x7f].*\d")
 
@@ -29,16 +32,27 @@ AsyncAsk = Callable[[list[BaseMessage], bool], Awaitable[ModelReply]]
 
 @dataclass(frozen=True)
 class Answer:
-    raw: AIMessage  # unchecked: never show it
-    checked: CheckedAnswer
-    error: ToolError | None  # why it is not whole
-    usage: Usage  # the repair's too
-    texts: Mapping[str, str]  # each of its texts, and what the check made of it
-    structured: object  # checked
+    reply: ModelReply  # unchecked: never show it
+    reviewed: Reviewed
+    usage: Usage  # the reviews' and the repair's too
 
     @property
-    def is_final(self) -> bool:
-        return not (self.error or self.raw.tool_calls or self.raw.invalid_tool_calls)
+    def checked(self) -> CheckedAnswer:
+        return self.reviewed.whole
+
+    @property
+    def error(self) -> ToolError | None:
+        """Why it is not whole."""
+        return self.reply.error
+
+    @cached_property
+    def texts(self) -> dict[str, str]:
+        """Each of the model's texts, and what the checks made of it."""
+        return {text: part.text for text, part in zip(_texts_of(self.reply), self.reviewed.parts, strict=True)}
+
+    @cached_property
+    def structured(self) -> object:
+        return rewritten(self.reply.structured, self.texts.__getitem__)
 
 
 @dataclass(frozen=True)
@@ -50,10 +64,16 @@ class Question:
     keys: Keys
     may_repair: bool
     may_call: bool = False
+    reviewer: Reviewer | None = None
+    reviews_any_model: bool = False  # nobody's text goes to a vendor that they did not choose
 
     @classmethod
     def of(cls, pipeline: Pipeline, messages: list[BaseMessage], checker: Checker, *, may_call: bool = False) -> Self:
-        return cls(messages, checker.check, pipeline.keys, pipeline.settings.claim_check == "repair", may_call)
+        settings, keys = pipeline.settings, pipeline.keys
+        is_off = settings.review is False or settings.claim_check == "off"
+        reviewer = None if is_off else Reviewer(checker, ReadingModel(pipeline), keys.masker)
+        is_chosen = bool(settings.review) or pipeline.reading_model is not None
+        return cls(messages, checker.check, keys, settings.claim_check == "repair", may_call, reviewer, is_chosen)
 
     def answer(self, ask: Ask) -> Answer:
         first = self._read(ask(self.messages, self.may_call))
@@ -61,23 +81,33 @@ class Question:
         return _better(first, self._read(ask(repair, False))) if repair else first
 
     async def aanswer(self, ask: AsyncAsk) -> Answer:
-        first = self._read(await ask(self.messages, self.may_call))
+        first = await self._aread(await ask(self.messages, self.may_call))
         repair = self._repair_of(first)
-        return _better(first, self._read(await ask(repair, False))) if repair else first
+        return _better(first, await self._aread(await ask(repair, False))) if repair else first
 
     def _read(self, reply: ModelReply) -> Answer:
-        written = _texts_of(reply)
-        parts = [self.check(self.keys.masker.content(text)) for text in written]
-        texts = {text: part.text for text, part in zip(written, parts, strict=True)}
-        usage = Usage(model_cost_usd=cost_of(reply.message))
-        return Answer(
-            reply.message, joined(parts), reply.error, usage, texts, rewritten(reply.structured, texts.__getitem__)
-        )
+        parts, reviewer = self._by_the_rules(reply), self._reviewer_of(reply)
+        return _priced(reply, reviewer.review(parts) if reviewer else Reviewed.skipped(parts))
+
+    async def _aread(self, reply: ModelReply) -> Answer:
+        parts, reviewer = self._by_the_rules(reply), self._reviewer_of(reply)
+        return _priced(reply, await reviewer.areview(parts) if reviewer else Reviewed.skipped(parts))
+
+    def _by_the_rules(self, reply: ModelReply) -> list[CheckedAnswer]:
+        return [self.check(self.keys.masker.content(text)) for text in _texts_of(reply)]
+
+    def _reviewer_of(self, reply: ModelReply) -> Reviewer | None:
+        is_by_our_model = COST in reply.message.response_metadata
+        return self.reviewer if reply.is_final and (self.reviews_any_model or is_by_our_model) else None
 
     def _repair_of(self, first: Answer) -> list[BaseMessage] | None:
-        if self.may_repair and first.is_final and needs_repair(first.checked):
-            return [*self.messages, first.raw, HumanMessage(repair_request(first.checked))]
+        if self.may_repair and first.reply.is_final and needs_repair(first.checked):
+            return [*self.messages, first.reply.message, HumanMessage(repair_request(first.checked))]
         return None
+
+
+def _priced(reply: ModelReply, reviewed: Reviewed) -> Answer:
+    return Answer(reply, reviewed, Usage(model_cost_usd=add_usd(cost_of(reply.message), reviewed.whole.model_cost_usd)))
 
 
 def _texts_of(reply: ModelReply) -> list[str]:
@@ -118,18 +148,18 @@ def _rewritten_key(key: object, change: Callable[[str], str]) -> object:
 
 
 def _better(first: Answer, second: Answer) -> Answer:
-    kept = second if second.is_final and is_improvement(second.checked, first.checked) else first
+    kept = second if second.reply.is_final and is_improvement(second.reviewed, first.reviewed) else first
     return replace(kept, usage=first.usage + second.usage)
 
 
 _MOST_LISTED = 30
 _LONGEST_PHRASE = 80
-_REQUEST = """直前の回答を資料と機械的に照合したところ、次の記述は資料で確認できませんでした。
+_REQUEST = """直前の回答を資料と照合したところ、次の記述は資料で確認できませんでした。
 
 {faults}
 
 資料を読み直し、回答の全文を書き直してください。ツールは使えません。
-- 数字、引用、投稿者は資料のとおりに直し、それが書かれた投稿へのリンクを同じ文に置きます。
+- 数字、引用、名前、日付、投稿者は資料のとおりに直し、それが書かれた投稿へのリンクを同じ文に置きます。
 - 資料にないことは削るか、確認できなかったと書きます。設定は、投稿者の言葉としてだけ書きます。
 - 上に挙げていない記述とリンクは、そのまま残します。
 - 書き直した回答だけを出力します。お詫びや照合への言及、〔未確認〕などの印は書きません。"""
@@ -146,12 +176,18 @@ def repair_request(checked: CheckedAnswer) -> str:
     return _REQUEST.format(faults="\n".join([*faults[:_MOST_LISTED], *rest]))
 
 
-def is_improvement(second: CheckedAnswer, first: CheckedAnswer) -> bool:
-    """For a second answer that ended normally. It cannot win by leaving out what was right."""
+def is_improvement(second: Reviewed, first: Reviewed) -> bool:
+    """For a second answer that ended normally. It cannot win by leaving out what was right, or by going unreviewed."""
+
+    def standing(answer: Reviewed) -> int:
+        return len(_with_verdict(answer.whole, "matched")) - answer.overruled
+
+    if first.has_added_marks and (second.whole.review is None or second.whole.review_error):
+        return False
     return (
-        bool(second.text.strip())
-        and len(_with_verdict(second, "unsupported")) < len(_with_verdict(first, "unsupported"))
-        and len(_with_verdict(second, "matched")) >= len(_with_verdict(first, "matched"))
+        bool(second.whole.text.strip())
+        and len(_with_verdict(second.whole, "unsupported")) < len(_with_verdict(first.whole, "unsupported"))
+        and standing(second) >= standing(first)
     )
 
 

@@ -32,6 +32,11 @@ class ModelReply:
     error: ToolError | None
     structured: object = None  # what a `response_format` parsed from it
 
+    @property
+    def is_final(self) -> bool:
+        calls = self.message.tool_calls or self.message.invalid_tool_calls
+        return not self.error and (self.structured is not None or not calls)
+
 
 def ask_unseen(request: Callable[[], AIMessage], keys: Keys, let_through: Errors = ()) -> ModelReply:
     try:

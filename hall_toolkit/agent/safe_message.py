@@ -47,7 +47,7 @@ def safe_message(
     notice: str | None,
     structured_by: Container[str],
 ) -> AIMessage:
-    raw = answer.raw
+    raw = answer.reply.message
 
     def checked(value: object) -> Any:
         """A string that parsing changed or dropped has not been checked yet."""

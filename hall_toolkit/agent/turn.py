@@ -116,8 +116,8 @@ class TurnRules:
         `structured_by` names the call that gave a structured response, which is no round.
         """
         checked, error, is_structured = answer.checked, answer.error, answer.structured is not None
-        calls = calls_of(answer.raw) if not error and (is_structured or question.may_call) else []
-        if not (calls or error or answer.raw.text.strip()):
+        calls = calls_of(answer.reply.message) if not error and (is_structured or question.may_call) else []
+        if not (calls or error or answer.reply.message.text.strip()):
             error = model_failed(_NO_ANSWER_IN_TIME)
         notice = DEMO_NOTICE if self._pipeline.settings.demo and not (calls or is_structured) else None
         message = safe_message(answer, question, calls=calls, error=error, notice=notice, structured_by=structured_by)

@@ -1,16 +1,21 @@
 """Holds a model's text against what it was shown: first its links, then its claims."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
+from itertools import accumulate
 
 from hall_toolkit.checks.claims.claim_check import ClaimChecker
-from hall_toolkit.checks.evidence import EvidenceTools, Shown, names_of
+from hall_toolkit.checks.evidence import MARKS, EvidenceTools, Shown, names_of
 from hall_toolkit.checks.link_check import check_links
 from hall_toolkit.checks.supplied_links import SuppliedLinks
 from hall_toolkit.core.halls import HallList
+from hall_toolkit.core.plain_text import one_line
 from hall_toolkit.core.shapes import Claim, Review
+from hall_toolkit.japanese import read_answer
+from hall_toolkit.japanese.document import Passage
 from hall_toolkit.runtime.hall_file import halls_in_use
 from hall_toolkit.runtime.settings import ClaimCheck, Settings
 
@@ -24,6 +29,25 @@ class CheckedAnswer:
     removed_links: list[str]
     claims: list[Claim]
     review: Review | None = None  # numbers of sentences; None if no model was asked
+    review_error: str | None = None  # why the model that was asked gave no verdicts
+    model_cost_usd: float = 0.0
+    places: list[int] = field(default_factory=list, repr=False, compare=False)  # each claim's start, as in `Unmarked`
+
+
+class Unmarked:
+    """Places in a text, counted as if it had no marks, so that adding one moves nothing."""
+
+    def __init__(self, text: str) -> None:
+        marks = list(MARKS.finditer(text))
+        self._ends = [mark.end() for mark in marks]
+        self._lengths = [0, *accumulate(len(mark[0]) for mark in marks)]
+        self._places = [end - length for end, length in zip(self._ends, self._lengths[1:], strict=True)]
+
+    def place(self, position: int) -> int:
+        return position - self._lengths[bisect_right(self._ends, position)]
+
+    def position(self, place: int) -> int:
+        return place + self._lengths[bisect_right(self._places, place)]
 
 
 def joined(parts: Sequence[CheckedAnswer]) -> CheckedAnswer:
@@ -33,6 +57,7 @@ def joined(parts: Sequence[CheckedAnswer]) -> CheckedAnswer:
         sources=list(dict.fromkeys(url for part in parts for url in part.sources)),
         removed_links=list(dict.fromkeys(url for part in parts for url in part.removed_links)),
         claims=[claim for part in parts for claim in part.claims],
+        places=[place for part in parts for place in part.places],
     )
 
 
@@ -40,8 +65,9 @@ class Checker:
     """Reads the evidence once, for an answer and its repair.
 
     `evidence` is as for `check_answer`; give a user's words as `("user", text)`. With `mode="off"` only links are
-    checked. `today` is the day that 今日 means in the text. With `strangers_as_text`, a link that only a post's
-    author supplied is shown but cannot be followed.
+    checked, and without `checks_links` only claims. `today` is the day that 今日 means in the text, and with
+    `undated_is_today` that of any sentence that names none. The text is read as it will stand under `heading`. With
+    `strangers_as_text`, a link that only a post's author supplied is shown but cannot be followed.
     """
 
     def __init__(
@@ -53,21 +79,43 @@ class Checker:
         allow_links: Iterable[str] = (),
         evidence_tools: EvidenceTools = (),
         today: date | None = None,
+        undated_is_today: bool = False,
+        heading: str = "",
         strangers_as_text: bool = False,
+        checks_links: bool = True,
     ) -> None:
-        self._shown = Shown.of(evidence, names_of(evidence_tools))
-        self._halls, self._mode, self._today = halls, mode, today
-        self.links = SuppliedLinks.of(self._shown, allow_links, strangers_as_text=strangers_as_text)
+        self.shown = Shown.of(evidence, names_of(evidence_tools))
+        self.links = SuppliedLinks.of(self.shown, allow_links, strangers_as_text=strangers_as_text)
+        self._halls, self._mode, self._checks_links = halls, mode, checks_links
+        self._today, self._undated_is_today = today, undated_is_today
+        self._above = f"## {one_line(heading)}\n\n" if heading else ""
+
+    @property
+    def today(self) -> date:
+        return self._claims.today
 
     def check(self, text: str) -> CheckedAnswer:
         """The last thing to be done to a model's text: escape it before, never after."""
-        linked = check_links(text, self.links)
-        text, claims = (linked.text, []) if self._mode == "off" or not text else self._claims.check(linked.text)
-        return CheckedAnswer(text, linked.sources, linked.removed, claims)
+        checked = CheckedAnswer(text, [], [], [])
+        if self._checks_links:
+            linked = check_links(text, self.links)
+            checked = CheckedAnswer(linked.text, linked.sources, linked.removed, [])
+        if self._mode == "off" or not checked.text:
+            return checked
+        marked, placed = self._claims.check_placed(self._above + checked.text)
+        unmarked, skipped = Unmarked(checked.text), len(self._above)
+        placed = [(unmarked.place(start - skipped), claim) for start, claim in placed if start >= skipped]
+        text = marked.partition("\n\n")[2] if self._above else marked
+        return replace(checked, text=text, claims=[claim for _, claim in placed], places=[at for at, _ in placed])
+
+    def passages(self, text: str) -> list[Passage]:
+        skipped = len(self._above)
+        found = read_answer(self._above + text, self._halls, self.today).passages
+        return [replace(it, start=it.start - skipped, end=it.end - skipped) for it in found if it.start >= skipped]
 
     @cached_property
     def _claims(self) -> ClaimChecker:
-        return ClaimChecker(self._shown, self._halls, self._today)
+        return ClaimChecker(self.shown, self._halls, self._today, undated_is_today=self._undated_is_today)
 
 
 def check_answer(

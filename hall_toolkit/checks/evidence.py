@@ -10,6 +10,7 @@ from hall_toolkit.core.addresses import post_id_in
 from hall_toolkit.core.errors import excerpt
 from hall_toolkit.core.results import Json, dig, list_at, map_strings, read_result, text_at
 from hall_toolkit.core.tool_names import ALL_TOOLS
+from hall_toolkit.japanese.plain import SECONDHAND, UNSUPPORTED
 
 _OUR_SOURCES = ("x_api", "grok_x_search", "x_draw_counts", "x_post_images", "x_hall_facts")
 _OUR_LISTS = ("posts", "days", "images", "facts")
@@ -17,7 +18,7 @@ _USER = ("human", "user")
 _ROLES = (*_USER, "ai", "assistant", "system", "developer", "tool")
 _ECHOES = ("query", "question", "error")  # keys that may hold the model's own words
 _DEEPEST = 20
-_MARK = re.compile("〔(?:未確認|二次情報)〕")
+MARKS = re.compile(f"{UNSUPPORTED}|{SECONDHAND}")
 # A table row, or a sentence with the links, closers and marks that follow its full stop.
 _SENTENCE = re.compile(
     r"^[ \t]*+\|.*+|(?:「[^」\n]{0,500}+」|[^。！？\n])*+"
@@ -94,10 +95,10 @@ class Shown:
         self.foreign.append(map_strings(_pruned(output), self._without_marked_sentences))
 
     def _without_marked_sentences(self, text: str) -> str:
-        if not _MARK.search(text):
+        if not MARKS.search(text):
             return text
         self.typed.append(text)
-        return _SENTENCE.sub(lambda sentence: "" if _MARK.search(sentence[0]) else sentence[0], text)
+        return _SENTENCE.sub(lambda sentence: "" if MARKS.search(sentence[0]) else sentence[0], text)
 
 
 def _lists_as_ours(result: Json) -> bool:

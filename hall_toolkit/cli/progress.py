@@ -14,7 +14,7 @@ from hall_toolkit.core.errors import excerpt
 from hall_toolkit.core.plain_text import one_line
 from hall_toolkit.core.results import Json, list_at, text_at
 from hall_toolkit.core.shapes import Claim, Review
-from hall_toolkit.core.tool_names import DRAWS, FETCH, GROK, IMAGES, LOOKUP
+from hall_toolkit.core.tool_names import DRAWS, FACTS, FETCH, GROK, IMAGES, LOOKUP
 
 if TYPE_CHECKING:
     from hall_toolkit.agent.graph import Graph
@@ -27,7 +27,7 @@ _WORK = {
     LOOKUP: "出典の投稿",
     DRAWS: "抽選人数",
     IMAGES: "告知の画像",
-    "get_hall_facts": "予定と結果",
+    FACTS: "予定と結果",
     "search_posts_for_report": "日報の投稿",
 }
 
