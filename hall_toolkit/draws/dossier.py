@@ -55,6 +55,7 @@ class Dossier:
     read: dict[str, list[Stretch]] = field(default_factory=dict)  # by a hash of the search
     struck: set[str] = field(default_factory=set)  # hashes of posts that were edited or taken back
     mutes: set[str] = field(default_factory=set)  # hashes of those that the testimonies have been held against
+    checked_to: int = 0  # when it was last up to date
     edition: int = 0  # one more for each refresh
     redo: "Dossier | None" = None  # the next edition, while it is unfinished
     needs_redo: bool = False
@@ -130,6 +131,7 @@ class Dossier:
             notice=max(filter(None, (self.notice, new.notice)), default=None),
             read={key: joined([*self.read.get(key, ()), *new.read.get(key, ())], max) for key in self.read | new.read},
             struck=self.struck | new.struck,
+            checked_to=max(self.checked_to, new.checked_to),
         )
         both.strike(())
         now = (both.verdict.status, both.verdict.count)

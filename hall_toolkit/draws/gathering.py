@@ -56,7 +56,7 @@ class Gathering:
         """Raises OutOfSearches, OverCap, ToolError or StoreError. What was found by then is in the inquiries."""
         steps = {inquiry: inquiry.next_step() for inquiry in self.inquiries}
         while waiting := [(inquiry, step) for inquiry, step in steps.items() if step]:
-            inquiry, step = min(waiting, key=lambda each: (each[1].is_dear, -each[0].day.toordinal(), each[0].pages))
+            inquiry, step = min(waiting, key=lambda each: _turn(*each))
             inquiry.pages += 1
             for changed in await (
                 self._open(inquiry, step) if isinstance(step, Opening) else self._look(inquiry, step)
@@ -87,7 +87,7 @@ class Gathering:
             return []
         forgotten, posts, is_whole = await self._forgotten(page, inquiry), self._current(page), page.is_whole
         if search.is_follow_up:
-            heard = await self._corrections(posts, page, inquiry)
+            heard, is_whole = await self._corrections(posts, page, inquiry)
         elif search.author:
             for post, moment in posts if search in inquiry.searches.own else ():
                 draw_time = read_draw_time(post["text"], moment, self.halls, search.author, inquiry.day)
@@ -149,8 +149,11 @@ class Gathering:
             if hall in by_hall
         ]
 
-    async def _corrections(self, posts: Sequence[tuple[Post, datetime]], page: Page, inquiry: Inquiry) -> list[_Heard]:
-        heard, halls = self._counts(posts, [inquiry]), self._as_drawn([inquiry])
+    async def _corrections(
+        self, posts: Sequence[tuple[Post, datetime]], page: Page, inquiry: Inquiry
+    ) -> tuple[list[_Heard], bool]:
+        """What the witnesses said later, and whether X gave all that it takes to tell."""
+        heard, halls, is_whole = self._counts(posts, [inquiry]), self._as_drawn([inquiry]), page.is_whole
         plain = {each.post["id"] for each in heard}
         for post, moment in posts:
             author_id, second = page.origins[post["id"]].author_id, int(moment.timestamp())
@@ -163,9 +166,12 @@ class Gathering:
                 window = self._window(seconds_of(source) + 1, second)
                 between = await self._buy(partial(XClient.search, query=f"from:{author_id} -is:retweet", window=window))
                 earlier += [each["text"] for each in reversed(between.posts)]
+                if not between.is_whole:
+                    is_whole = False
+                    continue
             if reading := read("\n".join(earlier)):
                 heard.append(_Heard(inquiry, post, moment, reading))
-        return heard
+        return heard, is_whole
 
     def _as_drawn(self, inquiries: Sequence[Inquiry]) -> HallList:
         moved = {each.hall: each.as_drawn for each in inquiries if each.as_drawn != each.hall}
@@ -182,8 +188,12 @@ class Gathering:
         ]
 
     async def _forgotten(self, page: Page, inquiry: Inquiry) -> set[str]:
-        ids = inquiry.dossier.post_ids.union(post["id"] for post in page.posts)
-        return await self.access.database.run(lambda: forgotten_among(self.access.database, ids)) if ids else set()
+        """To forget one version of a post is to forget them all."""
+        versions = [{post_id, *origin.versions} for post_id, origin in page.origins.items()]
+        if not (ids := inquiry.dossier.post_ids.union(*versions)):
+            return set()
+        gone = await self.access.database.run(lambda: forgotten_among(self.access.database, ids))
+        return gone.union(*(each for each in versions if each & gone))
 
     def _window(self, start: int, end: int) -> Window:
         first, last = (datetime.fromtimestamp(each, JST) for each in (start, end))
@@ -203,6 +213,11 @@ class Gathering:
         page = await buy(self.access, order, work, add_usd(self.cap_usd, -self.access.cost_usd))
         self._slowest = max(self._slowest, time.monotonic() - started)
         return page
+
+
+def _turn(inquiry: Inquiry, step: Look | Opening) -> tuple[bool, bool, int, int]:
+    """Cheap searches before dear ones, the newest day first, and its halls by turns."""
+    return inquiry.can_wait, step.is_dear, -inquiry.day.toordinal(), inquiry.pages
 
 
 def _moment_of(post: Post) -> datetime | None:

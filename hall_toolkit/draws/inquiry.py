@@ -22,6 +22,7 @@ PAGE = 10  # X's smallest
 _NOT_WORDING = re.compile(r"\A[rq]t ?@[a-z0-9_]+:?|https?://[!-~]+|#\w+|@[a-z0-9_]+|\s")
 _MINUTE, _HOUR = 60, 3600
 _X_LAG = 30  # seconds before a post can be searched for
+_STALE_AFTER = 15 * _MINUTE
 _SAMPLE_MINUTES = (0, 10, 30)  # after the draw. X gives the newest first, so the earliest need windows of their own.
 _BUSY = 3  # posts that speak of a total; with fewer, one page may well hold the whole morning
 _MOST_NUMBERS = 3
@@ -68,6 +69,8 @@ class Inquiry:
         dossier.mutes = dossier.mutes if self._unvetted else self._mutes
         self._tried = dict(dossier.read)  # with pages that were not whole, which this call does not ask for again
         self._verdict = dossier.verdict
+        # Today's rows always have a little more to read. With many halls, they would take every call's searches.
+        self.can_wait = not (self._is_over or self._unvetted) and self._until - dossier.checked_to < _STALE_AFTER
 
     @property
     def as_drawn(self) -> Hall:
@@ -96,12 +99,17 @@ class Inquiry:
         return self._verdict if is_enough else None
 
     @property
+    def standing(self) -> Verdict | None:
+        """Its answer, or else an earlier call's, unless that may rest on an account that has been muted since."""
+        return None if self._unvetted else self.answer or self.dossier.standing
+
+    @property
     def is_up_to_date(self) -> bool:
         return self.is_whole and not self.next_step()
 
     def conclude(self) -> None:
         """Only when the call is over, since another hall's page may yet bring a word on this one."""
-        self.dossier.is_final = self._is_over and self.is_drawn and self.is_up_to_date
+        self.dossier.is_final = self._is_over and self.can_be_searched and self.is_up_to_date
 
     def next_step(self) -> Look | Opening | None:
         if self._unvetted:
@@ -169,6 +177,8 @@ class Inquiry:
         # That nothing has been posted yet will soon be untrue.
         if self.answer and (self._verdict.sources or self._until >= self._morning_ends_at):
             self.dossier.earned = (self._verdict.status, self._verdict.count)
+        if self.is_up_to_date:
+            self.dossier.checked_to = self._until
 
     def source_by(self, author_id: str) -> Testimony | None:
         return next((each for each in self._verdict.sources if each.account == self._hash(author_id)), None)

@@ -214,7 +214,7 @@ class DrawCounts(PreparedCall):
         dossier, stored = inquiry.dossier, self._kept.get((inquiry.day, inquiry.hall.slug))
         if isinstance(stored, Dossier) and stored is not dossier and stored.standing and not inquiry.is_up_to_date:
             return Outcome(stored, stored.standing, gap)  # it stands until its refresh is done
-        return Outcome(dossier, inquiry.answer or dossier.standing, gap, inquiry.texts)
+        return Outcome(dossier, inquiry.standing, gap, inquiry.texts)
 
     @property
     def _is_unfinished(self) -> bool:
@@ -250,5 +250,6 @@ class _CommandDrawCounts(DrawCounts):
 
     def _result(self, stop: ToolError, cost_usd: float) -> DrawResult:
         can_go_on = stop.code in (_CAP_REACHED, _SEARCHES_USED) and self._has_got_further
-        stopped = error_fields(stop) | {"can_go_on": can_go_on} if self._is_unfinished else None
+        is_behind = any(not (each.is_up_to_date or (each.can_wait and can_go_on)) for each in self._inquiries)
+        stopped = error_fields(stop) | {"can_go_on": can_go_on} if is_behind else None
         return cast(DrawResult, {**super()._result(stop, cost_usd), "stopped": stopped})
