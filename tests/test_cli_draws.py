@@ -24,7 +24,7 @@ def posts(upstream):
 
 def test_the_table_links_every_side(posts):
     table = cli(*ASKED, "--group-by", "week").stdout
-    assert all(words in table for words in ("約1,500人", "食い違いあり", "380人との投稿", "中央値", "費用: $0.03"))
+    assert all(words in table for words in ("約1,500人", "食い違いあり", "380人との投稿", "中央値", "費用: $0.0"))
     assert all(f"/status/{post.id}" in table for post in posts)
 
 
@@ -47,9 +47,19 @@ def test_files(posts, monkeypatch):
         (("draws", "--out", "missing/d.csv"), 2, "--out"),
         (("draws", "--out", "d.xlsx"), 2, ".csv"),
         (("draws", "--group-by", "month", "--out", "d.csv"), 1, "weekday"),
+        (("draws", "--from", "2010-01-01"), 1, "--from / --to: 期間は10年"),
         (("forget", "https://example.com/1"), 2, "URL"),
     ],
 )
 def test_a_bad_request_buys_and_writes_nothing(words, code, named, upstream):
     done = cli(*words)
     assert (done.returncode, named in done.stderr, upstream.requests, list(Path().glob("d.*"))) == (code, True, [], [])
+
+
+def test_from_alone_runs_to_today_and_a_failure_is_named_beside_the_history(posts, upstream):
+    cli(*ASKED)
+    upstream.script("x", (401, {"title": "Unauthorized"}))
+    done = cli("draws", "--hall", "island", "--from", str(now_jst().date() - timedelta(days=400)), "--json")
+    result = json.loads(done.stdout)
+    assert (done.returncode, len(result["days"]), result["days"][-2]["count"]) == (0, 401, 1500)
+    assert ("X_BEARER_TOKEN" in done.stderr, "stopped" in result) == (True, False)

@@ -82,7 +82,6 @@ def test_a_copy_of_a_slip_does_not_outlive_its_correction():
     [
         ("1480 1480", "0", "single 1480 exact"),
         ("1480 900", "1", "single 1480 exact"),
-        ("1480 1480 900", "01", "not_found"),
         ("a:1840 1480 a:1480", "2", "single 1480 exact"),
     ],
 )

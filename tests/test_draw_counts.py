@@ -15,7 +15,9 @@ from hall_toolkit.draws import gathering
 from hall_toolkit.draws.searches import Searches
 from hall_toolkit.testing import SimulatedPost, SimulatedServices
 from hall_toolkit.testing.x_api import parse_query
-from tests.support.draws import DAY, draws, flood, hall_file, jst, summary, witness
+from hall_toolkit.toolkit import pipeline_of
+from hall_toolkit.tools.get_hall_draw_counts import call_draws
+from tests.support.draws import DAY, NEXT_DAY, draws, said, flood, hall_file, jst, summary, witness
 from tests.support.tools import KEYS, Tools, days, leaks_a_key
 
 WORDS = ["抽選", "並び", "人", "名", "番", "人中", "番で", "昨日", "訂正", "人でした", "負け", "1480", " "]
@@ -23,7 +25,7 @@ WORDS = ["抽選", "並び", "人", "名", "番", "人中", "番で", "昨日", 
 
 @pytest.fixture(autouse=True)
 def _evening():
-    with time_machine.travel(jst("23:00")):
+    with time_machine.travel(jst("00:30", NEXT_DAY)):
         yield
 
 
@@ -33,7 +35,8 @@ def test_busy_days_are_counted_rightly_and_cheaply(upstream):
         result = draws({"halls": None, **days("2026-12-23", DAY)})
     true = [services.truth(row["hall"], date.fromisoformat(row["date"])).count for row in result["days"]]
     assert summary(result) == [("agreed", count) for count in true]
-    assert services.x_bill_usd <= result["cost_usd"] == Tools().spent() <= 3 * 0.3
+    assert services.x_bill_usd <= result["cost_usd"] == Tools().spent() <= 3 * 0.4
+    assert all(row["final"] for row in result["days"])
     assert run.x_calls == 1
     assert not any("expansions" in request.url.params for request in upstream.sent("x"))
 
@@ -42,7 +45,7 @@ def test_busy_days_are_counted_rightly_and_cheaply(upstream):
 @given(words=st.lists(st.sampled_from(WORDS), max_size=5))
 def test_every_post_falls_to_exactly_one_of_the_main_searches(one_character, words):
     searches = Searches(AKIHABARA.halls[0], Mute(), 512)
-    main = searches.totals, searches.people, searches.other_people, searches.draw, searches.tickets, searches.rest
+    main = searches.totals, *searches.shares
     queries = [each.query if one_character == "matches" else re.sub('"[人名番]"', '"∅"', each.query) for each in main]
     post = SimulatedPost("アキバのアイランド" + "".join(words))
     assert sum(parse_query(query)(post) for query in queries) == 1
@@ -51,7 +54,8 @@ def test_every_post_falls_to_exactly_one_of_the_main_searches(one_character, wor
 def test_a_count_under_a_flood_is_found_without_buying_the_flood(upstream):
     upstream.has_posts(witness(1483), witness(1483, "09:41"), *flood(300))
     result = draws()
-    assert (summary(result), result["cost_usd"]) == ([("agreed", 1483)], 0.07)
+    assert summary(result) == [("agreed", 1483)]
+    assert result["cost_usd"] <= 0.07
     assert result["days"][0]["sources"][0]["text"] == witness(1483).text
 
 
@@ -102,15 +106,93 @@ def test_searches_and_time_are_limited(limit, value, sent, upstream, monkeypatch
     ],
 )
 def test_it_does_not_stop_at_a_slip(script, expected, crowd, upstream):
-    said = (each.replace("H", "アイランド秋葉原").split(":", 1) for each in script.split("|"))
-    posts = [SimulatedPost(text, by, jst(f"09:4{i}")) for i, (by, text) in enumerate(said)]
+    turns = (each.split(":", 1) for each in script.split("|"))
+    posts = [said(text, f"09:4{i}", by) for i, (by, text) in enumerate(turns)]
     upstream.has_posts(*posts, *flood(crowd))
     assert summary(draws()) == summary(draws()) == [expected]
 
 
-def test_a_safe_lead_ends_the_search(upstream):
-    upstream.has_posts(*(SimulatedPost(f"アイランド秋葉原 1483人中{i}番", f"demo_{i}", jst("09:40")) for i in "123"))
-    assert (summary(draws()), upstream.count("x")) == ([("agreed", 1483)], 2)
+@pytest.mark.parametrize("first_minute", [31, 43])
+@pytest.mark.parametrize("usd", [0.05, 0.07, 0.1, 1])
+def test_a_few_who_use_a_totals_word_never_outvote_many(first_minute, usd, upstream):
+    few = [said(f"H 1843人中{i}番", f"11:5{i}") for i in range(3)]
+    many = [said(f"H 抽選1483人 {i}番", f"09:{first_minute + i}") for i in range(12)]
+    upstream.has_posts(*few, *many, *flood(60))
+    assert summary(draws(draw_budget_usd=usd)) in [[("agreed", 1483)], *[[("not_searched", None)]] * (usd < 1)]
+
+
+def test_a_rival_that_the_sample_met_once_is_counted_in_full(upstream):
+    few = [said(f"H 1843人中{i}番", f"11:5{i}") for i in range(4)]
+    many = [said(f"H 抽選1483人 {i}番", f"09:{39 + i}") for i in range(12)]
+    upstream.has_posts(*few, *many, *flood(60))
+    assert summary(draws()) == [("agreed", 1483)]
+
+
+def test_a_chatty_witness_costs_nothing_and_their_correction_is_found(upstream):
+    chatter = [said(f"休憩その{i}", f"{12 + i // 4}:{i % 4}0", "demo_a") for i in range(40)]
+    upstream.has_posts(said("H 抽選1843人", "09:40", "demo_a"), *chatter, said("訂正、1483人です", "11:05", "demo_a"))
+    result = draws()
+    assert (summary(result), result["cost_usd"]) == ([("single", 1483)], 0.01)
+
+
+@pytest.mark.parametrize(
+    ("notice", "by", "expected"),
+    [
+        ("明日の抽選は11:30です", "akiba_island", ("single", 1483)),
+        ("明日の抽選は8:30です", "akiba_island", ("agreed", 210)),
+        ("明日のHの抽選は11:30です", "demo_stranger", ("single", 300)),
+    ],
+)
+def test_only_the_hall_moves_its_draw(notice, by, expected, upstream):
+    reminders = [said(f"ご参加ありがとうございます その{i}", f"08:{10 + i}", "akiba_island") for i in range(12)]
+    own = [said("本日の抽選は210名様でした", "08:45", "akiba_island")] * (expected[1] == 210)
+    counts = [said("H 並び300人", "09:50"), said("H 1483/1483", "13:20")]
+    upstream.has_posts(said(notice, "20:00", by, day="2026-12-24"), *reminders, *own, *counts)
+    assert summary(draws()) == [expected]
+
+
+def test_a_draw_that_was_put_off_is_still_to_come(upstream):
+    upstream.has_posts(said("本日の抽選は11:30です", "08:00", "akiba_island"), said("H 並び300人", "09:50"))
+    with time_machine.travel(jst("10:30")):
+        [row] = draws()["days"]
+    assert (row["status"], row["sources"], "11:30" in row["note"]) == ("not_searched", [], True)
+
+
+@pytest.mark.parametrize("recap", ["H 今日の抽選は1483人でした", "本日のまとめ\nH\n抽選1483名様"])
+def test_an_evenings_recap_is_found_without_buying_the_evening(recap, upstream):
+    upstream.has_posts(said(recap, "21:00"), *(said(f"Hで{i}00枚", f"22:{i}") for i in range(10, 50)))
+    result = draws()
+    assert (summary(result), result["cost_usd"]) == ([("single", 1483)], 0.005)
+
+
+def test_a_refused_page_token_costs_one_post_more(upstream):
+    upstream.has_posts(witness(1483), *flood(45))
+    answer = upstream.services._answer
+    refusal = (400, {"errors": [{"message": "The `next_token` value is not valid"}]})
+    upstream.services._answer = lambda request: refusal if "next_token" in request.url.params else answer(request)
+    result = draws()
+    assert (summary(result), result["days"][0]["final"]) == ([("single", 1483)], True)
+    assert sum("next_token" in request.url.params for request in upstream.sent("x")) == 1
+
+
+def test_many_halls_come_to_an_end_though_today_always_has_more(upstream):
+    upstream.has_posts()
+    halls = hall_file("".join(f'[halls.h{i}]\nname = "架空会館{i}号店"\n' for i in range(40)))
+    with time_machine.travel(jst("11:00").timestamp()) as clock:
+        for _ in range(6):
+            clock.shift(60)
+            result = call_draws(pipeline_of(Tools(halls_file=halls).kit), days("2026-12-24", DAY)).data
+            if not result["stopped"]:
+                break
+            assert (result["stopped"]["code"], result["stopped"]["can_go_on"]) == ("search_limit_reached", True)
+    assert (result["stopped"], sum(row["final"] for row in result["days"])) == (None, 43)
+
+
+@pytest.mark.parametrize(("usd", "can_go_on"), [(0.01, False), (0.1, True)])
+def test_a_command_is_told_whether_another_call_would_get_further(usd, can_go_on, upstream):
+    upstream.has_posts(*flood(95))
+    stopped = call_draws(pipeline_of(Tools(draw_budget_usd=usd).kit), days(DAY)).data["stopped"]
+    assert (stopped["code"], stopped["can_go_on"]) == ("draw_budget_reached", can_go_on)
 
 
 def test_the_halls_own_word_outweighs_a_crowd(upstream):

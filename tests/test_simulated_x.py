@@ -166,3 +166,17 @@ def test_your_own_halls_get_days_too_and_your_own_posts_have_no_truth():
     ):
         with pytest.raises(ValueError, match=cause):
             mistake()
+
+
+@pytest.mark.parametrize(("reach", "usd"), [("recent", 0.005), ("all", 0.01)])
+def test_counts_read_no_posts_and_are_billed_by_the_request(reach, usd):
+    services = SimulatedServices([post("抽選", 70), post("抽選です", 65), post("抽選でした", 5), post("別の話", 5)])
+    start = f"{(NOON - timedelta(minutes=150)).astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+    reply = get(services, f"/2/tweets/counts/{reach}", query="抽選", start_time=start)
+    assert [(each["start"][11:16], each["tweet_count"]) for each in reply["data"]] == [
+        ("00:30", 0),
+        ("01:00", 2),
+        ("02:00", 1),
+    ]
+    assert "errors" in get(services, f"/2/tweets/counts/{reach}", query="抽選", granularity="week")
+    assert (reply["meta"], services.x_bill_usd) == ({"total_tweet_count": 3}, usd)

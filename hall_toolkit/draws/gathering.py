@@ -103,7 +103,7 @@ class Gathering:
                 heard, is_whole = [each for each in heard if each.post["id"] in allowed], is_whole and opened.is_whole
         start = look.start
         if page.next_token:  # more posts may share the oldest one's second
-            seconds = [int(moment.timestamp()) + 1 for post in page.posts if (moment := _moment_of(post))]
+            seconds = [int(at.timestamp()) + 1 for post in page.posts if (at := _moment_of(post))]
             start = min(max(min(seconds, default=look.end), look.start + 1), look.end)
             if search.query not in self._tokenless:
                 self._next_pages[search.query, look.start, start] = (page.next_token, window)

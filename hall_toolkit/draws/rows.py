@@ -61,7 +61,7 @@ def rows_of(
     by_slug, nothing = {hall.slug: hall for hall in halls}, Outcome(Dossier([]), None, gap)
     series: defaultdict[tuple[str, str], list[tuple[date, int]]] = defaultdict(list)
     for (day, slug), each in sorted(known.items()):
-        count = each.people if isinstance(each, RecordedCount) else each.verdict and each.verdict.count
+        count = each.people if isinstance(each, RecordedCount) else each.verdict.count if each.verdict else None
         if count is not None:
             series[slug, day_type(by_slug[slug], day)].append((day, count))
     rows = []
@@ -134,15 +134,13 @@ def _row(day: date, hall: Hall, known: Outcome | RecordedCount) -> DrawRow:
         usual=None,
     )
     if isinstance(known, RecordedCount):
-        row.update(status="recorded", count=known.people, qualifier=known.qualifier, note=known.note, final=True)
-        return row
+        people, qualifier, note = known
+        return row | {"status": "recorded", "count": people, "qualifier": qualifier, "note": note, "final": True}
     dossier, verdict = known.dossier, known.verdict
     row["sources"] = [_source(each, known.texts) for each in (verdict or dossier.verdict).sources]
     if verdict:
-        note = notes.on_a_verdict(verdict.status, is_final=dossier.is_final)
-        row.update(
-            status=verdict.status, count=verdict.count, qualifier=verdict.qualifier, note=note, final=dossier.is_final
-        )
+        row["status"], row["count"], row["qualifier"] = verdict.status, verdict.count, verdict.qualifier
+        row["note"], row["final"] = notes.on_a_verdict(verdict.status, is_final=dossier.is_final), dossier.is_final
     else:
         hall = dossier.as_drawn(hall)
         is_drawn = datetime.combine(day, hall.draw_time, JST) + timedelta(minutes=1) <= now_jst()

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from hall_toolkit.core.halls import Hall, Mute
+from hall_toolkit.japanese.counts import CORRECTION_WORDS
 from hall_toolkit.runtime.store.ledger import digest
 from hall_toolkit.services.x.query import compose_query, with_mutes
 
@@ -23,11 +24,6 @@ _OWN_TICKET = ("番", "番で", "番だ", "番引", "番から", "良番", "ク�
 _PEOPLE_IN_WORDS = (
     *("人で", "人だ", "人も", "人と", "人の", "人って", "人らしい", "人並", "人以上"),
     *("名で", "名が", "名の", "名様", "抽選約"),
-)
-# One of these, or the old number, is in any post that the reader takes as a correction.
-CORRECTION_WORDS = (
-    *("訂正", "正しく", "正確には", "誤り", "誤報", "誤記", "誤字", "撤回", "ミス"),
-    *("間違", "まちが", "勘違", "ではな", "じゃな"),
 )
 _HALLS_OWN = (*_DRAW, *_PEOPLE, "名様", "名さま", "人数", "参加", "打ち切り", "整理券", "名で", "人で")
 _AUTHOR = "from:1234567890123456789 OR "

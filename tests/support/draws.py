@@ -9,7 +9,7 @@ from hall_toolkit.testing import SimulatedPost
 from hall_toolkit.toolkit import pipeline_of
 from tests.support.tools import Outcome, Tools, days
 
-DAY = "2026-12-25"
+DAY, NEXT_DAY = "2026-12-25", "2026-12-26"
 
 
 def jst(clock, day=DAY):
@@ -21,6 +21,12 @@ def witness(count, clock="09:40", by=None, day=DAY, hall="アイランド秋葉�
     return SimulatedPost(
         f"{hall} 抽選{count}人。ひみつ{clock}", by or f"demo_{clock.replace(':', '')}", jst(clock, day)
     )
+
+
+def said(text, clock, by=None, day=DAY, **more):
+    """H stands for the hall. From an account of its own, unless one is named."""
+    by = by or f"demo_{clock.replace(':', '')}"
+    return SimulatedPost(text.replace("H", "アイランド秋葉原"), by, jst(clock, day), **more)
 
 
 def flood(size, day=DAY, hall="アイランド秋葉原"):
