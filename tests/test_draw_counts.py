@@ -17,7 +17,7 @@ from hall_toolkit.testing import SimulatedPost, SimulatedServices
 from hall_toolkit.testing.x_api import parse_query
 from hall_toolkit.toolkit import pipeline_of
 from hall_toolkit.tools.get_hall_draw_counts import call_draws
-from tests.support.draws import DAY, NEXT_DAY, draws, said, flood, hall_file, jst, summary, witness
+from tests.support.draws import DAY, NEXT_DAY, draws, flood, hall_file, jst, said, summary, witness
 from tests.support.tools import KEYS, Tools, days, leaks_a_key
 
 WORDS = ["抽選", "並び", "人", "名", "番", "人中", "番で", "昨日", "訂正", "人でした", "負け", "1480", " "]

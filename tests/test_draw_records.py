@@ -65,7 +65,14 @@ def test_a_recorded_count_wins_until_it_is_removed(each_store, upstream):
 
 @pytest.mark.parametrize(
     "words",
-    ["island 昨日", "island 明日 300", "uno 昨日 300", "island 昨日 多め", "island 昨日 3 --remove", "island --file a.csv"],
+    [
+        "island 昨日",
+        "island 明日 300",
+        "uno 昨日 300",
+        "island 昨日 多め",
+        "island 昨日 3 --remove",
+        "island --file a.csv",
+    ],
 )
 def test_a_slip_at_the_prompt_is_refused(words):
     with pytest.raises(SettingsError):
