@@ -51,6 +51,39 @@ def test_at_any_hour_a_count_question_gets_the_latest_busy_days_counts(hour, day
     assert (len(state["sources"]) >= 3, verdicts(state["claims"])) == (True, {"matched"})
 
 
+@pytest.mark.parametrize("hours", [0, 33, 66, 99, 132, 155])  # through the clock and the week
+def test_at_any_hour_the_weeks_visits_are_told_and_next_weeks_too(hours, clock, services, kit):
+    clock.move_to((now := NOON.replace(hour=0, minute=5) + timedelta(hours=hours)).timestamp())
+    graph = create_hall_agent(toolkit=kit)
+    state = graph.invoke(question("今週の来店予定は？"))
+    assert (called(state), state["removed_links"], "〔" in answer(state)) == (["get_hall_facts"], [], False)
+    assert all(f"{name}は、{services.truth(hall, now.date()).visitor}" in answer(state) for hall, name in HALLS.items())
+    assert "予定されている" in answer(graph.invoke(question("来週の来店予定は？")))
+
+
+def test_results_come_from_facts_with_their_signs(services, kit):
+    state = create_hall_agent(toolkit=kit).invoke(question("昨日の結果は？"))
+    assert all(f"総差枚 {services.truth(hall, YESTERDAY).net_coins:+,}枚" in answer(state) for hall in HALLS)
+    assert verdicts(state["claims"]) == {"matched"}
+
+
+def test_a_busy_day_is_told_to_be_unusual(kit):
+    state = create_hall_agent(toolkit=kit).invoke(question("昨日のアイランドはいつもより多かった？"))
+    assert ("平日の中央値は" in answer(state), "多めでした" in answer(state)) == (True, True)
+    assert (answer(state).count("の抽選は"), verdicts(state["claims"])) == (1, {"matched"})
+
+
+def test_its_reviewer_marks_a_wrong_name_and_a_cancelled_visit_and_supports_nothing(services, kit):
+    week = [services.truth(hall, TODAY + timedelta(days=ahead)) for hall in HALLS for ahead in range(8)]
+    truth = next(each for each in week if each.cancelled_guest)
+    evidence = [kit.facts(date_from=truth.date, date_to=truth.date)]
+    names = (truth.visitor, truth.cancelled_guest, "模造ハナコ")
+    lines = [f"- {truth.date.month}/{truth.date.day}の{truth.hall_name}に{name}さんが来店します。" for name in names]
+    checked = kit.check("\n".join(lines), evidence)
+    assert ["〔未確認〕" in line for line in checked.text.splitlines()] == [False, True, True]
+    assert checked.review == {"supported": 0, "marked": 2, "unchecked": 1}
+
+
 def test_a_notice_is_read_from_its_photo(services, kit):
     state = create_hall_agent(toolkit=kit).invoke(question("エスパスの告知は？"))
     assert called(state) == ["fetch_hall_x_posts", "read_post_images"]

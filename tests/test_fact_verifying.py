@@ -3,6 +3,7 @@
 import json
 import unicodedata
 from datetime import date, datetime, timedelta
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -111,6 +112,19 @@ def test_a_figure_is_taken_whole_or_not_at_all(text, whole, cut):
     assert [rule(text, **RESULT, value=value) for value in (whole, cut)] == [None, "words"]
 
 
+@pytest.mark.parametrize(
+    ("text", "value", "is_kept"),
+    [
+        ("見本侍2が全台系", "", False),
+        ("見本侍2 4台", "4台", False),
+        ("見本侍4台", "", True),
+        ("見本侍7 好調", "7", True),
+    ],
+)
+def test_a_digit_that_ends_a_name_is_part_of_it(text, value, is_kept):
+    assert (rule(text, **RESULT | {"name": "見本侍", "value": value}) is None) == is_kept
+
+
 def test_words_are_the_posts_own_and_never_part_of_an_address():
     assert outcome("明日はＭＩＨＯ\nさん来店", name="miho さん").name == "ＭＩＨＯ さん"
     assert rule("明日来店 https://bad.example/miho", name="example/miho") == "words"
@@ -155,6 +169,36 @@ def test_the_same_guest_under_two_halls_is_each_ones():
 def test_days(text, fields, hour, day):
     result = outcome(text, EVENING.replace(hour=hour), **fields)
     assert (result.day if isinstance(result, StatedFact) else None) == (day and date(2026, 8, day))
+
+
+def true_facts():
+    """Each with its post, the days meant, and the proposal of an honest model."""
+    for block in Path(__file__).with_name("fact_posts.txt").read_text("utf-8").split("\n@ ")[1:]:
+        heading, _, rest = block.strip().partition("\n")
+        text, *facts = rest.split("\n= ")
+        post = PostToRead("1", text, EVENING.replace(hour=int(heading.split()[0])), OWN * heading.endswith("own"))
+        for fact in facts:
+            hall, kind, status, days, *words = fact.replace("/n", "\n").split("|")
+            proposal = dict(zip(("date", "name", "value", "quote"), words, strict=True))
+            yield post, days, proposal | {"hall": hall, "kind": kind, "status": status}
+
+
+def test_true_facts_in_the_shapes_of_real_posts_are_kept_with_their_days():
+    lost = []
+    for post, days, proposal in true_facts():
+        fact = verify(proposal, post, AKIHABARA)
+        if isinstance(fact, Dropped):
+            lost.append((fact.rule, proposal["name"]))
+        else:
+            assert " ".join(f"{day:%m-%d}" for day in (fact.day, fact.until) if day) == days, proposal
+    # A heading belongs to the first hall alone, and 行かない理由がない is taken for a denial.
+    assert lost == [("hall", "架空アワード"), ("denial", "架空調査団")]
+
+
+def test_none_of_them_passes_for_another_hall():
+    for post, _, proposal in true_facts():
+        others = (hall.slug for hall in AKIHABARA if hall.slug != proposal["hall"])
+        assert all(isinstance(verify(proposal | {"hall": slug}, post, AKIHABARA), Dropped) for slug in others), proposal
 
 
 FORMS = ["{0.month}/{0.day}", "{0.month}月{0.day}日({1})", "{0:%Y-%m-%d}", "{0:%m/%d}（{1}）", "{0:%Y/%m/%d}"]

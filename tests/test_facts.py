@@ -10,6 +10,7 @@ import pytest
 import time_machine
 from typer.testing import CliRunner
 
+from hall_toolkit import HallToolkit, run_scope
 from hall_toolkit.cli import app
 from hall_toolkit.core.dates import Period
 from hall_toolkit.core.halls import AKIHABARA
@@ -17,7 +18,7 @@ from hall_toolkit.core.tool_names import FACTS
 from hall_toolkit.facts import harvest
 from hall_toolkit.facts.stored_facts import FactStore, forget_facts, record_visits
 from hall_toolkit.runtime.store.forgetting import mark_forgotten
-from hall_toolkit.testing import PlantedFact, SimulatedPost, SimulatedServices
+from hall_toolkit.testing import PlantedFact, SimulatedModel, SimulatedPost, SimulatedServices
 from hall_toolkit.testing.gemini_api import candidate
 from hall_toolkit.testing.simulated_posts import HALLS
 from hall_toolkit.testing.simulated_services import FAILURES
@@ -240,6 +241,25 @@ def test_damaged_rows_are_as_none(upstream, caplog, damage):
     for table in ("hall_facts", "hall_fact_progress"):
         Tools().database.query(f"UPDATE {table} SET document = :damage", damage=damage)
     assert (names(facts()), "damaged" in caplog.text) == (["架空太郎"], True)
+
+
+def test_with_no_model_the_run_keeps_its_call(upstream, monkeypatch):
+    monkeypatch.delenv("GOOGLE_API_KEY")
+    with run_scope() as run:
+        assert (facts().code, run.x_calls, upstream.requests) == ("model_failed", 0, [])
+
+
+def test_a_callers_model_reads_the_text_and_every_result_says_that_photos_were_not_read(upstream, monkeypatch):
+    upstream.has_posts(visit(by=OWN, image_text="明日は店休日"))
+    monkeypatch.delenv("GOOGLE_API_KEY")
+    kit = HallToolkit(reading_model=SimulatedModel(services=upstream.services))
+    for result in [kit.facts(date_from=SUNDAY, date_to=SUNDAY) for _ in range(2)]:
+        assert (names(result), stop_of(result), "写真は読んでいません" in result["cautions"][-1]) == (
+            ["架空太郎"],
+            None,
+            True,
+        )
+    assert not upstream.sent("gemini")
 
 
 def test_the_command_shows_a_week_by_day_and_its_sheet_holds_no_formula(upstream):

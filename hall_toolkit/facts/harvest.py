@@ -98,7 +98,7 @@ class Harvest:
 
     model_cost_usd: float = 0.0
     dropped: int = 0  # proposals that their posts did not bear out
-    photos_missed: Counter[str] = field(default_factory=Counter)  # for good, by "no_model" or "unreadable"
+    photos_lost: int = 0  # unreadable for good
     photo_trouble: ToolError | None = None  # a download that the next call will try again
     has_advanced: bool = False
     _bought: Counter[Hall] = field(default_factory=Counter)  # posts
@@ -245,7 +245,6 @@ class Harvest:
     async def _transcribe(self, photo: _Unread, gate: asyncio.Semaphore, stops: list[Exception]) -> None:
         """Turns a photo into a text to read, gives it up for good, or leaves it for the next call."""
         if not await self.photos.has_model():
-            self.photos_missed["no_model"] += 1
             photo.is_done = True
             return
         async with gate:
@@ -261,7 +260,7 @@ class Harvest:
         elif error.code == "photo_unavailable" and reading.is_passing:
             self.photo_trouble = error
         elif error.code == "photo_unavailable" or (photo.strikes and not reading.is_passing):
-            self.photos_missed["unreadable"] += 1
+            self.photos_lost += 1
             self._finish(photo)
         else:
             self._strike(photo)
@@ -280,7 +279,7 @@ class Harvest:
         for proposal in reply.proposals:
             source = shown.get(text_at(proposal, "post"))
             # On a thread, since a long post must not hold up every other call.
-            outcome = source and await asyncio.to_thread(verify, proposal, source.post, self.halls)
+            outcome = await asyncio.to_thread(verify, proposal, source.post, self.halls) if source else None
             if not (source and isinstance(outcome, StatedFact)):
                 self.dropped += 1
             elif source.post.post_id not in self._superseded:

@@ -90,6 +90,8 @@ def _overlap(first: Place, second: Place) -> bool:
     return first[0] < second[1] and second[0] < first[1]
 
 
+_DIGITS = re.compile("(?<![^\\W0-9])[0-9]+/[0-9]+|[0-9]{2,}")  # in a date or a share too, which are no one figure
+_ENDS_A_NAME = re.compile(r"\d{1,2}(?![\d,，:：/／%％]|[^\Wがはのもをで])")  # 番長4 is not 番長
 _ADDRESS = re.compile(r"(?:https?://|www\.)[!-~]*|(?<![a-z0-9-])[a-z0-9-]+\.(?:com?|net|org|jp|io|me|ly)(?![a-z0-9])")
 
 
@@ -99,13 +101,17 @@ class _Layout:
     def __init__(self, post: PostToRead, halls: HallList) -> None:
         self._post, self._halls, self._text, self._today = post, halls, post.text, post.posted_at.date()
         document, folded = read(post.text, halls, self._today, post.author), fold_width(post.text)
-        self._days, self._figures = document.named_days, document.figure_spans
+        self._days, figures = document.named_days, list(zip(document.figures, document.figure_spans, strict=True))
+        self._signed = [(span, figure.value, figure.sign) for figure, span in figures if figure.sign]
+        self._numbers = [*document.figure_spans, *(folded.span(*each.span()) for each in _DIGITS.finditer(folded.text))]
         self._parts, self._mentions = (find(post.text, halls, post.author) for find in (hall_parts, find_mentions))
         self._addresses = [folded.span(*match.span()) for match in _ADDRESS.finditer(folded.text)]
 
     def verify(self, claim: _Proposal, quote: Place) -> StatedFact | Dropped:
         name, value = (next(self._whole(words, quote), None) for words in (claim.name, claim.value))
         if (claim.name and not name) or (claim.value and not value):
+            return Dropped("words")
+        if name and _ENDS_A_NAME.match(self._text, name[1]) and not (value and value[0] <= name[1] < value[1]):
             return Dropped("words")
         places = [each for each in (name, value) if each] or [quote]
         if not _agrees(self._text, places, is_cancelled=claim.status == "cancelled"):
@@ -124,10 +130,18 @@ class _Layout:
     def _whole(self, words: str, quote: Place) -> Iterator[Place]:
         """Where a name or a value stands in the quotation, with no digit or sign cut off."""
         for start, end in _places(words, self._text[slice(*quote)], quote[0]):
-            is_cut = any(first < edge < last for first, last in self._figures for edge in (start, end))
+            is_cut = any(first < edge < last for first, last in self._numbers for edge in (start, end))
+            is_cut = is_cut or self._loses_a_sign((start, end))
             is_address = any(_overlap((start, end), address) for address in self._addresses)
             if not (is_cut or is_address) and len(one_line(self._text[start:end])) <= MAX_WORDS:
                 yield start, end
+
+    def _loses_a_sign(self, place: Place) -> bool:
+        """One that follows its figure too, as in `4200枚のマイナス`."""
+        if not (signed := {(value, sign) for span, value, sign in self._signed if _overlap(span, place)}):
+            return False
+        alone = read(self._text[slice(*place)], self._halls, self._today).figures
+        return not signed <= {(figure.value, figure.sign) for figure in alone}
 
     def _is_about(self, hall: Hall, quote: Place) -> bool:
         """The quotation is in the hall's part, or runs into it from above and names no other."""
@@ -167,7 +181,7 @@ class _Layout:
         """In a timetable, a line that opens with a date is not about a day from another line."""
         line = self._text.rfind("\n", 0, at) + 1
         line_end = at + len(self._text[at:].partition("\n")[0])
-        on_it = [day for day in self._days if line <= day.start < line_end]
+        on_it = [day for day in self._days if line <= day.start < line_end and day.period(not claim.is_past)]
         if not on_it or not self._is_written(on_it[0]) or any(map(str.isalnum, self._text[line : on_it[0].start])):
             return False
         return days not in [day.period(not claim.is_past) for day in on_it]
@@ -219,6 +233,7 @@ _TAKEN_BACK = re.compile(  # by a next clause that has no subject of its own
     rf"(?:急遽|急きょ)?{_CALLED_OFF}(?! ?:)"
 )
 _HEADED_OFF = re.compile(rf"[【\[(<※][^\n】\])>]{{0,8}}{_CALLED_OFF}|{_CALLED_OFF}(?:のお(?:知らせ|詫び)| ?:)")
+_REVERSED = re.compile(rf"[にでじゃはもしさせれなりあてい]{{0,6}}{_NOT}")  # 中止ではありません
 _REACH = 120  # characters in which a clause is taken to end
 
 
@@ -231,19 +246,17 @@ def _agrees(text: str, places: list[Place], *, is_cancelled: bool) -> bool:
         # A title may hold ない or ？, but not at its end unless a bracket closes it.
         is_title = rest.startswith(("」", "』", "】"))
         past_own = len(own) + is_title
-        if any(doubt.end() >= past_own for doubt in _DOUBT.finditer(clause)):
+        doubts = (each for each in _DOUBT.finditer(clause) if each.end() >= past_own)
+        if any(each[0] != "かな" or each.end() > len(own) for each in doubts):  # which is also a given name
             return False
         found = [each for each in _DENIAL.finditer(clause) if each["off"] or each.end() >= past_own]
         if is_cancelled and any(each["off"] and _REVERSED.match(clause, each.end()) for each in found):
             return False
-        denials += len(found)
+        denials += len(found) + (is_cancelled and "お休み" in clause)  # of a guest; a hall's is a notice
     above = _plain(text[max(0, min(places)[0] - _REACH) : min(places)[0]])
     if is_cancelled:
         return bool(denials or _HEADED_OFF.search(above))
     return not (denials or _HEADED_OFF.search(re.split("[。\n]", above)[-1]))
-
-
-_REVERSED = re.compile(rf"(?:[にでじゃはもしさせれなりあてい]{{0,6}}){_NOT}")  # 中止ではありません
 
 
 def _plain(words: str) -> str:

@@ -219,16 +219,17 @@ def _compared(row: Body) -> str:
         return _draw(row)
     if not (usual := row.get("usual")):
         return f"{_draw(row)}同じ種類の日の記録が足りないため、ふだんとは比べられません。"
-    verdict = "多め" if row["count"] > usual["max"] else "少なめ" if row["count"] < usual["min"] else "同じ程度"
+    ratio = row["count"] / max(1, usual["median"])
+    verdict = "多め" if ratio > 1.25 else "少なめ" if ratio < 0.8 else "同じ程度"
     median = f"{usual['median']:,.1f}".removesuffix(".0")
     usually = f"{row['hall_name']}の{row['day_type']}の中央値は{median}人です。"
     return f"{_draw(row)}{usually}この日は、ふだんと比べて{verdict}でした。"
 
 
 _TOLD = {
-    "announced": "予定と投稿されています",
+    "announced": "予定されていると投稿されています",
     "reported": "あったと投稿されています",
-    "cancelled": "中止と投稿されています",
+    "cancelled": "中止になったと投稿されています",
 }
 
 

@@ -90,8 +90,8 @@ def with_plans(truth: DayTruth, place: int, today: date) -> DayTruth:
         announced_on = truth.date - timedelta(PLANNED_DAYS if ahead > 0 else 2)
     else:
         announced_on = today - timedelta((6, 2, 1)[turn // 3 % 3] if ahead >= 0 else 6)
-    guest = GUESTS[turn // 9 % len(GUESTS)] if turn % 9 == 0 else None
-    occasion = f"{5 + place}周年祭" if turn % 30 == 3 else None
+    guest = GUESTS[(turn // 9 + place) % len(GUESTS)] if (turn + 3 * place) % 9 == 0 else None
+    occasion = f"{5 + place}周年祭" if (turn + 9 * place) % 30 == 3 else None
     return replace(truth, announced_on=announced_on, cancelled_guest=guest, occasion=occasion)
 
 

@@ -18,9 +18,9 @@ from hall_toolkit.core.shapes import FactKind, FactsResult, SearchedHall
 from hall_toolkit.core.tool_names import FACTS, FETCH
 from hall_toolkit.core.wording import Wording
 from hall_toolkit.facts.fact_searches import read_by_all
-from hall_toolkit.facts.harvest import Harvest, Knowledge, OutOfTime, turn_to_gather
+from hall_toolkit.facts.harvest import Harvest, OutOfTime, turn_to_gather
 from hall_toolkit.facts.merging import merge
-from hall_toolkit.facts.stored_facts import FactStore
+from hall_toolkit.facts.stored_facts import FactStore, Knowledge
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.store.database import Database
@@ -102,10 +102,8 @@ _NOT_ALL = (
 _BEFORE_READING = "X でさかのぼれるのは7日です。読んだ期間より前に投稿された告知や結果は載っていません。"
 _FROM_PHOTOS = "画像の読み取りだけにもとづく項目は二次情報で、読み違いがありえます。"
 _DROPPED = "AI が挙げた{}件は、投稿の本文で確かめられなかったため除いています。"
-_PHOTOS_MISSED = {
-    "no_model": "写真の読み取りには GOOGLE_API_KEY が必要なため、店の写真{}枚は読んでいません。",
-    "unreadable": "店の写真{}枚は読み取れませんでした。",
-}
+_PHOTOS_NEED_GEMINI = "写真の読み取りには GOOGLE_API_KEY が必要なため、店の写真は読んでいません。"
+_PHOTOS_LOST = "店の写真{}枚は読み取れませんでした。"
 _ONLY_PLANTED = "デモのモデルは文を読んでおらず、シミュレーターが仕込んだ事実だけを挙げます。"
 _UNREAD = "まだ読めていない投稿があります。"
 _GOES_ON = f"続きから読むには、{Wording.CALL_AGAIN}"
@@ -132,6 +130,7 @@ class _FactsCall(PreparedCall):
         self._period = Period.between(asked.date_from, asked.date_to) or Period(context.now.date(), context.now.date())
         self._halls = context.halls.within(asked.halls, context.selections) or context.halls.halls
         self._harvest: Harvest | None = None
+        self._skips_photos = False
 
     async def despite(self, refusal: ToolError, database: Database) -> FactsResult:
         try:
@@ -144,7 +143,9 @@ class _FactsCall(PreparedCall):
 
     async def send(self, access: ServiceAccess) -> FactsResult:
         if no_model := await self._model.why_missing():
+            access.runs.give_back("x")  # it is a refusal, and the run may still search for posts
             return await self.despite(no_model, access.database)
+        self._skips_photos = any(hall.accounts for hall in self._halls) and not await self._photos.has_model()
         settings, started = self._context.settings, time.monotonic()
         try:
             async with turn_to_gather(access.database, FactStore(access.database, settings.x_base_url), started):
@@ -190,7 +191,6 @@ class _FactsCall(PreparedCall):
         ]
         searched = [_searched(hall, known) for hall in self._halls]
         read_from = max(row["from"] or str(jst_iso(known.reach[0].time)) for row in searched)
-        missed = harvest.photos_missed if harvest else {}
         cautions = [
             _WHAT_THEY_ARE,
             _NOT_ALL,
@@ -198,7 +198,8 @@ class _FactsCall(PreparedCall):
             first <= read_from[:10] and _BEFORE_READING,
             any(fact["secondhand"] for fact in facts) and _FROM_PHOTOS,
             harvest and harvest.dropped and _DROPPED.format(harvest.dropped),
-            *(_PHOTOS_MISSED[cause].format(count) for cause, count in missed.items()),
+            harvest and harvest.photos_lost and _PHOTOS_LOST.format(harvest.photos_lost),
+            self._skips_photos and _PHOTOS_NEED_GEMINI,
             self._is_stand_in and _ONLY_PLANTED,
         ]
         return FactsResult(
