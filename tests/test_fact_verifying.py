@@ -130,6 +130,11 @@ def test_words_are_the_posts_own_and_never_part_of_an_address():
     assert rule("明日来店 https://bad.example/miho", name="example/miho") == "words"
 
 
+@pytest.mark.parametrize("length", [290, 295, 299, 595, 9_000])
+def test_a_quotation_is_found_anywhere_in_a_long_post(length):
+    assert outcome("あ" * length + "。⟦見本ミホさん来店⟧。明日です").quote == "見本ミホさん来店"
+
+
 LIST = "明日の取材\n■アイランド秋葉原\n┗{}\n■モック1020日和田店\n┗{}\n■エスパス秋葉原\n┗{}\n#アイランド秋葉原"
 
 

@@ -23,6 +23,7 @@ from hall_toolkit.japanese.quoting import find_quotation
 Place = tuple[int, int]
 Days = tuple[date, date]
 _DAY_BEGINS_AT = 8  # o'clock; what is reported earlier happened the day before
+_PIECE = 300  # characters
 _MOST_PLACES = 20  # tried for the same words in one post
 
 
@@ -80,10 +81,15 @@ class _Proposal:
 
 
 def _places(words: str, text: str, offset: int = 0) -> list[Place]:
+    """A long post is searched in overlapping pieces, since each search takes time for all the text it is given."""
     places: list[Place] = []
-    while len(places) < _MOST_PLACES and (place := find_quotation(words, text, places[-1][0] + 1 if places else 0)):
-        places.append(place)
-    return [(offset + start, offset + end) for start, end in places]
+    step = max(_PIECE, 2 * len(words))
+    for first in range(0, len(text), step):
+        piece, at = text[first : first + 2 * step], 0
+        while len(places) < _MOST_PLACES and (place := find_quotation(words, piece, at)) and place[0] < step:
+            places.append((offset + first + place[0], offset + first + place[1]))
+            at = place[0] + 1
+    return places
 
 
 def _overlap(first: Place, second: Place) -> bool:
