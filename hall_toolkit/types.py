@@ -26,7 +26,7 @@ from hall_toolkit.core.shapes import (
     Review,
     SearchedHall,
 )
-from hall_toolkit.report.report_state import ReportOutput as ReportState
+from hall_toolkit.report.report_graph import ReportOutput as ReportState
 
 __all__ = [
     "AgentState",

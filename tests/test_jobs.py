@@ -2,6 +2,7 @@
 
 import asyncio
 import uuid
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 
@@ -9,6 +10,8 @@ import pytest
 from mcp import Client
 
 from hall_toolkit.core.dates import now_jst
+from hall_toolkit.core.tool_names import DRAWS, FACTS
+from hall_toolkit.report.post_search import POST_SEARCH
 from hall_toolkit.testing import SimulatedPost
 from hall_toolkit.testing.simulated_posts import HALLS
 from tests.support.processes import HttpServer
@@ -28,8 +31,10 @@ def _roomy(monkeypatch, upstream):
 
 
 def bought(upstream):
-    """A report makes one search for visits and new machines, among its other requests to X."""
-    return sum("来店 OR" in each.url.params.get("query", "") for each in upstream.sent("x")), upstream.count("grok")
+    """How often a report's own posts were searched for, by the first hall's last search, and Grok was asked."""
+    queries = [each.url.params.get("query", "") for each in upstream.sent("x")]
+    searches = Counter(query for query in queries if query.startswith("(周年 OR 差枚 OR 全台) "))
+    return max(searches.values(), default=0), upstream.count("grok")
 
 
 def is_recorded(call):
@@ -61,7 +66,7 @@ def test_a_killed_server_finishes_its_job_and_buys_nothing_twice(waiting_for, ea
     gate = upstream.hold(waiting_for)
     with HttpServer() as doomed:
         job_id = doomed.call(START, idempotency_key="k")["jobId"]
-        wait_for(lambda: upstream.count(waiting_for) and is_recorded("rest"))
+        wait_for(lambda: upstream.count(waiting_for) and is_recorded(FACTS) and is_recorded(DRAWS))
     requests = upstream.count("x")
     gate.set()
     with HttpServer() as restarted:
@@ -153,7 +158,7 @@ def test_a_job_unfinished_after_fifteen_minutes_fails_and_frees_its_key(upstream
     gate = upstream.hold("grok")
     with HttpServer() as server:
         old = server.call(START, idempotency_key="k")["jobId"]
-        wait_for(lambda: is_recorded("rest"))
+        wait_for(lambda: is_recorded(POST_SEARCH))
         age("hall_jobs", "created_at", 15 * 60)
         assert server.finished(old)["error"]["code"] == "job_expired"
         new = server.call(START, idempotency_key="k").data
@@ -186,7 +191,8 @@ def test_links_need_no_token_expire_and_are_neither_logged_nor_stored(upstream, 
             assert headers["content-type"].startswith(kind)
             assert (headers["cache-control"], headers["referrer-policy"]) == ("no-store", "no-referrer")
             assert headers["content-security-policy"].startswith("default-src 'none'")
-        assert get(result["url"][:-49] + "a" * 49).status_code == 404
+        wrong = get(result["url"][:-49] + "a" * 49)
+        assert (wrong.status_code, 'name="viewport"' in wrong.text, "get_job" in wrong.text) == (404, True, False)
         age("hall_links", "expires_at", 3500)
         assert get(result["url"]).status_code == 200
         age("hall_links", "expires_at", 100)

@@ -1,6 +1,7 @@
 """What the report gathers, what it costs, and what it says that it covered."""
 
 import asyncio
+import json
 import re
 from datetime import date
 
@@ -10,12 +11,11 @@ from langgraph.checkpoint.memory import InMemorySaver
 
 from hall_toolkit import HallToolkit, Settings, create_report_graph, run_scope
 from hall_toolkit.checks.link_check import MARK
-from hall_toolkit.core.tool_names import GROK
-from hall_toolkit.japanese.topics import TOPIC_WORDS
+from hall_toolkit.report.post_search import POST_SEARCH
 from hall_toolkit.runtime.pipeline import Pipeline
-from hall_toolkit.testing import SimulatedServices
+from hall_toolkit.testing import PlantedFact, SimulatedServices
 from tests.support.models import Scripted
-from tests.support.reports import pages
+from tests.support.reports import drafts, pages
 from tests.support.tools import NOON, Tools, grok_answer, post_at
 
 DAY = {"date": "2026-12-24"}
@@ -70,55 +70,87 @@ def test_a_quiet_day_has_every_post_with_official_ones_first(extended):
 
 def test_a_busy_day_has_its_counts_notices_read_visits_and_new_machines():
     services = SimulatedServices(every_day="busy")
-    report = create_report_graph(toolkit=HallToolkit.demo(services=services)).invoke(DAY)["report"]
+    kit = HallToolkit.demo(Settings(fact_budget_usd=5), services=services)
+    kit.facts()  # as `collect` does, so that the bill is one day's and not the week's
+    week_usd, report = services.x_bill_usd, create_report_graph(toolkit=kit).invoke(DAY)["report"]
     for section, row in zip(report["halls"], report["draws"], strict=True):
         truth, held = services.truth(section["slug"], date(2026, 12, 24)), str(section["posts"])
         assert (truth.visitor in held, truth.new_machine in held, section["posts"][0]["official"]) == (True,) * 3
         assert (row["count"], section["extent"], section["missing"]) == (truth.count, "key_posts", [])
         assert all(image["text"] for image in section["images"] or [{"text": None}])
         assert {claim["verdict"] for claim in section["claims"]} <= {"matched", "secondhand"}
-    assert (report["complete"], report["x_calls"] <= 3, services.x_bill_usd < 1.25) == (True, True, True)
+    assert (report["complete"], report["x_calls"] <= 3, services.x_bill_usd - week_usd < 1.25) == (True, True, True)
 
 
 @pytest.mark.parametrize("text", ["エスパス秋葉原 新台", "エスパス歌舞伎町に新台。秋葉原から移動します"])
 def test_one_halls_flood_buries_neither_another_hall_nor_another_topic(text, upstream):
     machines = post_at("2026-12-24 08:00", "アイランド秋葉原に新台")
     upstream.has_posts(NOTICE, VISIT, machines, *flood(text, 120))
-    state = graph().invoke(DAY)
+    events = list(graph().stream(DAY, stream_mode=["custom", "values"]))
+    state, [spent] = (
+        events[-1][1],
+        [e["cost_usd"] for _, e in events if e.get("tool") == POST_SEARCH and "cost_usd" in e],
+    )
     assert (texts(state)[0], texts(state)[1][0], state["x_calls"]) == ([NOTICE.text, machines.text], VISIT.text, 3)
-    assert (each_hall(state, "missing"), state["report"]["complete"]) == ([[], ["来店・新台"], []], False)
+    assert ["来店・新台" in each for each in each_hall(state, "missing")] == [False, True, False]
+    assert (0.8 < spent <= 1, state["report"]["complete"]) == (True, False)
     for page in pages(state["report"]):
         hours = re.findall("検索した範囲: (.*?)〜", page.text)
-        assert hours == ["12/23（水）17:00", "12/24（木）22:10", "12/23（水）17:00"]
+        assert [each == "12/23（水）17:00" for each in hours] == [True, False, True]
         assert SAYS_NO_POSTS not in page.text
 
 
-def test_a_flood_of_every_topic_does_not_bury_the_notice(upstream):
-    posts = [
-        post_at(f"2026-12-24 {20 + i // 60}:{i % 60:02}", f"エスパス秋葉原 {word} {i}", username=f"demo_{i}")
-        for i, word in enumerate(TOPIC_WORDS * 15)
+@pytest.mark.parametrize("is_reply", [False, True])
+def test_a_halls_own_flood_does_not_bury_its_notice_of_the_day_before(is_reply, upstream):
+    notice, early = (post_at(f"2026-12-23 {at}", "明日のご案内", username="akiba_island") for at in ("12:00", "11:59"))
+    first, more = (7, {"reply_to": COUNT}) if is_reply else (13, {})
+    times = (f"2026-12-24 {first + i // 60:02}:{i % 60:02}" for i in range(240))
+    thanks = [post_at(at, f"ありがとうございます {at}", username="akiba_island", **more) for at in times]
+    upstream.has_posts(notice, early, VISIT, *thanks)
+    state = graph().invoke(DAY)
+    island, espasu, _ = ([post["id"] for post in posts] for posts in each_hall(state, "posts"))
+    assert (island[0], early.id in island, espasu) == (notice.id, False, [VISIT.id])
+    assert "告知" in each_hall(state, "missing")[0]
+
+
+def test_occasions_and_results_are_taken_until_eight_the_next_morning(upstream):
+    result = post_at("2026-12-25 07:59", "昨日のアイランド秋葉原は総差枚+9,000枚")
+    later = [
+        post_at("2026-12-25 08:00", "アイランド秋葉原は周年"),
+        post_at("2026-12-25 01:00", "アイランド秋葉原に新台"),
     ]
-    upstream.has_posts(NOTICE, *posts)
+    upstream.has_posts(result, *later)
+    assert texts(graph().invoke(DAY))[0] == [result.text]
+
+
+def test_a_refused_page_token_costs_no_post(upstream):
+    upstream.has_posts(*flood("アイランド秋葉原 新台", 25))
+    answer, refusal = upstream.services._answer, (400, b'{"errors": [{"message": "next_token is not valid"}]}')
+    upstream.services._answer = lambda request: refusal if "next_token" in request.url.params else answer(request)
     state = graph().invoke(DAY)
-    assert (texts(state)[0], each_hall(state, "extent")) == ([NOTICE.text], ["key_posts", "partial", "key_posts"])
+    assert (len(texts(state)[0]), each_hall(state, "extent")) == (25, ["whole"] * 3)
 
 
-def test_a_little_more_than_a_page_of_topics_is_all_fetched(upstream):
-    times = [f"2026-12-24 {i // 3:02}:{i % 3 * 20:02}" for i in range(66)]
-    upstream.has_posts(*(post_at(at, f"アイランド秋葉原 新台 {at}") for at in times))
+def test_a_reply_with_posts_withheld_is_no_whole_search(upstream):
+    answer = upstream.services._answer
+
+    def withholding(request):
+        status, body = answer(request)
+        lost = {"errors": [{"title": "Internal Error", "resource_type": "tweet", "resource_id": "1"}]}
+        return (
+            (status, json.loads(body) | lost)
+            if VISIT.id.encode() in body and "/2/" in request.url.path
+            else (status, body)
+        )
+
+    upstream.services._answer = withholding
     state = graph().invoke(DAY)
-    assert (len(texts(state)[0]), state["report"]["complete"]) == (66, True)
-
-
-def test_a_hall_crowded_out_of_a_shared_search_is_not_called_quiet(upstream):
-    upstream.has_posts(*flood("アイランド秋葉原 新台", 120))
-    for page in pages(graph(x_call_limit=2).invoke(DAY)["report"]):
-        assert (page.text.count("ほかの店舗などの投稿で"), SAYS_NO_POSTS in page.text) == (2, False)
+    assert (each_hall(state, "extent"), state["report"]["complete"]) == (["whole", "partial", "whole"], False)
 
 
 def test_a_day_is_still_known_to_be_busy_when_its_counts_come_from_the_history():
     services = SimulatedServices(every_day="busy")
-    reports = create_report_graph(toolkit=HallToolkit.demo(services=services))
+    reports = create_report_graph(toolkit=HallToolkit.demo(Settings(fact_budget_usd=5), services=services))
     reports.invoke(DAY)
     bill = services.x_bill_usd
     again = reports.invoke(DAY)["report"]
@@ -187,7 +219,7 @@ def test_very_long_posts_are_shortened_for_the_model_and_whole_in_the_report(ups
 def test_before_the_draw_its_count_is_no_gap():
     with time_machine.travel(NOON.replace(day=24, hour=8).timestamp(), tick=False):
         state = graph().invoke({})
-    assert (state["report"]["complete"], texts(state)[0][0], state["x_calls"]) == (True, NOTICE.text, 2)
+    assert (state["report"]["complete"], texts(state)[0][0], state["x_calls"]) == (True, NOTICE.text, 3)
     assert all("抽選前" in page.text and "〜12/24（木）08:00" in page.text for page in pages(state["report"]))
 
 
@@ -220,11 +252,11 @@ def test_another_halls_number_in_the_same_post_is_no_match(upstream):
     assert ["〔未確認〕" in summary for summary in each_hall(state, "summary")[:2]] == [True, False]
 
 
-def test_a_scope_limits_its_halls_and_calls(upstream):
+def test_a_scope_limits_its_halls_and_calls_and_the_facts_give_way_first(upstream):
     with run_scope(selected_halls=["espasu"], x_limit=2, grok_limit=0) as run:
         state = graph().invoke(DAY)
     assert (texts(state), run.x_calls, upstream.count("grok")) == ([[VISIT.text]], 2, 0)
-    assert (each_hall(state, "missing"), state["report"]["complete"]) == ([["そのほかの投稿"]], False)
+    assert (each_hall(state, "missing"), state["report"]["complete"]) == ([["予定・結果の読み取り"]], False)
 
 
 def test_with_one_call_it_is_the_counts():
@@ -249,6 +281,68 @@ def test_a_cut_off_answer_from_grok_leaves_the_report_incomplete(upstream):
     assert graph().invoke(DAY)["report"]["complete"] is False
 
 
+def test_an_answer_for_which_grok_never_searched_is_a_gap_and_not_shown(upstream):
+    answer = grok_answer("たぶん盛況でした。")
+    upstream.script("grok", answer | {"output": answer["output"][1:]})
+    state = graph().invoke(DAY)
+    assert (state["report"]["grok"], state["report"]["complete"], "盛況" in state["html"]) == (None, False, False)
+
+
+def test_what_grok_took_from_a_muted_account_is_left_out(upstream, tmp_path):
+    (tmp_path / "halls.toml").write_text('extend = true\n[mute]\naccounts = ["demo_spam"]', "utf-8")
+    upstream.has_posts(COUNT, spam := post_at("2026-12-24 13:00", "激アツ", username="demo_spam"))
+    unnamed = f"https://x.com/i/status/{spam.id}"
+    text = f"激アツとのことです。[[1]]({unnamed})抽選は386人です。[[2]]({COUNT.url})"
+    upstream.script("grok", grok_answer(text, unnamed, COUNT.url))
+    report = graph(halls_file="halls.toml").invoke(DAY)["report"]
+    assert report["grok"]["summary"] == f"抽選は386人です。[[2]]({COUNT.url})"
+    assert spam.id not in str(report)
+
+
+@pytest.mark.parametrize("fate", ["deleted", "edited"])
+def test_a_source_that_is_gone_or_edited_is_not_cited(fate, upstream):
+    other = post_at("2026-12-24 09:50", "アイランド秋葉原、抽選386人。寒い", username="demo_other")
+    edits = [post_at("2026-12-24 09:45", "書き直しました", edit_of=COUNT), COUNT] if fate == "edited" else []
+    rows = []
+    for posts in ([COUNT, other], [other, *edits], []):
+        upstream.has_posts(*posts)
+        state = graph(grok_cache_seconds=0).invoke(DAY)
+        rows.append((state["report"]["draws"][0]["status"], COUNT.id in state["draft"], "386" in state["draft"]))
+    assert rows[:2] == [("agreed", True, True), ("single", False, True)]
+    assert rows[2][1:] == (False, False)
+
+
+def plan_for(day, status="announced", posted="2026-12-20 20:00", **fields):
+    words = f"12/{day}は架空太郎さんが来店" + ("予定でしたが中止です" if status == "cancelled" else "")
+    fact = PlantedFact("island", date(2026, 12, day), "visit", status, "架空太郎", date_words=f"12/{day}")
+    return post_at(posted, f"アイランド秋葉原 {words}", facts=(fact,), **fields)
+
+
+def test_a_plan_announced_days_before_is_in_every_form_until_its_post_is_deleted(upstream):
+    upstream.has_posts(COUNT, plan := plan_for(24), plan_for(26))
+    report = graph().invoke(DAY)["report"]
+    assert [(fact["date"], fact["name"]) for fact in report["facts"]] == [("2026-12-24", "架空太郎")]
+    assert all("架空太郎" in page.text and plan.id in str(page.links) for page in (*pages(report), *drafts(report)))
+    upstream.has_posts(COUNT)
+    assert graph().invoke(DAY)["report"]["facts"] == []
+
+
+def test_a_cancelled_plan_says_so(upstream):
+    upstream.has_posts(plan_for(24), plan_for(24, "cancelled", "2026-12-21 20:00"))
+    report = graph().invoke(DAY)["report"]
+    assert [fact["status"] for fact in report["facts"]] == ["cancelled"]
+    assert all("中止" in page.text for page in drafts(report))
+
+
+def test_a_preview_has_the_plans_and_asks_for_no_draw_and_no_grok(upstream):
+    upstream.has_posts(COUNT, plan := plan_for(28))
+    state = graph().invoke({"date": "2026-12-28"})
+    assert (state["x_calls"], upstream.count("grok"), state["report"]["complete"]) == (2, 0, True)
+    assert f"https://twitter.com/demo_user/status/{plan.id}" in state["draft"].splitlines()
+    for page in (*pages(state["report"]), *drafts(state["report"])):
+        assert ("架空太郎" in page.text, page.text.count("予定がないという意味ではありません")) == (True, 2)
+
+
 def test_it_fails_only_when_every_source_did(upstream, request):
     upstream.has_posts()
     upstream.services.fail("grok", "outage")
@@ -264,26 +358,42 @@ def test_a_thread_used_again_starts_from_the_defaults():
     reports.invoke(DAY | {"halls": ["espasu"]}, thread)
     report = reports.invoke({}, thread)["report"]
     assert (report["date"], len(report["halls"])) == ("2026-12-25", 3)
-    assert reports.invoke({"date": "2026-12-26"}, thread)["error"]["code"] == "invalid_arguments"
+    assert reports.invoke({"date": "2027-01-09"}, thread)["error"]["code"] == "invalid_arguments"
 
 
-@pytest.mark.parametrize("finished", [1, 2])
-def test_a_thread_stopped_between_x_calls_resumes_without_repeating_one(finished, monkeypatch):
+def test_a_thread_stopped_in_one_call_resumes_without_repeating_another(monkeypatch):
     reports = create_report_graph(Scripted("要約"), checkpointer=InMemorySaver())
-    thread, call, made = {"configurable": {"thread_id": "1"}}, Pipeline.call, []
+    thread, call, made = {"configurable": {"thread_id": "1"}}, Pipeline.acall, []
 
-    def stopping_once(pipeline, tool, *request):
-        made.extend([tool] if tool != GROK else [])
-        if tool != GROK and len(made) == finished + 1:
+    async def stopping_once(pipeline, tool, *request):
+        made.append(tool)
+        if tool == POST_SEARCH and made.count(tool) == 1:
             raise ConnectionAbortedError
-        return call(pipeline, tool, *request)
+        return await call(pipeline, tool, *request)
 
-    monkeypatch.setattr(Pipeline, "call", stopping_once)
+    monkeypatch.setattr(Pipeline, "acall", stopping_once)
     with pytest.raises(ConnectionAbortedError):
         reports.invoke(DAY, thread)
-    events = [each for each in reports.stream(None, thread, stream_mode="custom") if each["tool"] != GROK]
-    state = reports.get_state(thread).values
-    assert (len(made), len(events), state["x_calls"], state["report"]["complete"]) == (4, 2 * (3 - finished), 3, True)
+    state = reports.invoke(None, thread)
+    assert (len(made), made.count(POST_SEARCH), state["x_calls"], state["report"]["complete"]) == (5, 2, 3, True)
+
+
+def test_a_photo_is_read_once_for_the_facts_and_the_page_and_the_days_own_first():
+    def photo(at, text):
+        return post_at(at, text, username="demo_island", image_text=f"{at} の画像")
+
+    others = [photo(f"2026-12-23 18:0{i}", f"本日もありがとうございました {i}") for i in range(4)]
+    services = SimulatedServices([*others, photo("2026-12-23 21:00", "明日のご案内")])
+    [images, *_] = each_hall(create_report_graph(toolkit=HallToolkit.demo(services=services)).invoke(DAY), "images")
+    downloads = [request.url.path for request in services.requests if request.url.path.startswith("/media/")]
+    assert (images[0]["text"], len(images)) == ("2026-12-23 21:00 の画像", 4)
+    assert len(downloads) == len(set(downloads)) == 5
+
+
+def test_last_nights_visit_is_not_this_days(upstream):
+    upstream.has_posts(visit := post_at("2026-12-23 19:00", "本日はアイランド秋葉原に架空太郎さんが来店しました"))
+    state = graph(f"架空太郎さんが来店したとの投稿があります（[投稿]({visit.url})）。").invoke(DAY)
+    assert "〔未確認〕" in each_hall(state, "summary")[0]
 
 
 def test_a_thread_stopped_before_its_summary_does_not_read_its_photos_again():

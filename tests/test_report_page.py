@@ -6,11 +6,17 @@ from pathlib import Path
 
 import pytest
 import time_machine
+from typer.testing import CliRunner
 
 from hall_toolkit import HallToolkit, create_report_graph
+from hall_toolkit.cli import app
+from hall_toolkit.cli.report import report as report_command
+from hall_toolkit.core.errors import SettingsError
+from hall_toolkit.display.report_draft import draft_markdown
 from hall_toolkit.testing import SimulatedPost, SimulatedServices
 from tests.support.processes import cli
 from tests.support.programs import browse
+from tests.support.reports import document
 from tests.support.tools import NOON
 
 PHONE = """<iframe id="page" src="report.html" width="390" height="720" style="border:0"></iframe><pre id="out"></pre>
@@ -40,7 +46,7 @@ def on_a_phone(chromium, html):
 def busy_day(*failing):
     services = SimulatedServices(every_day="busy")
     for service in failing:
-        services.fail(service, "outage", times=100)
+        services.fail(service, "outage", times=1000)
     with time_machine.travel(NOON):
         return create_report_graph(toolkit=HallToolkit.demo(services=services)).invoke({"date": "2026-12-24"})
 
@@ -95,3 +101,48 @@ def test_strict_leaves_the_file_alone_and_prints_what_was_paid_for(upstream):
     Path("a.json").write_text("前回")
     done = cli("report", "--strict", "--out", "a.json")
     assert (done.returncode, Path("a.json").read_text(), json.loads(done.stdout)["complete"]) == (3, "前回", False)
+
+
+def test_no_article_is_lost_to_a_new_draft_or_to_an_outage(upstream):
+    Path("a.1.md").write_text("前々回")
+    Path("a.md").write_text("前回")
+    Path("day.json").write_text(json.dumps(document()))
+    done = cli("report", "--load", "day.json", "--draft", "--out", "a.md")
+    assert (done.returncode, "a.2.md" in done.stderr, upstream.requests) == (0, True, [])
+    kept = {path.name: path.read_text("utf-8") for path in Path().glob("a*")}
+    assert kept == {"a.md": draft_markdown(document()), "a.1.md": "前々回", "a.2.md": "前回"}
+    upstream.services.fail("x", "outage", times=100)
+    done = cli("report", "--draft", "--out", "a.md")
+    assert (done.returncode, done.stdout.startswith("# ホール日報")) == (1, True)
+    assert {path.name: path.read_text("utf-8") for path in Path().glob("a*")} == kept
+
+
+def run_command(*flags):
+    return CliRunner().invoke(app, ["report", *flags])
+
+
+def test_strict_refuses_an_unsupported_claim():
+    claim = {"text": "9人", "kind": "number", "verdict": "unsupported", "source": None, "reason": "ありません。"}
+    for claims, status in (([claim], 3), ([], 0)):
+        Path("day.json").write_text(json.dumps(document(claims=claims) | {"complete": True}), "utf-16")
+        assert run_command("--load", "day.json", "--strict", "--out", "a.md").exit_code == status
+        assert Path("a.md").exists() == (status == 0)
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["", "# 日報", "[]", '{"halls": [1]}', "[" * 100_000, {"date": "昨日"}, {"gaps": 1}, {"draws": []}, None],
+    ids=range(9),
+)
+def test_load_names_a_file_that_is_no_report(content):
+    if content is not None:
+        Path("bad.json").write_text(content if isinstance(content, str) else json.dumps(document() | content))
+    with pytest.raises(SettingsError, match=r"--load: bad\.json"):
+        report_command(load=Path("bad.json"), out=Path("a.md"))
+    assert not Path("a.md").exists()
+
+
+def test_an_error_names_the_flag():
+    for flags in (("--date", "2999-01-01"), ("--hall", "uno"), ("--question", "あ" * 501)):
+        done = run_command(*flags)
+        assert (done.exit_code, done.stderr.startswith(f"{flags[0]}: ")) == (1, True)

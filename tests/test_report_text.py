@@ -11,7 +11,8 @@ from hall_toolkit import show
 from hall_toolkit.display.report_draft import draft_html, draft_markdown
 from hall_toolkit.display.report_markdown import to_markdown
 from hall_toolkit.display.report_page import to_html
-from tests.support.reports import PHOTO, POST, STRANGERS_LINK, document, drafts, pages
+from hall_toolkit.display.report_wording import is_fixed_line
+from tests.support.reports import PHOTO, POST, STRANGERS_LINK, document, drafts, fact, pages
 from tests.support.viewer import Page, rendered
 
 EMBED, X_SCRIPT = "https://twitter.com/demo_user/status/101", "https://platform.twitter.com/widgets.js"
@@ -32,10 +33,12 @@ PIECES = [
         "\n[r]: ",
         "[r]",
     ),
+    *("[gallery]", "(*^^*)", "$", "=", ":", "/"),
     *("![a](", "[a](", "](", "<img src=", "<a href=", "<script>", "<br>", "**", "~~", "「語」", "\u202e", "&#x202e;"),
     *"[]()<>!`*_\\|~&#@ ",
 ]
 TEXT = st.lists(st.sampled_from(PIECES), max_size=12).map("".join)
+UNDONE_BY_EVERY_WORDPRESS = set("`*_{}[]()>#+-.!|")
 FENCED = "```\n![a][r]\n\n[r]: https&#58;&#47;&#47;bad&#46;example&#47;p&#46;png\n```"
 
 
@@ -53,11 +56,14 @@ def test_no_text_makes_a_link_in_any_form_of_the_report_even_if_it_was_never_che
     claim = {"text": text, "kind": "quote", "verdict": "unsupported", "source": POST, "reason": text}
     reading = {"post_url": POST, "url": PHOTO, "text": text, "note": text}
     report = document(text, text, text, text, claims=[claim], images=[reading]) | {"gaps": [text]}
+    report["facts"] = [fact(text)]
     for page in pages(report):
         assert_inert(page)
         assert ("script" in page.tags, page.tags.count("h1")) == (False, 1)
     for page in drafts(report):
         assert_inert(page, images=(PHOTO, X_SCRIPT))
+    assert set(re.findall(r"\\(.)", draft_markdown(report))) <= UNDONE_BY_EVERY_WORDPRESS
+    assert "[gallery" not in drafts(report)[1].text + draft_html(report)
 
 
 @settings(max_examples=200)
@@ -78,7 +84,8 @@ def views(summary):
     viewer, report = MarkdownIt("gfm-like"), document(summary)
     cards = show({"summary": summary, "citations": [POST]}).html
     markdown = (viewer.render(form(report)) for form in (to_markdown, draft_markdown))
-    return [re.sub(r">\s+<", "><", html) for html in (to_html(report), draft_html(report), cards, *markdown)]
+    forms = (to_html(report), draft_html(report).replace("&#91;", "["), cards, *markdown)
+    return [re.sub(r">\s+<", "><", html).replace("\u2060", "") for html in forms]
 
 
 @pytest.mark.parametrize(
@@ -104,7 +111,7 @@ def test_a_models_ordinary_markdown_renders_alike_everywhere(summary, html):
 
 
 def test_no_tilde_is_left_for_a_viewer_to_strike_through():
-    assert "9:00\\~10:00と10:30\\~11:00" in to_markdown(document("9:00~10:00と10:30~11:00"))
+    assert "9:00&#126;10:00と10:30&#126;11:00" in to_markdown(document("9:00~10:00と10:30~11:00"))
 
 
 def test_neither_a_name_nor_a_summary_can_make_the_official_mark():
@@ -133,3 +140,67 @@ def test_the_demos_markdown_has_no_image_to_break():
     report = document()
     report["halls"][0]["posts"][0]["media"][0]["url"] = "https://media.demo.invalid/media/1.png"
     assert rendered(to_markdown(report)).images == []
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "@_demo_slot_ さん",
+        "「楽しみ(*^^*)」",
+        "(*^^*)と(*'▽'*)",
+        "「\\(^o^)/」",
+        "「(´ω`)と(´ω`)」",
+        "「A&B $5 Re:ZERO =1」",
+    ],
+)
+def test_faces_names_and_signs_stay_as_written(words):
+    report = document(f"{words}と投稿しています。")
+    assert [words in page.text for page in (*pages(report), *drafts(report))] == [True] * 4
+
+
+@pytest.mark.parametrize(("author", "named"), [("_a_", "i"), ("a__b", "i"), ("a_b", "a_b")])
+def test_an_embed_has_no_name_that_markdown_would_change(author, named):
+    report = document(f"[出典]({POST})")
+    report["halls"][0]["posts"][0]["username"] = author
+    assert f"https://twitter.com/{named}/status/101" in draft_markdown(report).splitlines()
+
+
+def test_five_posts_a_hall_are_embedded_and_no_earlier_version():
+    urls = [f"https://x.com/demo_user/status/{number}" for number in range(1, 9)]
+    report = document("".join(f"[出典]({url})" for url in urls))
+    posts = report["halls"][0]["posts"]
+    posts[:] = [posts[0] | {"id": url[-1], "url": url} for url in urls]
+    posts[0]["superseded_by"] = urls[1]
+    assert re.findall(r"(?m)^https://twitter.com/.*/(\d)$", draft_markdown(report)) == list("23456")
+
+
+def test_the_draft_names_its_gaps_first_and_every_line_of_ours_is_known_as_fixed():
+    claim = {"text": "9人", "kind": "number", "verdict": "unsupported", "source": None, "reason": "ありません。"}
+    report = document(f"要約です（[出典]({POST})）。", name="架空【公式】", claims=[claim], has_account=False)
+    report |= {"gaps": ["Grok: HALL_GROK_CALL_LIMIT を2回に増やしてください。"], "is_demo": True}
+    report["draws"][0] |= {"status": "single", "count": 386, "qualifier": "exact", "note": None}
+    for page in drafts(report):
+        above, _, below = page.text.partition("386人")
+        assert all(each in above for each in ("HALL_GROK_CALL_LIMIT", "記述が1件", "12/25（金）12:00"))
+        assert all(each in below for each in ("暫定", "@demo_user は公式を名乗って", "店の告知は集めていません"))
+    others = [line[:2] for line in draft_markdown(report).splitlines() if line and not is_fixed_line(line)]
+    assert others == ["| ", "| ", "| ", "##", "要約", "ht"]
+    assert [line[:5] for line in draft_html(report).splitlines() if line[:3] == "<p>" and not is_fixed_line(line)] == [
+        "<p>要約"
+    ]
+
+
+def test_a_hall_opens_with_its_facts_and_ends_with_what_was_searched():
+    searched = {"reach": "all", "names": [], "words": [], "accounts": [], "has_more": False}
+    searched |= dict.fromkeys(("searched_from", "searched_to"), "2026-12-25T12:00:00+09:00")
+    report = document(coverage=[searched]) | {"facts": [fact("架空太郎")]}
+    report["halls"][0]["posts"][0]["quote_of"] = quoted = "https://x.com/i/status/7"
+    for page in pages(report):
+        places = [page.text.index(each) for each in ("架空太郎", "要約です。", "本文", "検索した範囲")]
+        assert (places == sorted(places), quoted in page.links) == (True, True)
+
+
+def test_a_stack_of_combining_marks_is_cut_and_emoji_are_not():
+    emoji = "👩‍👩‍👧‍👧7️⃣‼️‼️‼️‼️🏴󠁧󠁢󠁳󠁣󠁴󠁿"
+    for page in pages(document(text="あ" + "\u0489\u0336" * 200 + emoji)):
+        assert (page.text.count("\u0489"), emoji in page.text) == (3, True)

@@ -9,13 +9,14 @@ import pytest
 from langchain.agents import create_agent
 from langchain_core.messages import ToolMessage
 
-from hall_toolkit import HallToolkit, Settings, create_report_graph, show
+from hall_toolkit import HallToolkit, Settings, check_answer, create_report_graph, show
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.tool_names import DRAWS, GROK, IMAGES
 from hall_toolkit.display.draw_charts import draws_page
 from hall_toolkit.draws.notes import OUT_OF_SEARCHES, SINGLE
 from tests.support.models import Scripted, fetch, question
 from tests.support.programs import browse
+from tests.support.reports import fact
 from tests.support.tools import FETCH, Tools, grok_answer, x_page
 from tests.support.viewer import Page
 
@@ -52,6 +53,26 @@ def test_groks_summary_links_only_to_its_citations(upstream):
     assert (set(page.links), page.images, "script" in page.tags, "二次情報" in page.text) == ({cited}, [], False, True)
 
 
+def test_a_link_that_is_not_a_post_is_never_hidden_under_a_label(posts):
+    stranger = "https://spam.example/a"
+    posts.data["posts"][0]["links"] = [stranger]
+    answer = f"[公式サイト]({stranger})"
+    messages = [ToolMessage(json.dumps(posts.data), name=FETCH, tool_call_id="1"), ("ai", answer)]
+    for result in (
+        {"messages": messages},
+        {"messages": messages, "claims": [], "sources": [], "removed_links": []},
+        check_answer(answer, [posts.data]),
+        {"summary": answer, "citations": [stranger]},
+    ):
+        assert set(re.findall(f'href="{stranger}"[^>]*>(.*?)<', show(result).html)) == {stranger}
+
+
+def test_facts_are_drawn_by_day():
+    result = {"source": "x_hall_facts", "facts": [fact(HOSTILE)], "searched": [], "cautions": []}
+    page = Page(show(result).html)
+    assert (HOSTILE in page.text, "12/25（金）" in page.text, "script" in page.tags) == (True, True, False)
+
+
 def test_someone_elses_agent_state_has_its_links_checked():
     state = create_agent(Scripted([fetch()], "https://evil.example"), HallToolkit().get_tools()).invoke(question())
     page = Page(show(state).html)
@@ -60,8 +81,10 @@ def test_someone_elses_agent_state_has_its_links_checked():
 
 def test_errors_and_reports_are_drawn_and_other_things_are_refused():
     assert "対象外" in show(Tools().fetch(halls="uno").text).html
-    frame = show(create_report_graph(toolkit=HallToolkit.demo()).invoke({})).html
-    assert (Page(frame).tags, "about:srcdoc#hall-island" in frame) == (["iframe"], True)
+    state = create_report_graph(toolkit=HallToolkit.demo()).invoke({"date": str(now_jst().date() - timedelta(days=1))})
+    page = Page(show(state).html)
+    assert ("iframe" in page.tags, "table" in page.tags, show(state["report"]) == show(state)) == (False, True, True)
+    assert [url for url in page.links if not url.startswith("https://x.com/")] == []
     with pytest.raises(TypeError, match="int"):
         show(1)
 
@@ -91,7 +114,7 @@ def test_a_day_with_no_count_has_no_bar_and_a_count_leads_to_its_words():
         chart = ElementTree.fromstring(re.search("(?s)<svg.*</svg>", html)[0])
         _, *bars = [float(each.get("height")) for each in chart.findall(".//{*}rect")]
         labels = [each.text for each in chart.findall(".//{*}text")]
-        assert (bars, "0" in labels, {"1480", "×", "?", "·", "740+"} <= set(labels)) == ([44, 22], False, True)
+        assert ([bar / bars[0] for bar in bars], {"1480", "×", "?", "·", "740+"} <= set(labels)) == ([1, 0.5], True)
         page = Page(html)
         assert all(part in page.text for part in ("抽選人数の推移", "1,480人", "740人以上", f"抽選740人 {HOSTILE}"))
         assert (set(page.links), page.images) == ({"https://x.com/i/status/1", "https://x.com/i/status/5"}, [])

@@ -32,18 +32,42 @@ def destination(out: Path | None, suffixes: Collection[str]) -> Path | None:
     return path
 
 
-def deliver(text: str, out: Path | None = None, *, encoding: str = "utf-8") -> None:
-    """Writes `text` to the file, or else to stdout. If that fails it goes elsewhere, and the exit is 2."""
+def deliver(text: str, out: Path | None = None, *, encoding: str = "utf-8", keeps_old: bool = False) -> None:
+    """Writes `text` to the file, or else to stdout. If that fails it goes elsewhere, and the exit is 2.
+
+    With `keeps_old`, a file that is there already is first copied aside, as someone may have edited it.
+    """
     if out is None:
         if not _print(text):
             raise SettingsError(f"標準出力に書き込めないため、{_rescue(text)}")
         return
     try:
+        if keeps_old and out.is_file():
+            warn(f"元の {out} は {_copy_aside(out)} に残しました。")
         _replace(out.resolve(), text.encode(encoding, "replace"))
     except OSError as error:
         elsewhere = "標準出力に出しました。" if _print(text) else _rescue(text)
         raise SettingsError(f"--out: {out} に書き込めないため（{error.strerror}）、{elsewhere}") from None
     warn(f"{out} に保存しました。")
+
+
+def _copy_aside(path: Path) -> Path:
+    """To `NAME.1` with its suffix, or the next number that is free."""
+    content, number = path.read_bytes(), 1
+    while True:
+        kept = path.with_name(f"{path.stem}.{number}{path.suffix}")
+        try:
+            kept.touch(exist_ok=False)  # takes the name, even from another process
+        except FileExistsError:
+            number += 1
+            continue
+        try:
+            shutil.copymode(path, kept)
+            _replace(kept, content)
+        except OSError:
+            kept.unlink()
+            raise
+        return kept
 
 
 def _replace(target: Path, content: bytes) -> None:

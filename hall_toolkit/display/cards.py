@@ -5,12 +5,13 @@ from dataclasses import asdict, dataclass
 from typing import Any, cast
 
 from langchain_core.messages import BaseMessage, ToolMessage, convert_to_messages
-from markupsafe import Markup
 
 from hall_toolkit.checks.checker import CheckedAnswer
 from hall_toolkit.checks.evidence import Shown
 from hall_toolkit.checks.link_check import check_links
 from hall_toolkit.checks.supplied_links import SuppliedLinks
+from hall_toolkit.core.dates import now_jst
+from hall_toolkit.core.report_document import read_report, read_rows
 from hall_toolkit.core.results import Json, list_at, read_result, text_at
 from hall_toolkit.core.shapes import DrawResult
 from hall_toolkit.core.tool_names import ALL_TOOLS
@@ -18,11 +19,7 @@ from hall_toolkit.display.claim_labels import words_by_post
 from hall_toolkit.display.draw_charts import draws_card
 from hall_toolkit.display.html import templates
 from hall_toolkit.display.prose import checked_summary, links_of, read_prose, sources_of
-
-_FRAME = Markup(
-    '<iframe sandbox="allow-popups allow-popups-to-escape-sandbox" title="レポート" width="100%" height="720"'
-    ' style="border:0" srcdoc="{}"></iframe>'
-)
+from hall_toolkit.display.report_page import to_card
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,14 +34,13 @@ class Cards:
 
 
 def show(result: object) -> Cards:
-    """Draws a tool's result (text, dict or `ToolMessage`), a graph's state, or what `check_answer` gave.
+    """Draws a tool's result (text, dict or `ToolMessage`), a graph's state, a report, or what `check_answer` gave.
 
     End a cell with it, or pass it to `display`.
     """
     state = result if isinstance(result, Mapping) else {}
-    if state.get("html"):
-        # In a srcdoc frame, a bare fragment would load the notebook's own address over the report.
-        return Cards(str(_FRAME.format(str(state["html"]).replace(' href="#', ' href="about:srcdoc#'))))
+    if state.get("report") or "starts_at" in state:
+        return Cards(to_card(read_report(state.get("report") or dict(state))))
     if "messages" in state:
         values = _conversation(state)
     elif isinstance(result, CheckedAnswer):
@@ -74,7 +70,7 @@ def _conversation(state: Mapping[str, Any]) -> Json:
             items.append(_checked_answer(message.text, links))
         elif message.type == "ai" and message.text:  # someone else's agent has not checked its links
             items.append({"kind": "ai", "prose": read_prose(check_links(message.text, links).text, links)})
-    rows = [row for result in shown.results for row in list_at(result, "days")]
+    rows = [row for result in shown.results for key in ("days", "facts") for row in list_at(result, key)]
     posts = [
         *(source for row in rows for source in list_at(row, "sources")),
         *(post for result in shown.results for post in list_at(result, "posts")),
@@ -92,7 +88,10 @@ def _card(content: Any) -> Json:
     if result.get("error"):
         return {"error": text_at(result, "error", "message") or result["error"]}
     if result.get("source") == "x_draw_counts":
-        return result | {"draws": draws_card(cast(DrawResult, result))}
+        rows = read_rows(result["days"], now_jst().date().isoformat())  # an old thread may hold it
+        return result | {"draws": draws_card(cast(DrawResult, result | {"days": rows}))}
+    if result.get("source") == "x_hall_facts":
+        return result
     if "summary" in result:
         prose = read_prose(checked_summary(result), links_of(result))
         return result | {"prose": prose, "sources": sources_of(result)}

@@ -10,9 +10,8 @@ from markupsafe import Markup
 
 from hall_toolkit.core.addresses import web_url
 from hall_toolkit.core.dates import jst_label
-from hall_toolkit.core.plain_text import visible
-from hall_toolkit.display import claim_labels, draw_labels, post_labels
-from hall_toolkit.display.cautions import for_a_reader
+from hall_toolkit.core.wording import for_a_writer
+from hall_toolkit.display import claim_labels, draw_labels, fact_labels, post_labels
 from hall_toolkit.display.prose import parser
 
 
@@ -28,7 +27,7 @@ def _image_source(url: object, description: object) -> str | None:
 
 
 def _without_controls(value: object) -> object:
-    return type(value)(visible(str(value))) if isinstance(value, str) else value
+    return type(value)(post_labels.legible(str(value))) if isinstance(value, str) else value
 
 
 templates = Environment(
@@ -39,9 +38,11 @@ templates = Environment(
     lstrip_blocks=True,
 )
 templates.filters.update(
-    jst=jst_label, prose=_prose, web_url=web_url, image_source=_image_source, for_a_reader=for_a_reader
+    jst=jst_label, prose=_prose, web_url=web_url, image_source=_image_source, for_a_writer=for_a_writer
 )
-templates.globals.update(claim_labels=claim_labels, draw_labels=draw_labels, post_labels=post_labels)
+templates.globals.update(
+    claim_labels=claim_labels, draw_labels=draw_labels, fact_labels=fact_labels, post_labels=post_labels
+)
 
 
 _STYLE = "\n".join(templates.get_template(name).render() for name in ("cards.css", "page.css"))

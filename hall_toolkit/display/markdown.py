@@ -1,4 +1,7 @@
-"""Writes Markdown that means the same in any viewer: other people's text as text, and a model's prose from tokens."""
+"""Writes Markdown that means the same in any viewer: other people's text as text, and a model's prose from tokens.
+
+A backslash is used only where every one of WordPress's parsers undoes it. Anything else is a numeric entity.
+"""
 
 import re
 import textwrap
@@ -6,22 +9,23 @@ from itertools import groupby
 
 from markdown_it.token import Token
 
-from hall_toolkit.core.plain_text import one_line, visible
+from hall_toolkit.core.addresses import web_url
+from hall_toolkit.core.plain_text import one_line
+from hall_toolkit.display.post_labels import legible
 
 _SYNTAX = re.compile(
     # Some viewers link an address even when it is escaped, but none looks inside a code span.
-    r"(?P<address>(?i:https?://|www\.)[!-;=?-\[\]-_a-{}~]+)"
-    r"|(?P<entity>[<>`]|^[ \t])"  # an indent would start a code block
-    r"|[\\*_\[\]!#|~$&{}]"
-    r"|:(?=//|[A-Za-z])|/(?=/)|\.(?=[^\s0-9])|(?<=[!-~])@"  # what would make a link of a bare address
-    r"|^[-+=:]|(?<=[0-9])[.)](?=\s|$)",
+    r"(?P<address>(?i:https?://|www\.)[!-;=?-Z\]-_a-{}~]+)"
+    r"|(?P<entity>[<>`\\~$&]|^[ \t=:]"  # an indent would start a code block
+    r"|:(?=//|[A-Za-z])|/(?=/)|(?<=[!-~])@)"  # these and the stop below would make a link of a bare address
+    r"|[*_\[\]!#|{}]|\.(?=[^\s0-9])|^[-+]|(?<=[0-9])[.)](?=\s|$)",
     re.MULTILINE,
 )
 
 
 def as_text(text: str) -> str:
     """Markdown that shows exactly this text."""
-    return _SYNTAX.sub(_escape, visible(text))
+    return _SYNTAX.sub(_escape, legible(text))
 
 
 def as_text_in_a_line(text: str) -> str:
@@ -46,11 +50,16 @@ def as_quote(text: str) -> str:
 
 
 def as_link(label: str, url: str) -> str:
-    return f"[{as_line(label)}]({as_target(url)})"
+    return f"[{as_line(label)}]({as_target(url)})" if web_url(url) else as_line(label)
 
 
 def as_target(url: str) -> str:
-    return re.sub(r"[()|`]|&(?=#?\w+;)", r"\\\g<0>", url)
+    return re.sub(r"[()|`]", r"\\\g<0>", re.sub(r"&(?=#?\w+;)", "&#38;", url))
+
+
+def without_shortcodes(markdown: str) -> str:
+    """WordPress runs `[gallery]` however its bracket was escaped, but not with a word joiner after it."""
+    return markdown.replace("\\[", "\\[\u2060")
 
 
 def as_table(header: list[str], rows: list[list[str]]) -> str:
@@ -87,7 +96,7 @@ def _container(opening: Token, inside: list[str]) -> str:
         case "li":
             marker = f"{opening.info}. " if opening.info else "- "
             item = "".join(("\n" if part.startswith(("- ", "1. ")) else "\n\n") + part for part in inside).lstrip("\n")
-            return marker + textwrap.indent(item, " " * len(marker)).lstrip(" ")
+            return marker + textwrap.indent(item, " " * max(len(marker), 4)).lstrip(" ")  # Showdown flattens less
         case "tr":
             return f"| {' | '.join(inside)} |"
         case "thead":

@@ -1,11 +1,38 @@
-"""The words around a post, which its card and its Markdown have in common."""
+"""A post's words and those around it, which its card and its Markdown have in common."""
+
+import re
+import unicodedata
+from itertools import groupby
 
 from hall_toolkit.core.halls import fold
+from hall_toolkit.core.plain_text import visible
 from hall_toolkit.core.shapes import Media, Post
 
 READING = "AI による画像の読み取り（二次情報。画像と見比べてください）"
 UNVERIFIED = "公式かどうかは未確認"
 _DEMO_MEDIA = "https://media.demo.invalid/"
+_RELATED = {
+    "reply_to": "返信先の投稿",
+    "quote_of": "引用元の投稿",
+    "superseded_by": "この投稿は編集されています（最新版）",
+}
+_MOST_MARKS = 6  # in a row; no script or emoji needs more
+_MAY_BE_A_STACK = re.compile(rf"[^\w\s\x00-\x7f]{{{_MOST_MARKS + 1},}}")
+
+
+def legible(text: str) -> str:
+    """Without control characters, or stacks of combining marks, which no browser can wrap."""
+
+    def trimmed(run: re.Match[str]) -> str:
+        groups = groupby(run[0], lambda char: unicodedata.category(char) in ("Mn", "Me", "Mc", "Cf"))
+        return "".join("".join(chars)[: _MOST_MARKS if are_marks else None] for are_marks, chars in groups)
+
+    return _MAY_BE_A_STACK.sub(trimmed, visible(text))
+
+
+def related(post: Post) -> list[tuple[str, str]]:
+    """Labels and URLs."""
+    return [(label, str(url)) for key, label in _RELATED.items() if (url := post.get(key))]
 
 
 def author(post: Post) -> str:
@@ -13,7 +40,7 @@ def author(post: Post) -> str:
 
 
 def calls_itself_official(post: Post) -> bool:
-    name = fold(post.get("display_name") or "")
+    name = fold(f"{post.get('display_name') or ''} {post.get('username') or ''}")
     return not post.get("official") and ("公式" in name or "official" in name)
 
 

@@ -13,10 +13,12 @@ from markdown_it.token import Token
 from hall_toolkit.checks.link_check import check_links
 from hall_toolkit.checks.supplied_links import SuppliedLinks
 from hall_toolkit.checks.viewer import MarkdownParser
+from hall_toolkit.core.addresses import post_id_in
 from hall_toolkit.core.results import Json, list_at, text_at
 from hall_toolkit.display.post_labels import is_invented
 
 _BARE_URL_OR_BREAK = re.compile(r"(https?://[!-;=?-~]*[A-Za-z0-9/=_#-]|<br ?/?>)")
+_RAISED_ARM = re.compile(r"(?<![\]\\])\\\((?=[^\w\s])")  # of \(^o^)/, which is no escape
 _STARS = re.compile(r"\*{2,}")
 _TOP_HEADING = 4  # below the headings of the page around it
 
@@ -44,15 +46,18 @@ parser.ready()
 
 
 def read_prose(markdown: str, links: SuppliedLinks) -> list[Token]:
-    """A link that was not supplied becomes its label and address, as text, and such an image its description."""
-    blocks = parser.parse(markdown)
+    """A link that was not supplied becomes its label and address, as text, and such an image its description.
+
+    Only a post is linked under a label. Any other address is shown, since a stranger may have chosen it.
+    """
+    blocks = parser.parse(_RAISED_ARM.sub(r"\\\\(", markdown))
     for block in blocks:
         if block.type.startswith("heading"):
             block.tag = f"h{max(_TOP_HEADING, int(block.tag[1]))}"
         if style := block.attrs.pop("style", None):  # the page's policy forbids inline styles
             block.attrs["align"] = str(style).removeprefix("text-align:")
         if block.children:
-            block.children = list(_confined(block.children, links))
+            block.children = list(_confined(list(_faces_as_written(block.children)), links))
     return blocks
 
 
@@ -61,17 +66,38 @@ def linked_in(blocks: Iterable[Token]) -> list[str]:
     return list(dict.fromkeys(str(token.attrs["href"]) for token in tokens if token.type == "link_open"))
 
 
+def _faces_as_written(tokens: list[Token]) -> Iterator[Token]:
+    """`(*^^*)`, `@_name_` and what is quoted from a post are text, though Markdown would read emphasis in them."""
+    quotations, before, as_text = 0, "", list[bool]()
+    for token in tokens:
+        if token.type in ("em_open", "s_open", "strong_open"):
+            is_a_face = token.type != "strong_open" and (quotations > 0 or before in ("(", "（"))
+            as_text.append(is_a_face or token.markup.startswith("_"))
+            token = _text(token.markup) if as_text[-1] else token
+        elif token.type in ("em_close", "s_close", "strong_close") and as_text.pop():
+            token = _text(token.markup)
+        elif token.type == "code_inline" and quotations > 0:
+            token = _text(token.markup + token.content + token.markup)
+        quotations += token.content.count("「") - token.content.count("」")
+        before = token.content[-1:] or before
+        yield token
+
+
 def _confined(tokens: list[Token], links: SuppliedLinks) -> Iterator[Token]:
     opened: list[Token] = []
     for token in tokens:
         if token.type == "link_open":
             opened.append(token)
-            if len(opened) == 1 and (url := links.find(str(token.attrs["href"]))):
+            url = links.find(str(token.attrs["href"])) if len(opened) == 1 else None
+            if url and (post_id_in(url) or token.markup == "autolink"):
                 yield _link_to(url)
         elif token.type == "link_close":
             target = str(opened.pop().attrs["href"])
-            if not opened and links.find(target):
+            url = None if opened else links.find(target)
+            if url and (post_id_in(url) or token.markup == "autolink"):
                 yield token
+            elif url:
+                yield from (_text("（"), *_shown_in_full(url), _text("）"))
             elif token.markup != "autolink":
                 yield _text(f"（{target}）")
         elif token.type == "image":
@@ -89,9 +115,13 @@ def _running_text(text: str, links: SuppliedLinks) -> Iterator[Token]:
         if i % 2 and piece.startswith("<"):
             yield Token("hardbreak", "br", 0)  # the only way to break a line in a table's cell
         elif i % 2 and (url := links.find(piece)):
-            yield from (_link_to(url), _text(url), Token("link_close", "a", -1))
+            yield from _shown_in_full(url)
         elif piece:
             yield _text(piece)
+
+
+def _shown_in_full(url: str) -> list[Token]:
+    return [_link_to(url), _text(url), Token("link_close", "a", -1)]
 
 
 def _link_to(url: str) -> Token:

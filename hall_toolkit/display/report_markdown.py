@@ -5,11 +5,12 @@ from itertools import groupby
 
 from hall_toolkit.core.addresses import web_url
 from hall_toolkit.core.dates import jst_label
+from hall_toolkit.core.plain_text import one_line
 from hall_toolkit.core.report_document import Report, Section
-from hall_toolkit.core.shapes import Claim, DrawRow, GrokSource, ImageReading, Media, Post
-from hall_toolkit.display import claim_labels, draw_labels, post_labels
+from hall_toolkit.core.shapes import Claim, DrawRow, Fact, GrokSource, ImageReading, Media, Post
+from hall_toolkit.display import claim_labels, draw_labels, fact_labels, post_labels
 from hall_toolkit.display import report_wording as wording
-from hall_toolkit.display.markdown import as_line, as_link, as_quote, as_table, prose_markdown
+from hall_toolkit.display.markdown import as_line, as_link, as_quote, as_table, as_text_in_a_line, prose_markdown
 from hall_toolkit.display.report_page import HallView, grok_prose, hall_views
 
 
@@ -22,19 +23,30 @@ def join_blocks(blocks: Iterable[str | None]) -> str:
 
 
 def draw_cell(row: DrawRow) -> str:
-    status, links = draw_labels.status(row), [as_link(*each) for each in draw_labels.links(row)]
+    status, links = wording.standing(row), [as_link(*each) for each in draw_labels.links(row)]
     return " ".join([status if row["count"] is None else f"**{draw_labels.count(row)}**（{status}）", *links])
+
+
+def fact_items(facts: Iterable[Fact]) -> str:
+    """Our labels come before a stranger's words, and in bold, which those cannot be."""
+    return "\n".join(
+        f"- **{wording.fact_label(fact)}** {as_text_in_a_line(one_line(fact_labels.words(fact)))}"
+        + "".join(f" {as_link(*link)}" for link in fact_labels.links(fact))
+        for fact in facts
+    )
 
 
 def _blocks(report: Report) -> Iterator[str | None]:
     halls = hall_views(report)
     yield from (f"# {wording.title(report)}", wording.made(report), wording.notice(report))
-    rows = [[as_line(hall.section["name"]), draw_cell(hall.draw), _holdings(hall.section)] for hall in halls]
-    yield from (as_table(wording.TABLE_HEADER, rows), draw_labels.MEANING)
+    rows = [
+        [as_line(hall.section["name"]), _count(report, hall.draw), _holdings(report, hall.section)] for hall in halls
+    ]
+    yield from (as_table(wording.table_header(report), rows), wording.legend(report))
     yield wording.shortfall(report) and f"{wording.shortfall(report)}。理由は「{wording.GAPS_HEADING}」にあります。"
     yield report["question"] and f"観点: {as_line(report['question'])}"
     for hall in halls:
-        yield from _hall(hall)
+        yield from _hall(report, hall)
     yield from _posts(f"## {wording.OTHER_HEADING}", report["other_posts"])
     if grok := report["grok"]:
         yield from (f"## {wording.GROK_HEADING}", wording.GROK_NOTE, prose_markdown(grok_prose(report)))
@@ -45,24 +57,33 @@ def _blocks(report: Report) -> Iterator[str | None]:
     yield from ("## 費用", wording.cost(report))
 
 
-def _holdings(section: Section) -> str:
-    return wording.post_count(section) + (f"（不足: {'、'.join(section['missing'])}）" if section["missing"] else "")
+def _count(report: Report, row: DrawRow) -> str:
+    if report["is_preview"]:
+        return as_line(wording.usual(row))
+    return " ".join(filter(None, (draw_cell(row), as_line(draw_labels.usual(row)))))
 
 
-def _hall(hall: HallView) -> Iterator[str | None]:
+def _holdings(report: Report, section: Section) -> str:
+    parts = [wording.holdings(report, section), *[wording.NO_NOTICES] * (not section["has_account"])]
+    return as_line("、".join(parts) + (f"（不足: {'、'.join(section['missing'])}）" if section["missing"] else ""))
+
+
+def _hall(report: Report, hall: HallView) -> Iterator[str | None]:
     section = hall.section
-    yield f"## {as_line(section['name'])}"
-    if section["coverage"]:
-        yield from (wording.coverage_heading(section), _list(wording.coverage_lines(section)))
+    yield from (f"## {as_line(section['name'])}", fact_items(hall.facts))
     if hall.summary:
         yield from (f"### {wording.SUMMARY_LABEL}", prose_markdown(hall.summary))
+    yield claim_labels.review_tally(section["review"])
     if section["claims"]:
         yield f"### {claim_labels.tally(section['claims'])}"
-        yield from ("\n".join(map(_claim, claim_labels.doubtful(section["claims"]))), claim_labels.MEANING)
+        yield "\n".join(map(_claim, claim_labels.doubtful(section["claims"])))
+        yield claim_labels.meaning(section["review"])
     # The official mark is a heading, which no name or post can make.
     yield from _posts(f"### {wording.OFFICIAL_HEADING}", hall.official, section["images"])
     yield from _posts(f"### {wording.PUBLIC_HEADING}", hall.public)
-    yield None if section["posts"] else wording.why_no_posts(section)
+    yield wording.why_no_news(report, section)
+    if section["coverage"]:
+        yield from (f"### {wording.coverage_heading(section)}", _list(wording.coverage_lines(section)))
 
 
 def _claim(claim: Claim) -> str:
@@ -80,6 +101,7 @@ def _posts(heading: str, posts: list[Post], readings: Sequence[ImageReading] = (
         for media in post.get("media", ()):
             yield from _media(media, next((each for each in readings if each["url"] == media["url"]), None))
         yield from (f"投稿内のリンク: {as_line(url)}" for url in post.get("links", ()))
+        yield from (as_link(*link) for link in post_labels.related(post))
 
 
 def _media(media: Media, reading: ImageReading | None) -> Iterator[str | None]:

@@ -7,46 +7,56 @@ from markupsafe import Markup
 
 from hall_toolkit.checks.supplied_links import SuppliedLinks
 from hall_toolkit.core.addresses import post_id_in
+from hall_toolkit.core.halls import fold
 from hall_toolkit.core.report_document import Report, Section
-from hall_toolkit.core.shapes import DrawRow, Post
-from hall_toolkit.display import draw_labels
+from hall_toolkit.core.results import Json
+from hall_toolkit.core.shapes import DrawRow, Fact, Post
+from hall_toolkit.display import draw_labels, fact_labels
 from hall_toolkit.display import report_wording as wording
 from hall_toolkit.display.claim_labels import words_by_post
 from hall_toolkit.display.draw_charts import trend_chart
-from hall_toolkit.display.html import render_page
+from hall_toolkit.display.html import render_page, templates
 from hall_toolkit.display.prose import linked_in, read_prose
-from hall_toolkit.japanese.topics import topics_in
 
 
 @dataclass(frozen=True)
 class HallView:
     section: Section
     draw: DrawRow
+    facts: list[Fact]
     summary: list[Token]
-    cited: list[str]  # the ids of the posts that the table and the summary link to
+    cited: list[str]  # the ids of the posts that the table, the summary and the facts link to, in that order
     official: list[Post]
-    public: list[Post]  # the cited first, then visits and new machines, then the rest
+    public: list[Post]  # the cited first, then those with a word that was searched for, then the rest
     words: dict[str | None, str]
 
 
 def hall_views(report: Report) -> list[HallView]:
-    links, draws = _links(report), {row["hall"]: row for row in report["draws"]}
-    return [_hall_view(section, draws[section["slug"]], links) for section in report["halls"]]
+    links = _links(report)
+    return [_hall_view(report, section, links) for section in report["halls"]]
 
 
 def grok_prose(report: Report) -> list[Token]:
     return read_prose(report["grok"]["summary"], _links(report)) if report["grok"] else []
 
 
-def _hall_view(section: Section, draw: DrawRow, links: SuppliedLinks) -> HallView:
+def _hall_view(report: Report, section: Section, links: SuppliedLinks) -> HallView:
+    [draw] = [row for row in report["draws"] if row["hall"] == section["slug"]]
+    facts = [fact for fact in report["facts"] if fact["hall"] == section["slug"]]
     summary = read_prose(section["summary"] or "", links)
     urls = [*(url for _, url in draw_labels.links(draw)), *linked_in(summary)]
+    urls += [url for fact in facts for _, url in fact_labels.links(fact)[:1]]
     cited = list(dict.fromkeys(filter(None, map(post_id_in, urls))))
     official = [post for post in section["posts"] if post.get("official")]
     public = [post for post in section["posts"] if not post.get("official")]
-    public.sort(key=lambda post: (post["id"] not in cited, not topics_in(post["text"])))
-    words = words_by_post([*draw["sources"], *section["posts"]])
-    return HallView(section, draw, summary, cited, official, public, words)
+    topics = {word for search in section["coverage"] for word in search["words"]}
+    public.sort(key=lambda post: (post["id"] not in cited, not any(word in fold(post["text"]) for word in topics)))
+    words = words_by_post([*draw["sources"], *posts_in(report)])
+    return HallView(section, draw, facts, summary, cited, official, public, words)
+
+
+def posts_in(report: Report) -> list[Post]:
+    return [*report["cited_posts"], *(post for section in report["halls"] for post in section["posts"])]
 
 
 def _links(report: Report) -> SuppliedLinks:
@@ -54,8 +64,9 @@ def _links(report: Report) -> SuppliedLinks:
     links = SuppliedLinks(strangers_as_text=True)
     links.add_result(
         {
-            "posts": [post for section in report["halls"] for post in section["posts"]],
+            "posts": posts_in(report),
             "days": report["draws"],
+            "facts": report["facts"],
             "citations": [source["url"] for source in report["grok"]["sources"]] if report["grok"] else [],
         }
     )
@@ -64,15 +75,17 @@ def _links(report: Report) -> SuppliedLinks:
 
 
 def to_html(report: Report) -> str:
-    return render_page(
-        "report.html",
-        title=wording.title(report),
-        report=report,
-        halls=hall_views(report),
-        grok=grok_prose(report),
-        chart=to_svg(report),
-        wording=wording,
-    )
+    return render_page("report_page.html", **_values(report), is_page=True)
+
+
+def to_card(report: Report) -> str:
+    """For a notebook, where X's terms forbid a frame, and a link within the page would leave it."""
+    return templates.get_template("report_card.html").render(_values(report), is_page=False)
+
+
+def _values(report: Report) -> Json:
+    parts = {"halls": hall_views(report), "grok": grok_prose(report), "chart": to_svg(report)}
+    return {"title": wording.title(report), "report": report, "wording": wording, **parts}
 
 
 def to_svg(report: Report) -> Markup:

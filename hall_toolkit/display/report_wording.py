@@ -1,12 +1,17 @@
-"""The sentences that the Markdown and the page have in common."""
+"""The sentences that the forms of the report have in common."""
 
+import re
 from datetime import date
+from html import unescape
+from typing import cast
 
 from hall_toolkit.core.dates import day_label, jst_label
 from hall_toolkit.core.report_document import Coverage, Report, Section
 from hall_toolkit.core.results import DEMO_NOTICE
+from hall_toolkit.core.shapes import DrawRow, Fact
+from hall_toolkit.display import draw_labels, fact_labels
 
-TABLE_HEADER = ["店舗", "抽選人数", "投稿と不足"]
+NO_NOTICES = "店の告知は未収集"
 SUMMARY_LABEL = "AI による要約"
 OFFICIAL_HEADING = "店の公式アカウントの投稿"
 PUBLIC_HEADING = "そのほかのアカウントの投稿"
@@ -18,18 +23,23 @@ TREND_NOTE = "これまでに調べて保存してある日の人数です。人
 GAPS_HEADING = "調べられなかったこと・注意"
 STANDING_CAUTION = "投稿は第三者によるもので、内容は未確認です。設定や出玉についての記述は、すべて伝聞です。"
 
+_PREVIEW_LEGEND = "ふだんの抽選人数は、同じ種類の日のこれまでの記録で、当日の予想ではありません。"
+_NO_PLANS = "この日の予定は、読んだ範囲の投稿には見つかっていません。予定がないという意味ではありません。"
 _NO_POSTS = {
-    "whole": "上の範囲を最後まで検索しましたが、投稿は見つかりませんでした。",
+    "whole": "検索した範囲を最後まで調べましたが、投稿は見つかりませんでした。",
     "key_posts": "来店・新台などの検索には該当がありませんでした。それ以外の投稿があったかは分かりません。",
     "partial": "検索が途中までのため、この店舗の投稿があったかは分かりません。",
     "failed": f"X を検索できなかったため、投稿があったかは分かりません。理由は「{GAPS_HEADING}」にあります。",
     "unknown": "検索した範囲の記録がないため、投稿があったかは分かりません。",
 }
-_CROWDED_OUT = "ほかの店舗などの投稿で件数の上限に達したため、この店舗の投稿があったかは分かりません。"
 
 
 def title(report: Report) -> str:
-    return f"ホール日報 {day_label(date.fromisoformat(report['date']))}"
+    return f"{'ホールの予定' if report['is_preview'] else 'ホール日報'} {day_label(date.fromisoformat(report['date']))}"
+
+
+def table_header(report: Report) -> list[str]:
+    return ["店舗", "ふだんの抽選人数", "予定と不足"] if report["is_preview"] else ["店舗", "抽選人数", "投稿と不足"]
 
 
 def made(report: Report) -> str:
@@ -43,11 +53,32 @@ def notice(report: Report) -> str | None:
 def shortfall(report: Report) -> str | None:
     if report["complete"]:
         return None
-    return "この日報には不足があります" + ("" if report["grok"] else "（Grok の要約もありません）")
+    has_grok = report["grok"] or report["is_preview"]
+    return "この日報には不足があります" + ("" if has_grok else "（Grok の要約もありません）")
 
 
-def post_count(section: Section) -> str:
+def legend(report: Report) -> str:
+    return _PREVIEW_LEGEND if report["is_preview"] else draw_labels.meaning(report["draws"])
+
+
+def standing(row: DrawRow) -> str:
+    return "・".join([draw_labels.status(row), *[draw_labels.PROVISIONAL] * draw_labels.is_provisional(row)])
+
+
+def fact_label(fact: Fact) -> str:
+    about = [fact_labels.status(fact), *[fact_labels.days(fact)] * bool(fact["until"]), *fact_labels.notes(fact)]
+    return f"{fact_labels.kind(fact)}（{'、'.join(about)}）"
+
+
+def usual(row: DrawRow) -> str:
+    return draw_labels.usual(row) or "過去の記録が足りません"
+
+
+def holdings(report: Report, section: Section) -> str:
     count, extent = len(section["posts"]), section["extent"]
+    if report["is_preview"]:
+        plans = sum(fact["hall"] == section["slug"] and fact["status"] != "cancelled" for fact in report["facts"])
+        return f"予定{plans}件" if plans else "調べきれず" if section["missing"] else "予定は見つからず"
     if extent == "whole":
         return f"全{count}件" if count else "該当なし"
     if count:
@@ -55,29 +86,35 @@ def post_count(section: Section) -> str:
     return {"key_posts": "来店・新台などは該当なし", "failed": "検索できず"}.get(extent, "調べきれず")
 
 
-def why_no_posts(section: Section) -> str:
-    is_crowded_out = section["extent"] == "partial" and any(each["has_more"] for each in section["coverage"])
-    return _CROWDED_OUT if is_crowded_out else _NO_POSTS[section["extent"]]
+def why_no_news(report: Report, section: Section) -> str | None:
+    if report["is_preview"]:
+        return None if any(fact["hall"] == section["slug"] for fact in report["facts"]) else _NO_PLANS
+    return None if section["posts"] else _NO_POSTS[section["extent"]]
 
 
 def coverage_heading(section: Section) -> str:
     """The hours that were searched for all the words, and what for."""
-    first = section["coverage"][0]
-    if section["extent"] != "partial":  # a later search may have gone on where the first stopped
-        first = first | {"searched_from": min(each["searched_from"] for each in section["coverage"])}
+    searches = [each for each in section["coverage"] if each["names"]] or section["coverage"]
+    cut_short = [each["searched_from"] for each in searches if each["has_more"] and section["extent"] == "partial"]
+    start = max(cut_short) if cut_short else min(each["searched_from"] for each in searches)
+    hours = _hours(start, min(each["searched_to"] for each in searches))
     what = {"whole": "店名を含む投稿すべて", "key_posts": "来店・新台などの投稿"}.get(section["extent"], "途中まで")
-    return f"検索した範囲: {_hours(first)}、{what}"
+    return f"検索した範囲: {hours}、{what}"
 
 
 def coverage_lines(section: Section) -> list[str]:
     searches = section["coverage"]
-    lines = [f"{_subject(each)}: {_hours(each)}（{_ending(each)}）" for each in searches]
-    if all(each["reach"] == "with_words" for each in searches):
-        lines.append("それ以外の投稿は検索していません。")
-    if not any(each["accounts"] for each in searches):
-        lines.append("公式アカウントが未登録のため、店の告知は見分けられません。")
+    lines = [
+        f"{_subject(each)}: {_hours(each['searched_from'], each['searched_to'])}"
+        + ("（途中までで、抜けがあります）" if each["has_more"] else "（最後まで検索）")
+        for each in searches
+    ]
+    if searches and all(each["reach"] == "with_words" for each in searches):
+        lines.append("それ以外の投稿は載せていません。")
+    if not section["has_account"]:
+        lines.append("公式アカウントが未登録のため、店の告知は集めていません。")
     lists = [each["names"] for each in searches if each["names"]]
-    if names := [name for name in searches[0]["names"] if all(name in each for each in lists)]:
+    if lists and (names := [name for name in lists[0] if all(name in each for each in lists)]):
         lines.append(f"店名の表記: {'、'.join(names)}")
     return lines
 
@@ -89,12 +126,8 @@ def _subject(search: Coverage) -> str:
     return "と、".join([*own, "店名を含む投稿" if search["reach"] == "all" else "店名を含む、それ以外の投稿"])
 
 
-def _hours(search: Coverage) -> str:
-    return f"{jst_label(search['searched_from'])}〜{jst_label(search['searched_to'])}"
-
-
-def _ending(search: Coverage) -> str:
-    return "件数の上限に達し、これより前には届いていません" if search["has_more"] else "最後まで検索"
+def _hours(start: str, end: str) -> str:
+    return f"{jst_label(start)}〜{jst_label(end)}"
 
 
 def cost(report: Report) -> str:
@@ -103,3 +136,40 @@ def cost(report: Report) -> str:
         f"X {report['x_calls']}回、Grok {report['grok_calls']}回で約 {report['cost_usd']:.3f} 米ドル"
         f"（X は定価での見積もり）。{model}です。"
     )
+
+
+# The draft's own lines. `is_fixed_line` must know each.
+MEMO = "【編集メモ・公開前に削除】"
+FOOTNOTE = "X の投稿をもとにしています。店舗の公式アカウント以外の内容は、店舗の発表ではありません。"
+NO_ACCOUNT = "※の店舗は公式アカウントを確認できていないため、店の告知は集めていません。"
+_AS_OF = "時点（日本時間）の情報です。"
+_SELF_STYLED = "は公式を名乗っていますが、店舗のアカウントかどうかは確認できていません。"
+_EVERY_KIND_OF_ROW = [{"status": each, "count": 1, "final": False, "usual": True} for each in ("agreed", "recorded")]
+_LEGEND = re.findall("[^。]+。", draw_labels.meaning(cast(list[DrawRow], _EVERY_KIND_OF_ROW)))
+_FIXED = re.compile(
+    rf"{MEMO}.*|(ホール日報|ホールの予定) \d+年\d+月\d+日（.）|\d+/\d+（.）\d+:\d+ {_AS_OF}|@\w+ {_SELF_STYLED}"
+    + "".join(f"|{re.escape(each)}" for each in (FOOTNOTE, NO_ACCOUNT, DEMO_NOTICE, _NO_PLANS, _PREVIEW_LEGEND))
+    + f"|({'|'.join(map(re.escape, _LEGEND))})+"
+)
+
+
+def as_of(report: Report) -> str:
+    return f"{jst_label(report['made_at'])} {_AS_OF}"
+
+
+def self_styled(username: str) -> str:
+    return f"@{username} {_SELF_STYLED}"
+
+
+def memos(report: Report) -> list[str]:
+    """What the writer has to settle before publishing."""
+    lines = [] if report["complete"] else [*report["gaps"]] or ["この日報には不足があります。"]
+    if unsupported := sum(claim["verdict"] == "unsupported" for each in report["halls"] for claim in each["claims"]):
+        lines.append(f"投稿で確かめられなかった記述が{unsupported}件あります。印の付いた箇所を直すか、削ってください。")
+    return [MEMO + line for line in lines]
+
+
+def is_fixed_line(line: str) -> bool:
+    """Whether a line of the Markdown or HTML draft is one of ours that claims nothing about a hall."""
+    text = unescape(re.sub(r"<[^<>]*>|\\|^[#> ]+", "", line)).strip()
+    return bool(_FIXED.fullmatch(text))

@@ -1,5 +1,5 @@
 """The daily report. Internal: import `create_report_graph` from the package.
 
-`gathering` buys what `plan` asks for, `assembly` makes the `document` of it, and `writing` adds Gemini's part.
-`markdown`, `page` and `draft` show a document, through `view`.
+`report_graph` runs the paid `calls` that a `brief` needs, `assembly` makes the document of their outcomes, and
+`summaries` adds the model's part. `display` writes every form of it.
 """

@@ -1,140 +1,292 @@
 """Puts what was gathered into the report's document. No model has a hand in this."""
 
 import logging
-from collections.abc import Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Collection, Iterator, Sequence
 from datetime import date, datetime, timedelta
 from typing import cast
 
+from hall_toolkit.core.addresses import post_id_in, posted_at
 from hall_toolkit.core.dates import Period, jst_iso, now_jst, read_instant
 from hall_toolkit.core.errors import ToolError
-from hall_toolkit.core.halls import Hall, HallList
+from hall_toolkit.core.halls import Hall, fold
 from hall_toolkit.core.report_document import GrokPart, Report, Section, no_count
-from hall_toolkit.core.results import DEMO_NOTICE, list_at
-from hall_toolkit.core.shapes import DrawRow, GrokSource
-from hall_toolkit.core.tool_names import DRAWS, GROK
-from hall_toolkit.display.prose import checked_summary, sources_of
+from hall_toolkit.core.results import DEMO_NOTICE, dig, text_at
+from hall_toolkit.core.shapes import DrawRow, Fact, GrokSource, Post
+from hall_toolkit.core.tool_names import DRAWS, FACTS, GROK
+from hall_toolkit.display.draw_labels import is_undrawn
+from hall_toolkit.display.prose import checked_summary
 from hall_toolkit.draws.notes import not_yet_drawn
 from hall_toolkit.draws.rows import stored_rows
-from hall_toolkit.report.brief import Brief, window_of
-from hall_toolkit.report.calls import Found, Outcome, draw_rows, outcome_of, usage_of
-from hall_toolkit.report.coverage import coverage_of, sort_posts
-from hall_toolkit.report.gaps import NOT_SEARCHED, Gap, explain, for_a_writer, gap_lines
-from hall_toolkit.report.plan import has_drawn
-from hall_toolkit.report.post_search import POST_SEARCH
-from hall_toolkit.runtime.store.database import Database
+from hall_toolkit.japanese import read
+from hall_toolkit.japanese.mentions import halls_of
+from hall_toolkit.report.brief import ReportBrief, ReportHours, is_ahead
+from hall_toolkit.report.calls import Found, listed, usage_of
+from hall_toolkit.report.gaps import Gap, explain, gap_lines, with_remedy
+from hall_toolkit.report.post_search import (
+    NOTICES,
+    OCCASIONS,
+    POST_SEARCH,
+    RESULTS,
+    TOPICS,
+    HallSearch,
+    PostsFound,
+    is_about_elsewhere,
+)
+from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.store.drivers import StoreError
-from hall_toolkit.tools.investigate_hall_with_grok import CUT_OFF, FIXED_CAUTIONS
-
-
-def assemble(brief: Brief, known: HallList, found: Found, history: list[DrawRow], *, is_demo: bool) -> Report:
-    """Raises ToolError when every source failed."""
-    halls, (start, end) = known.resolve(brief["halls"]), window_of(brief["date"])
-    posts = sort_posts(found, halls, known, (start, end))
-    draws, gaps = counts_of(brief["date"], halls, found)
-    sections = []
-    for hall in halls:
-        coverage = coverage_of(hall, found, start)
-        missing = [gap.what for gap in gaps if gap.hall_name == hall.name]
-        if coverage.missing:
-            gaps.append(Gap(f"{'、'.join(coverage.missing)}の X 検索", coverage.why, hall.name))
-        section = Section(
-            slug=hall.slug,
-            name=hall.name,
-            was_searched=bool(coverage.searches),
-            summary=None,
-            posts=posts.by_hall[hall.slug],
-            extent=coverage.extent,
-            coverage=coverage.searches,
-            missing=[*missing, *coverage.missing],
-            images=[],
-            claims=[],
-        )
-        sections.append(section)
-    grok = grok_part(outcome_of(found, GROK), start)
-    if not (grok.part or any(each["was_searched"] for each in sections) or any(map(_tells_something, draws))):
-        raise _nothing_gathered(found)
-    return Report(
-        date=brief["date"],
-        question=brief["question"],
-        starts_at=start.isoformat(),
-        ends_at=end.isoformat(),
-        made_at=jst_iso(now_jst()) or "",
-        is_demo=is_demo,
-        halls=sections,
-        other_posts=posts.unplaced,
-        grok=grok.part,
-        gaps=gap_lines([*gaps, *_page_notes(found), *grok.notes]),
-        **usage_of(found).fields(),
-        draws=draws,
-        trend=[*history, *draws],
-        complete=grok.is_whole and not gaps,
-    )
-
-
-def _tells_something(row: DrawRow) -> bool:
-    return row["status"] != "not_searched" or bool(row["sources"])
-
-
-def _page_notes(found: Found) -> list[Gap]:
-    pages = (outcome for search, outcome in found if search["tool"] == POST_SEARCH)
-    return [Gap("X 検索", note) for page in pages for note in list_at(page, "data", "cautions") if note != DEMO_NOTICE]
-
-
-def _nothing_gathered(found: Found) -> ToolError:
-    failures = [error for _, outcome in found if (error := outcome["error"])]
-    return ToolError(
-        failures[0]["code"],
-        "材料が1件も集まらなかったため、レポートを作れません。" + " ".join(dict.fromkeys(map(explain, failures))),
-        retryable=any(each["retryable"] for each in failures),
-    )
-
+from hall_toolkit.tools.get_hall_facts import stop_of
+from hall_toolkit.tools.investigate_hall_with_grok import CUT_OFF, FIXED_CAUTIONS, NO_SEARCH
 
 _TREND_DAYS = 14
+_COUNT, _FACTS = "抽選人数", "予定・結果の読み取り"
+_SOURCE_IS_GONE = "人数の出典だった投稿が、削除されたか編集されました。時間をおいて、もう一度実行してください。"
+_NOT_XS_DOING = ("x_recent_search_out_of_range", "x_call_limit", "model_failed")
+_GROKS_SENTENCE = re.compile(r"[^。\n]*(?:。(?:\s*\[\[\d+\]\]\(\S+?\))*\n?|\n|$)")
+_STATUS_ID = re.compile(r"/status/(\d+)")
 logger = logging.getLogger(__name__)
 
 
-def counts_of(day: str, halls: Sequence[Hall], found: Found) -> tuple[list[DrawRow], list[Gap]]:
-    """A draw that is still to come is no gap."""
-    outcome, given = outcome_of(found, DRAWS), {row["hall"]: row for row in draw_rows(found)}
-    why = explain(outcome["error"]) if outcome and outcome["error"] else NOT_SEARCHED
-    rows, gaps = [], []
-    for hall in halls:
-        note = why if has_drawn(hall, day) else not_yet_drawn(hall)
-        rows.append(row := given.get(hall.slug) or no_count(day, hall.slug, hall.name, note))
-        if row["status"] == "not_searched" and row["note"] != not_yet_drawn(hall):
-            gaps.append(Gap("抽選人数", for_a_writer(row["note"] or why), hall.name))
-    return rows, gaps
+def assemble(brief: ReportBrief, found: Found, pipeline: Pipeline) -> Report:
+    """Raises ToolError when every source failed."""
+    return _Assembly(brief, found, pipeline).report()
 
 
-def days_before(day: str, halls: Sequence[Hall], database: Database, x_base_url: str) -> list[DrawRow]:
-    """The rest of the chart. It is free, so a store that is down costs only the chart."""
-    last = date.fromisoformat(day) - timedelta(days=1)
-    try:
-        return stored_rows(database, x_base_url, halls, Period(last - timedelta(days=_TREND_DAYS - 2), last))
-    except StoreError:
-        logger.warning("The draw history could not be read, so the report's chart has one day.")
-        return []
+class _Assembly:
+    def __init__(self, brief: ReportBrief, found: Found, pipeline: Pipeline) -> None:
+        self._brief, self._found, self._pipeline = brief, found, pipeline
+        self._day, self._hours = date.fromisoformat(brief["date"]), ReportHours.of(brief["date"])
+        self._halls = pipeline.halls.resolve(brief["halls"])
+        self._is_preview = GROK not in found and is_ahead(brief["date"])
+        self._search = cast(PostsFound, dig(found.get(POST_SEARCH), "data") or self._no_search())
+        self._gaps: list[Gap] = []  # which make the report incomplete
+        self._notes: list[Gap] = []
 
+    def report(self) -> Report:
+        history = self._history()
+        stored = {row["hall"]: row for row in history if row["date"] == self._brief["date"]}
+        draws = [self._count(hall, stored.get(hall.slug)) for hall in self._halls]
+        facts = self._facts()
+        by_hall, unplaced, cited = self._sorted_posts(draws)
+        sections = [self._section(hall, by_hall[hall.slug], facts) for hall in self._halls]
+        if self._search["unopened"]:
+            self._gaps.append(Gap("出典の投稿の確認", self._search["unopened"]))
+        self._notes += [Gap("X 検索", each) for each in self._search["cautions"] if each != DEMO_NOTICE]
+        grok = None if self._is_preview else self._grok()
+        if not (grok or facts or any(each["was_searched"] for each in sections) or any(map(self._tells, draws))):
+            self._fail_if_a_call_did()
+        return Report(
+            date=self._brief["date"],
+            question=self._brief["question"],
+            starts_at=self._hours.start.isoformat(),
+            ends_at=self._hours.end.isoformat(),
+            made_at=jst_iso(now_jst()) or "",
+            is_demo=self._pipeline.settings.demo,
+            halls=sections,
+            other_posts=unplaced,
+            grok=grok,
+            gaps=gap_lines([*self._gaps, *self._notes]),
+            **usage_of(self._found.values()).fields(),
+            draws=draws,
+            trend=[*(row for row in history if row["date"] != self._brief["date"]), *draws],
+            complete=not self._gaps,
+            facts=facts,
+            cited_posts=cited,
+            is_preview=self._is_preview,
+            x_was_down=self._x_was_down(),
+        )
 
-@dataclass(frozen=True)
-class GrokFindings:
-    part: GrokPart | None
-    notes: list[Gap]
-    is_whole: bool
+    def _why_not(self, tool: str) -> str:
+        return explain(dig(self._found.get(tool), "error"))
 
+    def _no_search(self) -> PostsFound:
+        def failed(hall: Hall) -> HallSearch:
+            labels = [] if self._is_preview else [*[NOTICES] * bool(hall.accounts), TOPICS, OCCASIONS]
+            return HallSearch(post_ids=[], coverage=[], extent="failed", missing=dict.fromkeys(labels, why))
 
-def grok_part(outcome: Outcome | None, start: datetime) -> GrokFindings:
-    if not (outcome and (data := outcome["data"])):
-        why = explain(outcome["error"]) if outcome and outcome["error"] else NOT_SEARCHED
-        return GrokFindings(None, [Gap("Grok", why)], is_whole=False)
-    notes = [each for each in data["cautions"] if each not in (DEMO_NOTICE, *FIXED_CAUTIONS)]
-    sources = [source.copy() for source in cast(list[GrokSource], sources_of(data))]
-    too_early = [
-        each for each in sources if each.get("in_period") and (read_instant(each["posted_at_jst"]) or start) < start
-    ]
-    for source in too_early:  # the tool judges by whole days
-        source["in_period"] = False
-    notes += [f"根拠のうち{len(too_early)}件は、前日の17時より前の投稿です。"] if too_early else []
-    part = GrokPart(summary=checked_summary(data), sources=sources)
-    return GrokFindings(part, [Gap("Grok", note) for note in notes], is_whole=CUT_OFF not in notes)
+        why = self._why_not(POST_SEARCH)
+        halls = {hall.slug: failed(hall) for hall in self._halls}
+        unopened = why if self._is_preview and POST_SEARCH in self._found else None
+        return PostsFound(posts=[], halls=halls, stale=[], hidden=[], unopened=unopened, has_failed=False, cautions=[])
+
+    def _history(self) -> list[DrawRow]:
+        """It is free, so a store that is down costs only the chart."""
+        period = Period(self._day - timedelta(days=_TREND_DAYS - 1), self._day)
+        try:
+            return stored_rows(self._pipeline.database, self._pipeline.settings.x_base_url, self._halls, period)
+        except StoreError:
+            logger.warning("The draw history could not be read, so the report's chart has one day.")
+            return []
+
+    def _count(self, hall: Hall, stored: DrawRow | None) -> DrawRow:
+        """A draw that is still to come is no gap."""
+        given = next((row for row in listed(self._found, DRAWS, "days") if row["hall"] == hall.slug), None)
+        is_to_come = datetime.combine(self._day, hall.draw_time, self._hours.end.tzinfo) > now_jst()
+        blank = no_count(self._brief["date"], hall.slug, hall.name, "")
+        if stored:
+            blank["day_type"], blank["usual"] = stored["day_type"], stored["usual"]
+        row: DrawRow = given or blank | {"note": not_yet_drawn(hall) if is_to_come else self._why_not(DRAWS)}
+        if any(map(self._is_stale, row["sources"])):
+            # The history has been weighed again without a deleted source, but still has an edited or protected one.
+            row = self._without_stale(stored or row, hall) or blank | {"note": _SOURCE_IS_GONE}
+        stop = text_at(self._found.get(DRAWS), "data", "stopped", "message")
+        if row["status"] == "not_searched" and not is_undrawn(row):
+            self._gaps.append(Gap(_COUNT, with_remedy(row["note"] or stop), hall.name))
+        elif stop and not row["final"] and row["status"] != "not_searched":
+            self._gaps.append(Gap("抽選人数の更新", with_remedy(stop), hall.name))
+        return row
+
+    def _is_stale(self, source: object) -> bool:
+        return post_id_in(text_at(source, "url")) in self._search["stale"]
+
+    def _without_stale(self, row: DrawRow, hall: Hall) -> DrawRow | None:
+        left = [source for source in row["sources"] if not self._is_stale(source)]
+        agreeing = [post_id_in(source["url"]) for source in left if source["count"] == row["count"]]
+        if not left or (row["count"] is not None and not agreeing):
+            return None
+        is_the_halls = any(hall.owns(post["username"]) for post in self._search["posts"] if post["id"] in agreeing)
+        is_alone = row["status"] == "agreed" and len(left) == 1 < len(row["sources"]) and not is_the_halls
+        return row | {"sources": left, "status": "single" if is_alone else row["status"]}
+
+    def _tells(self, row: DrawRow) -> bool:
+        return row["status"] != "not_searched" or bool(row["sources"]) or (self._is_preview and bool(row["usual"]))
+
+    def _facts(self) -> list[Fact]:
+        """A fact goes with its last source. The editor's own have none."""
+        data = dig(self._found.get(FACTS), "data")
+        stop = stop_of(data) if data else None
+        if stop or not data:
+            why = with_remedy(stop.reason) if stop else self._why_not(FACTS)
+            done = {each["hall"] for each in listed(self._found, FACTS, "searched") if each["complete"]}
+            halls = [hall for hall in self._halls if hall.slug not in done] or self._halls
+            self._gaps += [Gap(_FACTS, why, hall.name) for hall in halls]
+        facts: list[Fact] = listed(self._found, FACTS, "facts")
+        left = [[source for source in fact["sources"] if not self._is_stale(source)] for fact in facts]
+        return [fact | {"sources": some} for fact, some in zip(facts, left, strict=True) if some or not fact["sources"]]
+
+    def _sorted_posts(self, draws: Sequence[DrawRow]) -> tuple[dict[str, list[Post]], list[Post], list[Post]]:
+        """Each hall's, oldest first; those whose hall is unclear; and those that are only cited."""
+        posts = {post["id"]: post for post in (*self._unopened_sources(draws), *self._search["posts"])}
+        counted = {row["hall"]: {post_id_in(source["url"]) for source in row["sources"]} for row in draws}
+        searched = {hall: set(self._search["halls"][hall.slug]["post_ids"]) for hall in self._halls}
+        by_hall: dict[str, list[Post]] = {hall.slug: [] for hall in self._halls}
+        unplaced, cited = [], []
+        timed = [(read_instant(post["created_at"]) or posted_at(post["id"]), post) for post in posts.values()]
+        for at, post in sorted(((at, post) for at, post in timed if at), key=lambda each: each[0]):
+            post = post | {"created_at": jst_iso(at) or ""}
+            finders = [hall for hall in self._halls if post["id"] in searched[hall]]
+            about = self._halls_meant(post, finders) if self._is_in_hours(post, at) else None
+            halls = [hall for hall in self._halls if hall in (about or ()) or post["id"] in counted[hall.slug]]
+            for hall in halls:
+                by_hall[hall.slug].append(post | {"official": hall.owns(post["username"])})
+            if not halls and finders and about == ():
+                unplaced.append(post)
+            elif not halls and post["id"] in self._cited_ids():
+                cited.append(post)
+        return by_hall, unplaced, cited
+
+    def _cited_ids(self) -> Collection[str | None]:
+        sources = [source for fact in listed(self._found, FACTS, "facts") for source in fact["sources"]]
+        return {post_id_in(source["url"]) for source in (*sources, *listed(self._found, GROK, "sources"))}
+
+    def _unopened_sources(self, draws: Sequence[DrawRow]) -> Iterator[Post]:
+        """Where X could not be asked for a source's author, its words are still worth showing."""
+        for source in (source for row in draws for source in row["sources"] if "text" in source):
+            post_id, at = post_id_in(source["url"]), source["posted_at_jst"]
+            if post_id and post_id not in self._search["hidden"]:
+                yield Post(
+                    id=post_id, created_at=at, text=source["text"], username="", display_name="", url=source["url"]
+                )
+
+    def _is_in_hours(self, post: Post, at: datetime) -> bool:
+        start = self._hours.notices_start if post.get("official") else self._hours.start
+        is_a_result = any(word in fold(post["text"]) for word in RESULTS)
+        return start <= at < (self._hours.results_end if is_a_result else self._hours.end)
+
+    def _halls_meant(self, post: Post, finders: Sequence[Hall]) -> tuple[Hall, ...] | None:
+        """None for a post about somewhere else, and empty for one that cannot be placed."""
+        if is_about_elsewhere(post, self._pipeline.halls):
+            return None
+        # X also matches what the text does not show, such as a quoted post.
+        by_search = tuple(finders) if len(finders) == 1 and not finders[0].is_named_in(post["text"]) else ()
+        return halls_of(post["text"], self._pipeline.halls, post["username"]) or by_search
+
+    def _section(self, hall: Hall, posts: list[Post], facts: Sequence[Fact]) -> Section:
+        search = self._search["halls"][hall.slug]
+        missing = [*(gap.what for gap in self._gaps if gap.hall_name == hall.name), *search["missing"]]
+        self._gaps += [Gap(f"{label}の X 検索", why, hall.name) for label, why in search["missing"].items()]
+        with_facts = {post_id_in(source["url"]) for fact in facts for source in fact["sources"]}
+        own = [post for post in posts if post["official"]]
+        own.sort(key=lambda post: 0 if post["id"] in with_facts else self._distance(post))
+        return Section(
+            slug=hall.slug,
+            name=hall.name,
+            was_searched=bool(search["coverage"]),
+            summary=None,
+            posts=[*own, *(post for post in posts if not post["official"])],
+            extent=search["extent"],
+            coverage=search["coverage"],
+            missing=missing,
+            images=[],
+            claims=[],
+            review=None,
+            has_account=bool(hall.accounts),
+        )
+
+    def _distance(self, post: Post) -> int:
+        """0 if it speaks of the report's day, 1 if of no day, and 2 if only of others."""
+        posted_on = date.fromisoformat(post["created_at"][:10])
+        named = read(post["text"], self._pipeline.halls, posted_on, post["username"]).named_days
+        periods = [period for each in named if (period := each.period(is_ahead=True))]
+        return 0 if any(first <= self._day <= last for first, last in periods) else 2 if periods else 1
+
+    def _grok(self) -> GrokPart | None:
+        data = dig(self._found.get(GROK), "data")
+        if not data or NO_SEARCH in data["cautions"]:
+            unsearched = "Grok が X を検索せずに答えたため、使っていません。時間をおいて、もう一度実行してください。"
+            self._gaps.append(Gap("Grok", unsearched if data else self._why_not(GROK)))
+            return None
+        given: list[GrokSource] = data.get("sources") or [{"url": url} for url in data["citations"]]
+        muted = {post_id_in(each["url"]) for each in given if self._is_muted(each["url"])} | {*self._search["hidden"]}
+        sources = [each.copy() for each in given if post_id_in(each["url"]) not in muted and not self._is_stale(each)]
+        kept = [
+            sentence
+            for sentence in _GROKS_SENTENCE.findall(data["summary"])
+            if not (ids := set(_STATUS_ID.findall(sentence))) or not ids <= muted
+        ]
+        notes = [each for each in data["cautions"] if each not in (DEMO_NOTICE, CUT_OFF, *FIXED_CAUTIONS)]
+        if left_out := len(given) - len(sources):
+            notes.append(f"根拠のうち{left_out}件は、削除・編集済みかミュートの対象のため、除きました。")
+        start = self._hours.start
+        early = [s for s in sources if s.get("in_period") and (read_instant(s["posted_at_jst"]) or start) < start]
+        for source in early:  # the tool judges by whole days
+            source["in_period"] = False
+        notes += [f"根拠のうち{len(early)}件は、前日の17時より前の投稿です。"] if early else []
+        self._notes += [Gap("Grok", note) for note in notes]
+        self._gaps += [Gap("Grok", f"{CUT_OFF}もう一度実行してください。")] * (CUT_OFF in data["cautions"])
+        summary = checked_summary({"summary": "".join(kept), "citations": [source["url"] for source in sources]})
+        return GrokPart(summary=summary, sources=sources)
+
+    def _is_muted(self, url: str) -> bool:
+        """By the account in its address, for a post that was not opened."""
+        return bool(post_id_in(url)) and self._pipeline.halls.mute.hides(url.split("/")[3], "")
+
+    def _x_was_down(self) -> bool:
+        calls = [outcome for tool, outcome in self._found.items() if tool != GROK]
+        facts = self._found.get(FACTS)
+        has_failed = (
+            self._search["has_failed"]
+            or any(each["has_asked"] and each["error"] and each["error"]["code"] not in _NOT_XS_DOING for each in calls)
+            or (facts and facts["has_asked"] and facts["data"] and self._is_preview and stop_of(facts["data"]))
+        )
+        return bool(has_failed) and not any(each["searches_answered"] for each in calls)
+
+    def _fail_if_a_call_did(self) -> None:
+        order = (DRAWS, POST_SEARCH, FACTS, GROK)
+        if failures := [error for tool in order if (error := dig(self._found.get(tool), "error"))]:
+            causes = " ".join(dict.fromkeys(map(explain, failures)))
+            raise ToolError(
+                failures[0]["code"],
+                f"材料が1件も集まらなかったため、レポートを作れません。{causes}",
+                retryable=any(each["retryable"] for each in failures),
+            )

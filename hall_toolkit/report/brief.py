@@ -1,7 +1,7 @@
 """What a report is asked to cover."""
 
 from datetime import date, datetime, time, timedelta
-from typing import Annotated
+from typing import Annotated, NamedTuple, Self
 
 from pydantic import BeforeValidator, Field
 from typing_extensions import TypedDict
@@ -13,12 +13,14 @@ from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.run import ActiveRuns
 from hall_toolkit.tools.investigate_hall_with_grok import MAX_QUESTION, read_question
 
-_EVENING = time(17)
+PREVIEW_DAYS = 14
 
 
 class ReportArguments(Arguments):
     date: Day = Field(
-        None, description="対象の日（日本時間、YYYY-MM-DD）。その前日の17時からの投稿を集める。省略時は今日。"
+        None,
+        description="対象の日（日本時間、YYYY-MM-DD）。省略時は今日。"
+        f"{PREVIEW_DAYS}日先までの日なら、告知された予定とふだんの抽選人数をまとめる。",
     )
     halls: list[str] | Absent = Field(None, description="対象の店舗。省略時はすべて。")
     question: Annotated[str | Absent, BeforeValidator(read_question)] = Field(
@@ -26,7 +28,7 @@ class ReportArguments(Arguments):
     )
 
 
-class Brief(TypedDict):
+class ReportBrief(TypedDict):
     """A request with its defaults filled in."""
 
     date: str
@@ -34,20 +36,34 @@ class Brief(TypedDict):
     question: str | None
 
 
-def window_of(day: str) -> tuple[datetime, datetime]:
-    """From the evening before, when notices go out, up to but not including the next day."""
-    start = datetime.combine(date.fromisoformat(day), time.min, JST)
-    return datetime.combine(start - timedelta(days=1), _EVENING, JST), start + timedelta(days=1)
+class ReportHours(NamedTuple):
+    """The posting times that one day's report takes in. Each end is left out."""
+
+    notices_start: datetime  # of the halls' own posts
+    start: datetime
+    noon: datetime
+    end: datetime
+    results_end: datetime  # of occasions and results
+
+    @classmethod
+    def of(cls, day: str) -> Self:
+        midnight = datetime.combine(date.fromisoformat(day), time.min, JST)
+        return cls(*(midnight + timedelta(hours=hours) for hours in (-12, -7, 12, 24, 32)))
 
 
-def read_brief(pipeline: Pipeline, raw: object) -> Brief:
+def is_ahead(day: str) -> bool:
+    """Such a day gets a preview."""
+    return date.fromisoformat(day) > now_jst().date()
+
+
+def read_brief(pipeline: Pipeline, raw: object) -> ReportBrief:
     """Raises ToolError."""
-    asked, now = for_halls(ReportArguments, pipeline.halls).read(raw), now_jst()
-    day = asked.date or now.date().isoformat()
-    if window_of(day)[0] >= now:
+    asked, today = for_halls(ReportArguments, pipeline.halls).read(raw), now_jst().date()
+    day, last = asked.date or today.isoformat(), today + timedelta(days=PREVIEW_DAYS)
+    if date.fromisoformat(day) > last:
         raise invalid(
-            "date", f"{day} のレポートは、前日の17時を過ぎてから作れます（今日は日本時間で {now.date()} です）。"
+            "date", f"予定をまとめられるのは{PREVIEW_DAYS}日先（{last}）までです（今日は日本時間で {today} です）。"
         )
     halls = pipeline.halls.within(asked.halls, ActiveRuns().selections) or pipeline.halls
     question = asked.question and pipeline.keys.masker.content(asked.question)
-    return Brief(date=day, halls=[hall.slug for hall in halls], question=question)
+    return ReportBrief(date=day, halls=[hall.slug for hall in halls], question=question)

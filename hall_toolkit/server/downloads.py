@@ -1,11 +1,11 @@
 """Serves a finished report's page and chart to whoever holds a link."""
 
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 from hall_toolkit.core.report_document import read_report
-from hall_toolkit.display.html import CONTENT_POLICY
+from hall_toolkit.display.html import CONTENT_POLICY, render_page
 from hall_toolkit.display.report_page import to_html, to_svg
 from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.store.jobs import LINK_LENGTH, JobStore
@@ -18,6 +18,15 @@ _HEADERS = {
     "x-content-type-options": "nosniff",
     "x-robots-tag": "noindex",
 }
+_EXPIRED = (
+    "日報のリンクは1時間で切れます。リンクが途中で欠けていることもあります。"
+    "日報を頼んだアシスタントに「さっきの日報のリンクを出し直して」と伝えてください。"
+    "日報は7日間残っていて、出し直しに料金はかかりません。"
+)
+
+
+def _refusal(status: int, title: str, message: str) -> Response:
+    return Response(render_page("message.html", title=title, message=message), status, _HEADERS, "text/html")
 
 
 def download_route(store: JobStore) -> Route:
@@ -26,11 +35,9 @@ def download_route(store: JobStore) -> Route:
         try:
             found = store.follow_link(token) if len(token) == LINK_LENGTH else None
         except StoreError:
-            return PlainTextResponse("保存先に接続できません。少し待ってから開き直してください。", 503, _HEADERS)
+            return _refusal(503, "いまは日報を開けません", "少し待ってから、同じリンクを開き直してください。")
         if not found:
-            return PlainTextResponse(
-                "リンクが違うか、期限が切れています。get_job_status で取り直してください。", 404, _HEADERS
-            )
+            return _refusal(404, "このリンクは使えません", _EXPIRED)
         job, kind = found
         if kind == "chart":
             return Response(to_svg(read_report(job.outcome)), 200, _HEADERS, "image/svg+xml")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, cast
 
 from hall_toolkit.core import errors
 from hall_toolkit.core.errors import ToolError
-from hall_toolkit.core.prices import GROK_RESERVATION_USD
+from hall_toolkit.core.prices import GROK_RESERVATION_USD, Usage
 from hall_toolkit.core.results import Json, error_fields
 from hall_toolkit.core.tool_names import GROK
 from hall_toolkit.report.calls import Journal, T
@@ -27,9 +27,10 @@ _GROK_WAS_CUT_OFF = {
             retryable=True,
         )
     ),
-    "x_calls": 0,
-    "grok_calls": 1,
-    "cost_usd": GROK_RESERVATION_USD,
+    **Usage(grok_calls=1, cost_usd=GROK_RESERVATION_USD).fields(),
+    "has_asked": True,
+    "searches_answered": 0,
+    "photos": {},
 }
 
 
@@ -73,8 +74,9 @@ class _JobJournal(Journal):
         self._store = store
         self._job = job
 
-    def finished(self) -> list[str]:
-        return self._store.finished_calls(self._job)
+    def finished(self) -> dict[str, Json]:
+        outcomes = {name: self._store.begin_call(self._job, name)[1] for name in self._store.finished_calls(self._job)}
+        return {name: outcome for name, outcome in outcomes.items() if outcome}
 
     def once(self, name: str, work: Callable[[], T]) -> T:
         if not self._store.mark_running(self._job.id):

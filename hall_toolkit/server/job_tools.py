@@ -62,8 +62,9 @@ class JobTools:
         self._public_url = public_url
         self.tools = {
             "start_hall_report": JobTool(
-                "店舗ごとの日報（抽選人数、要約、投稿の原文、記事の下書き）を作るジョブを登録し、すぐに jobId を返す。"
-                "X と Grok の料金がかかる。"
+                "店舗ごとの日報（抽選人数、予定と結果、要約、投稿の原文、記事の下書き）を作るジョブを登録し、"
+                "すぐに jobId を返す。"
+                "先の日なら、告知された予定のまとめになる。X と Grok の料金がかかる。"
                 f"同じキーと同じ引数なら元のジョブを返し、二重には課金しない。{_POLLING}完成した{_LINKS}",
                 for_halls(StartArguments, pipeline.halls),
                 self._start,

@@ -17,6 +17,7 @@ def document(summary="要約です。", text="本文", name="架空", grok=None,
     hall = {"slug": "island", "name": "アイランド秋葉原", "was_searched": True, "summary": summary, "posts": [post]}
     return read_report(
         {"date": "2026-12-25", "question": None, "made_at": "2026-12-25T12:00:00+09:00", "is_demo": False}
+        | {"starts_at": "2026-12-24T17:00:00+09:00", "ends_at": "2026-12-26T00:00:00+09:00"}
         | {"halls": [hall | section], "other_posts": [], "gaps": [], "x_calls": 1, "grok_calls": 1, "cost_usd": 0.1}
         | {"grok": grok and {"summary": grok, "sources": [{"url": POST}]}}
     )
@@ -29,3 +30,9 @@ def pages(report):
 
 def drafts(report):
     return Page(draft_html(report)), rendered(draft_markdown(report))
+
+
+def fact(name):
+    about = {"date": "2026-12-25", "until": None, "hall": "island", "hall_name": "アイランド秋葉原", "kind": "visit"}
+    said = {"status": "announced", "name": name, "value": None, "official": False, "secondhand": False}
+    return about | said | {"sources": [{"url": POST, "posted_at_jst": "2026-12-25T09:30:00+09:00"}]}
