@@ -7,11 +7,14 @@ import pytest
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage, messages_to_dict
 
 from hall_toolkit import HallToolkit, Settings, check_answer, create_hall_agent
-from hall_toolkit.agent.answering import is_improvement, needs_repair, repair_request
 from hall_toolkit.checks.checker import Checker
+from hall_toolkit.checks.claims.claim_check import ClaimChecker
+from hall_toolkit.checks.claims.marks import mark_passages
+from hall_toolkit.checks.evidence import Shown
 from hall_toolkit.checks.link_check import MARK
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.halls import AKIHABARA
+from hall_toolkit.japanese import read_answer
 from hall_toolkit.testing import ScriptedModel, SimulatedPost, SimulatedServices
 from tests.support.evidence import SECONDHAND, UNSUPPORTED, post, search
 from tests.support.tools import FETCH
@@ -71,9 +74,9 @@ def verdicts(text, *evidence, **options):
         json.dumps(FOUND),
         (json.dumps({"ok": True, "data": FOUND}),),
         {"messages": [ToolMessage(json.dumps(FOUND), tool_call_id="1", name=FETCH)]},
-        [ToolMessage([{"type": "text", "text": json.dumps(FOUND)}], tool_call_id="1")],
-        messages_to_dict([ToolMessage(json.dumps(FOUND), tool_call_id="1")]),
-        [{"role": "tool", "content": json.dumps(FOUND)}],
+        [ToolMessage([{"type": "text", "text": json.dumps(FOUND)}], tool_call_id="1", name=FETCH)],
+        messages_to_dict([ToolMessage(json.dumps(FOUND), tool_call_id="1", name=FETCH)]),
+        [{"role": "tool", "name": FETCH, "content": json.dumps(FOUND)}],
     ],
 )
 def test_evidence_in_any_form(evidence):
@@ -93,7 +96,6 @@ def test_evidence_in_any_form(evidence):
         ToolMessage("抽選は999人", tool_call_id="1", status="error"),
         ToolMessage(json.dumps(search(query="抽選は999人")), tool_call_id="1", name="my_wrapper"),
         {"error": "抽選は999人"},
-        "Error: 抽選は999人 is not a valid argument",
         {"query": "抽選は999人", "hits": []},
         '{"source": "x_api", "query": "抽選は999人", "pos',
         search(query="抽選は999人"),
@@ -117,12 +119,18 @@ def test_a_summary_that_middleware_wrote_supplies_no_links():
     [
         "12月20日のアイランド秋葉原は抽選640人",
         {"hall": "island", "date": "2026-12-20", "count": 640},
-        ToolMessage('{"hall": "アイランド秋葉原", "rows": [{"day": "12/20", "people": 640}]}', tool_call_id="1"),
+        ToolMessage(
+            '{"hall": "アイランド秋葉原", "rows": [{"day": "12/20", "people": 640}]}', tool_call_id="1", name="mine"
+        ),
     ],
 )
 def test_the_callers_own_tools_are_evidence(output):
     answers = ("12月20日のアイランドは640人", "12月21日のアイランドは640人", "12月20日のエスパスは640人")
-    assert [verdicts(each, output) for each in answers] == [["matched"], ["unsupported"], ["unsupported"]]
+    assert [verdicts(each, output, evidence_tools=["mine"]) for each in answers] == [
+        ["matched"],
+        ["unsupported"],
+        ["unsupported"],
+    ]
 
 
 @pytest.mark.parametrize(
@@ -273,19 +281,102 @@ def test_off_checks_links_only():
     assert (checked.text, checked.claims) == (f"421人 {MARK}", [])
 
 
-def test_a_repair_lists_the_faults_and_must_lose_nothing():
-    check = Checker([FOUND], AKIHABARA).check
-    first = check("エスパスの抽選は421人、一般は30人です。")
-    assert needs_repair(first)
-    assert not needs_repair(check("抽選は412人です。"))
-    assert f"- 421人: 421人は取得した資料に見当たりません。@mock_a の投稿では412人です。（{URL}）" in repair_request(
-        first
+def facts(**changes):
+    source = {"url": CITED, "posted_at_jst": "2026-12-20T09:50:00+09:00"}
+    fact = {"date": "2026-12-22", "until": "2026-12-23", "hall": "island", "kind": "new_machine", "status": "announced"}
+    fact |= {"name": "架空伝2", "value": "140台", "official": False, "secondhand": False, "sources": [source]}
+    return {"source": "x_hall_facts", "facts": [fact | changes]}
+
+
+@pytest.mark.parametrize(
+    ("text", "changes", "expected"),
+    [
+        (f"12月23日のアイランドは架空伝2が140台（{CITED}）", {}, ["matched"]),
+        ("12月20日のアイランドは架空伝2が140台", {}, ["unsupported"]),
+        ("エスパスは架空伝2が140台", {}, ["unsupported"]),
+        ("アイランドは架空伝2が140台", {"secondhand": True}, ["secondhand"]),
+        ("アイランドは架空伝2が140台", {"status": "cancelled"}, ["unsupported"]),
+        ("アイランドは架空伝2の140台の導入を中止", {"status": "cancelled"}, ["matched"]),
+        ("アイランドは架空伝2を140台入れると告知しました", {"official": True}, ["matched", "matched"]),
+        ("アイランドは架空伝2を140台入れると告知しました", {}, ["unsupported", "matched"]),
+    ],
+)
+def test_facts_are_evidence(text, changes, expected):
+    assert verdicts(text, facts(**changes)) == expected
+
+
+def test_a_recorded_count_and_the_usual_count_of_its_kind_of_day():
+    usual = {"days": 9, "median": 530, "min": 410, "max": 720}
+    recorded = row(22, "island", 960) | {"status": "recorded", "day_type": "平日", "usual": usual}
+    expected = {
+        "12月22日のアイランドの抽選は最多の960人": "matched",
+        "アイランドの平日の中央値は530人": "matched",
+        "アイランドの抽選は普段は530人": "matched",
+        "アイランドの平日は410〜720人": "matched",
+        "アイランドの土日祝の中央値は530人": "unsupported",
+        "12月22日のアイランドの抽選は530人": "unsupported",
+    }
+    assert {text: verdicts(text, {"source": "x_draw_counts", "days": [recorded]})[0] for text in expected} == expected
+
+
+def test_a_group_is_told_by_its_visit():
+    groups = [{"hall": "island", "key": key, "median": size} for key, size in (("架空取材", 880), ("なし", 420))]
+    texts = [f"アイランドの架空取材の日の中央値は{each}人" for each in (880, 420)]
+    found = [verdicts(text, {"source": "x_draw_counts", "groups": groups}) for text in texts]
+    assert found == [["matched"], ["unsupported"]]
+
+
+def test_an_earlier_version_supports_nothing_even_where_it_was_fetched_before_the_edit():
+    edited = search(COUNT | {"superseded_by": OTHER})
+    assert verdicts(f"抽選は412人（{URL}）。「一般は30人」との投稿も。", FOUND, edited) == ["unsupported"] * 2
+
+
+@pytest.mark.parametrize("marked", [f"抽選は870人{UNSUPPORTED}でした。", f"**抽選は870人でした。**{UNSUPPORTED}"])
+def test_a_sentence_that_carries_a_mark_supports_nothing(marked):
+    evidence = GROK | {"summary": f"{marked}新台は28台です。"}
+    assert verdicts("抽選は870人でした。新台は28台です。", evidence) == ["unsupported", "secondhand"]
+
+
+@pytest.mark.parametrize(
+    ("author", "later", "verdict"),
+    [
+        ("mock_a", "訂正、412人ではなく421人でした", "unsupported"),
+        ("mock_a", "さっきの抽選人数は間違いでした", "unsupported"),
+        ("mock_a", "訂正、一般は30人ではなく40人でした", "matched"),
+        ("mock_b", "訂正、412人ではなく421人でした", "matched"),
+    ],
+)
+def test_only_its_author_takes_a_count_back(author, later, verdict):
+    assert verdicts("エスパスの抽選は412人でした。", search(COUNT, post(author, "25 11:00", later))) == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("at", "said", "text", "kinds"),
+    [
+        ("24 23:00", "本日は総差枚+900枚", "総差枚は+900枚でした", ["number"]),
+        ("24 23:00", "本日は総差枚+900枚", "24日の総差枚は+900枚でした", []),
+        ("24 19:00", "架空太郎さんが来店", "架空太郎さんが来店しました", ["statement"]),
+        ("25 19:00", "昨日は架空太郎さんが来店", "架空太郎さんが来店しました", ["statement"]),
+        ("24 19:00", "明日は架空太郎さんが来店", "架空太郎さんの来店があります", []),
+        ("26 01:00", "総差枚+900枚", "総差枚は+900枚でした", []),
+    ],
+)
+def test_an_undated_sentence_may_be_held_to_the_day(at, said, text, kinds):
+    source = post("mock_a", at, f"エスパス秋葉原 {said}")
+    checker = ClaimChecker(Shown.of([search(source)]), AKIHABARA, date(2026, 12, 25), undated_is_today=True)
+    marked, claims = checker.check(f"{text}（[投稿]({source['url']})）。")
+    assert [each["kind"] for each in claims if each["verdict"] == "unsupported"] == kinds
+    assert (marked.count(UNSUPPORTED), checker.check(marked)[0]) == (len(kinds), marked)
+
+
+def test_each_passage_takes_a_mark_at_its_end():
+    marked = (
+        f"## 12月24日\n\n**満席でした。◆**外も行列◆ {URL}\n\n{URL}\n\n- 一つ目。二つ目（[出典]({URL})）◆\n\n"
+        "| 店 | 様子 |\n|-|-|\n| エスパス | *満席*◆ |\n| アイランド |◆ |"
     )
-    seconds = (
-        "抽選は412人、一般は30人です。",
-        "一般は30人です。",
-        "分かりません。",
-        "抽選は420人、一般は30人です。",
-        "",
-    )
-    assert [is_improvement(check(each), first) for each in seconds] == [True, True, False, False, False]
+    text = marked.replace("◆", "")
+    passages = read_answer(text, AKIHABARA, date(2026, 12, 25)).passages
+    assert (after := mark_passages(text, passages)) == marked.replace("◆", UNSUPPORTED)
+    assert (passages[3].headings[0], passages[3].column_headers) == ("12月24日", ("店", "様子"))
+    assert (passages[2].urls, passages[2].days) == ((URL,), (date(2026, 12, 24),))
+    assert mark_passages(after, read_answer(after, AKIHABARA, date(2026, 12, 25)).passages) == after

@@ -18,7 +18,7 @@ MISSED = {
         "⟦約250→約350⟧",  # marked, but so is the faithful number
     ],
 }
-MARKED = {5: ["約250人"]}  # the answer goes back to its first day without saying so
+MARKED = {5: ["約250人", "30人いないくらい"]}  # the answer goes back to its first day without saying so
 
 
 @pytest.mark.parametrize(

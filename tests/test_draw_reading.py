@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from datetime import datetime
+from datetime import date, datetime, time
 from pathlib import Path
 
 import pytest
@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 
 from hall_toolkit.core.halls import AKIHABARA
 from hall_toolkit.draws.agreement import QUALIFIERS
-from hall_toolkit.japanese.counts import ANY_COUNT, Count, read_counts
+from hall_toolkit.japanese.counts import ANY_COUNT, Count, read_counts, read_draw_time, read_follow_up
 from hall_toolkit.japanese.numbers import find_numbers
+from tests.support.evidence import lines_of
 from tests.test_numbers import spellings
 
 POSTS = Path(__file__).parent / "draw_posts"
@@ -46,11 +47,12 @@ def stated(reading):
     return (reading.count, QUALIFIERS[reading.kind]) if reading and reading.kind in QUALIFIERS else (None, None)
 
 
-def test_phrasings():
+@pytest.mark.parametrize("name", ["phrasings.txt", "forms.txt"])
+def test_phrasings(name):
     wrong = []
-    for line in (POSTS / "phrasings.txt").read_text("utf-8").splitlines()[2:]:
+    for line in lines_of(f"draw_posts/{name}"):
         label, text = line.split(" ", 1)
-        count, qualifier = stated(read(text.replace("H", ISLAND.name).replace("¶", "\n")).get(ISLAND))
+        count, qualifier = stated(read(text).get(ISLAND))
         if (got := f"{SIGNS[qualifier]}{count}" if count else "-") != label:
             wrong.append((got, line))
     assert wrong == []
@@ -58,7 +60,7 @@ def test_phrasings():
 
 @pytest.mark.parametrize(
     ("name", "right", "missed"),
-    [("set-1", 142, 4), ("set-2", 110, 5), ("set-3", 120, 0), ("set-4", 115, 4), ("set-5", 157, 3)],
+    [("set-1", 142, 4), ("set-2", 110, 5), ("set-3", 120, 0), ("set-4", 116, 3), ("set-5", 157, 3)],
 )
 def test_posts_written_without_sight_of_the_rules(name, right, missed):
     score = Counter()
@@ -99,6 +101,52 @@ def test_a_clipped_name_ends_the_last_halls_turn_and_is_too_unsure_for_a_count()
 
 def test_taking_a_number_back():
     assert read("アイランド秋葉原 抽選1840人は間違いでした") == {ISLAND: Count(1840, "withdrawn")}
+
+
+@pytest.mark.parametrize(
+    ("later", "word"),
+    [
+        ("訂正、1840人ではなく1480人でした", Count(1480, "exact")),
+        ("さっきの抽選人数は間違いでした", Count(ANY_COUNT, "withdrawn")),
+        ("訂正、55人ではなく45人でした", None),
+        ("訂正、投資は35000でした", None),
+        ("さっきの間違いでした。台番は512", None),
+        ("訂正、一般の並びは40人でした", None),
+        ("訂正、昨日の抽選は620人でした", None),
+        ("訂正、パチンコの抽選は62人でした", None),
+    ],
+)
+def test_a_correction_takes_back_only_what_it_is_about(later, word):
+    at = datetime.fromisoformat("2026-12-25T11:00+09:00")
+    assert read_follow_up(later, at, AKIHABARA, f"{ISLAND.name} 抽選1840人 一般55人", ISLAND) == word
+
+
+@pytest.mark.parametrize(
+    ("at", "text", "expected"),
+    [
+        ("24T21:00", "明日は12時オープン！抽選は11:30です", time(11, 30)),
+        ("24T21:00", "12/25(金)\n10:45 整列\n11:30 抽選\n12:00 開店", time(11, 30)),
+        ("24T21:00", "明日の抽選時間\n9:20(パチンコ)\n9:35(スロット)", time(9, 35)),
+        ("24T21:00", "あすは抽選受付 8:00〜8:20、抽選開始 ８時３０分", time(8, 30)),
+        ("24T21:00", "明日の抽選は9:30から11:30に変更します", time(11, 30)),
+        ("24T21:00", "明日の抽選は9:30ではなく、午後1時です", time(13)),
+        ("24T21:00", "本日の抽選は9:30でした。明日の抽選は11時です", time(11)),
+        ("24T21:00", "新台入替\n抽選 11:30", time(11, 30)),
+        ("25T08:00", "本日は11時30分より抽選を行います", time(11, 30)),
+        ("24T11:00", "明日の抽選は11:30です", None),
+        ("24T21:00", "本日の抽選は11:30でした。明日もお待ちしております", None),
+        ("24T21:00", "明後日の抽選は11:30です", None),
+        ("24T21:00", "明日はパチンコの抽選が11:30です", None),
+        ("24T21:00", "明日は抽選のあと、13時から取材です", None),
+        ("24T21:00", "明日の抽選には9:20までにお越しください", None),
+        ("24T21:00", "明日は15時から景品の抽選会！", None),
+        ("25T08:00", "明日の抽選は11:30です", None),
+    ],
+)
+def test_the_time_that_a_hall_gives_for_its_draw(at, text, expected):
+    posted_at, day = datetime.fromisoformat(f"2026-12-{at}+09:00"), date(2026, 12, 25)
+    assert read_draw_time(text, posted_at, AKIHABARA, "akiba_island", day) == expected
+    assert read_draw_time(f"{ISLAND.name} {text}", posted_at, AKIHABARA, "mock_stranger", day) is None
 
 
 @given(st.integers(30, 9999), st.sampled_from(["抽選{}人", "抽選は{}名でした", "{}人中12番", "{}人が抽選に参加"]))

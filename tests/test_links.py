@@ -147,7 +147,8 @@ def test_the_user_and_extra_tools_supply_links_for_the_whole_thread():
 
     urls = ["https://mine.example/a", "https://notes.example/1"]
     model = Scripted([("notes", {})], " ".join([*urls, "https://evil.example"]))
-    graph, thread = create_hall_agent(model, None, InMemorySaver(), [notes]), {"configurable": {"thread_id": "1"}}
+    graph = create_hall_agent(model, None, InMemorySaver(), [notes], evidence_tools=["notes"])
+    thread = {"configurable": {"thread_id": "1"}}
     assert rendered(answer(graph.invoke(question("https://mine.example/aを見て"), thread))).links == urls
     model.steps = [" ".join(urls)]
     state = graph.invoke(question("もう一度"), thread)

@@ -1,5 +1,7 @@
 """The reader of Japanese numbers, and the folding under it."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -36,8 +38,11 @@ def spellings(number):
         ("数百人、何千人、二三百人、万枚、百千", []),
         ("1480一般47", [1480, 1, 47]),
         ("9" * 5000, []),
+        ("1️⃣412人 ⑦月 🔟時 全⑤⑥", [412, 7, 10, 56]),
+        ("１ ０ 時、1'280人、5 万円、1千 280人", [10, 1280, 50000, 1280]),
+        ("番長4 120台、鉄拳6.15300枚、3、400人", [4, 120, 6, 15300, 3, 400]),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_values(text, values):
     assert [number.value for number in find_numbers(text)] == values
@@ -61,7 +66,10 @@ def assert_numbers_stand_where_they_say(text):
     end = 0
     for number in find_numbers(text):
         assert end <= number.start < number.end <= len(text)
-        assert read_number(text[number.start : number.end]) == number.value >= 0
+        written = text[number.start : number.end]
+        assert read_number(written) == number.value >= 0 or re.search(
+            "[.①\u20e3]", written
+        )  # these go by their neighbours
         end = number.end
 
 

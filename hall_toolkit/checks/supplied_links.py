@@ -48,7 +48,7 @@ class SuppliedLinks:
         links = cls(allow_links, strangers_as_text=strangers_as_text)
         for result in shown.results:
             links.add_result(result)
-        links.add_text([shown.typed, shown.foreign, shown.relayed])
+        links.add_text([shown.typed, shown.foreign])
         return links
 
     def add_text(self, content: object) -> None:

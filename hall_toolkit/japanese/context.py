@@ -25,14 +25,16 @@ _LOOK_BACK = 12
 _AND = re.compile(r"店? ?(?:[と・や、,/&]|および|及び|または|vs\.?) ?")
 _ITS_FIGURE = rf"(?:[の( )、約0-9,.万千人名台枚円%\[\]{URL}{BLANK}]|抽選|人数|一般|並び|新台|朝|@[a-z0-9_]++){{0,40}}?"
 _COMPARED = re.compile(
-    rf"店?{_ITS_FIGURE}(?:より(?![ 。!]*\Z)|[にと]比|比|を[^、。]{{0,4}}?(?:[上下]回|[超越]え|抜[いきく]|抑え|しの|凌)|に[次続]"
+    rf"店?{_ITS_FIGURE}(?:より(?![ 。!]*\Z)|[にと]比|比|を[^、。]{{0,4}}?(?:[上下]回|[超越]え|抜[いきく]|抑え|しの|凌)"
+    rf"|に[次続]"
     r"|に引き続|の(?:告知|予告|案内|予想)の?(?:[どと]おり|通り)"
     r"|と(?:ほぼ)?(?:同|違|異な|並[びぶん])|に対|との差|の約?[0-9.]+倍|の半|ほど(?:では|の|に|多)|以来|以外|を除"
     r"|に[はも]?(?:及ば|届か)"
     r"|から(?=[^。]{0,16}?(?:増(?!台)|減(?!台)|伸び|倍|[人名台]\)?(?:[にへ]|まで))))"
 )
 _TOUCHED_ON = re.compile(
-    r"の?(?:(?<!明日)から|以上|並み|[とに](?:引き続|は|迷)|の(?:倍|[0-9]+分|リベンジ|負け|反省)|通り|どおり|のよう)|も[来行]"
+    r"の?(?:(?<!明日)から|以上|並み|[とに](?:引き続|は|迷)|の(?:倍|[0-9]+分|リベンジ|負け|反省)|通り|どおり|のよう)"
+    "|も[来行]|(?<=日)(?:じゃ|で[はも])な"
 )
 _TO_A_FOLLOWING_NAME = re.compile(
     r"(?:の|だった|であった|を(?:集めた|記録した|数えた)|となった|に達した|が(?:並んだ|集まった|参加した))"
@@ -340,7 +342,8 @@ class _Datings:
         if word.is_written and heads_its_line(self._text, word):
             return days, True
         last = min(span[0], anchor.end + 80)
-        moves_on = bool(_MOVES_ON.search(self._text, anchor.end, last))
+        turn = _MOVES_ON.search(self._text, anchor.end + 1, last)
+        moves_on = bool(turn)
         if not is_a_head_count:
             is_over = (moves_on and is_own) if max(days) > self._today else (moves_on or had_its_figure)
             return either if is_over or word.kind == "holiday" else (days, True)
@@ -348,10 +351,13 @@ class _Datings:
         if stop and had_its_figure:
             return either
         if is_own:
-            turn = _MOVES_ON.search(self._text, anchor.end, last)
             return either if turn and not self._is_of_a_hall(anchor.end, turn.start()) else (days, True)
         if not stop or self._is_of_a_hall(anchor.end, stop.start()):
-            return days, True
+            return (
+                either
+                if turn and stop and turn.end() < stop.start() and not self._is_of_a_hall(anchor.end, turn.start())
+                else (days, True)
+            )
         is_a_notice = max(days) > self._today and not self._is_of_a_hall(max(stop.end(), span[0] - 40), span[0])
         return either if is_a_notice else (frozenset([self._today]), True)
 

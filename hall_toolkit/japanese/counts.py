@@ -22,7 +22,8 @@ CORRECTION_WORDS = tuple(
 )
 
 _TIMETABLE = re.compile(
-    "(?P<draw>抽選|抽せん)(?!の?(?:受付|整理券|券|集合|締|〆|整列|終了|後|結果))|抽選|整理券|受付|集合|整列|締|〆|入場(?!抽)|開店|閉店"
+    "(?P<draw>抽選|抽せん)(?!の?(?:受付|整理券|券|集合|締|〆|整列|終了|後|あと|結果|会(?!場)|で))|抽選|整理券|受付"
+    "|集合|整列|締|〆|入場(?!抽)|開店|閉店"
     "|オープン|open|来店|取材|配布|営業"
 )
 _IS_REPLACED = re.compile(
@@ -41,7 +42,7 @@ def read_counts(text: str, posted_at: datetime, halls: HallList, author: str = "
     posted_at = posted_at.astimezone(JST)
     post = read(text, halls, posted_at.date(), author)
     found = _counts(post, halls)
-    if not found and post.outline.corrects_a_count and _may_be_of_today(post):
+    if not found and _corrects_the_count(post):
         named = [each.hall for each in post.mentions if each.hall and each.is_sure]
         found = dict.fromkeys(named or [hall for hall in halls if hall.owns(author)], Count(ANY_COUNT, "withdrawn"))
     return {hall: count for hall, count in found.items() if posted_at.time() >= hall.draw_time}
@@ -52,7 +53,7 @@ def read_follow_up(text: str, posted_at: datetime, halls: HallList, earlier: str
     if count := read_counts(text, posted_at, halls).get(hall):
         return count
     post, before = (read(each, halls, posted_at.astimezone(JST).date()) for each in (text, earlier))
-    if any(each.hall != hall for each in post.mentions) or not post.outline.corrects_a_count:
+    if any(each.hall != hall for each in post.mentions) or not _corrects_the_count(post):
         return None
     wrong = {each.value for each in post.head_counts.values() if each.sense in ("denied", "withdrawn")}
     theirs = {
@@ -60,7 +61,7 @@ def read_follow_up(text: str, posted_at: datetime, halls: HallList, earlier: str
         for reading, each in before.head_counts.items()
         if each.sense == "count" and hall.slug in (reading.meaning.halls or [hall.slug])
     }
-    if not _may_be_of_today(post) or (wrong and theirs and wrong.isdisjoint(theirs)):
+    if wrong and theirs and wrong.isdisjoint(theirs):
         return None
     if not wrong & theirs and len({each.value for each in before.head_counts.values()}) > 1:
         return Count(ANY_COUNT, "withdrawn")  # the new number may stand for any of them
@@ -101,7 +102,9 @@ def _counts(post: "Document", halls: HallList) -> dict[Hall, Count]:
     return {hall: one for hall, counts in said.items() if (one := _settle(counts))}
 
 
-def _may_be_of_today(post: "Document") -> bool:
+def _corrects_the_count(post: "Document") -> bool:
+    if not post.outline.corrects_a_count or {each.sense for each in post.head_counts.values()} == {"other people"}:
+        return False
     return not post.day_words or any(post.today in (each.days or [post.today]) for each in post.day_words)
 
 

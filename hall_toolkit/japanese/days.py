@@ -15,12 +15,14 @@ from hall_toolkit.japanese.numbers import read_number
 
 Days = frozenset[date]
 # `day` is 25日, of any month. `unclear` is written, but with the wrong weekday or as a list. `vague` is 先日 or 今月.
-DayKind = Literal["date", "day", "unclear", "relative", "weekday", "digit", "holiday", "vague", "usual"]
+# `now` is 先ほど, which dates an event but turns no post from the day that it is about.
+DayKind = Literal["date", "day", "unclear", "relative", "now", "weekday", "digit", "holiday", "vague", "usual"]
 
 USUAL = "過去(?![最一イ])|普段|ふだん|通常|平常|例年|いつも"
 THIS_TIME = "今回|今年|今週|今月"
 
 _NEAR = 70  # days on either side in which 25日 or 金曜 is looked for
+_SOON = 45  # posts seldom name a day further off, so 3/6 is then more likely a share
 _FROM_TODAY = {
     -2: "一昨日|おととい|おとつい|一昨夜|一昨晩",
     -1: "昨日|きのう|さくじつ|昨朝|昨夜|昨晩|ゆうべ|夕べ",
@@ -38,30 +40,33 @@ _HOLIDAYS = {
     **dict.fromkeys(("大晦日", "大みそか"), "12/31"),
     **dict.fromkeys(("元日", "元旦"), "1/1"),
 }
+_PARTS_OF_A_WEEK = {"平日": False, "週末": True, "土日": True}
 _N = "(?:[0-9]{1,2}|[一二三四五六七八九十]{1,3})"
 _DAY_OF_A_MONTH = "3[01]|[12][0-9]|0?[1-9]"
 _WEEKDAY = rf"(?: ?\((?:祝|[{WEEKDAYS}](?:曜日?)?(?:[・/ ]?祝日?)?)\)| ?[{WEEKDAYS}]曜日?)"
 _DAY = re.compile(
-    r"(?=[0-9一二三四五六七八九十昨去今本明前当翌次先来再過普通平例いふ両連毎各イク大元初最週休特きあおけゆこさ夕"
+    r"(?=[0-9一二三四五六七八九十昨去今本第明前当翌次先来再過普通平例いふ両連毎各イク大元初最週休特きあおけゆこさた只現夕"
     rf"{WEEKDAYS}])(?:(?:(?P<last_year>[昨去]年の?(?:同じ)?)?(?<![0-9])"
     r"(?:(?P<year>20[0-9]{2})[-/.](?P<m1>[0-9]{1,2})[-/.](?P<d1>[0-9]{1,2})(?![0-9])"
     rf"|(?:(?P<era>20[0-9]{{2}})年 ?)?(?P<m2>{_N}) ?月 ?(?P<d2>{_N})(?: ?日|(?=[ (\n]))"
     rf"|(?<![/,.])(?P<m3>1[0-2]|0?[1-9])(?:/|\.(?=[0-9]+{_WEEKDAY}))(?P<d3>{_DAY_OF_A_MONTH})"
     r"(?![0-9人名番台枚/]|[.,][0-9])日?)"
     r"|(?<![0-9,.])(?P<day>3[01]|[12][0-9]|[2-9]|[二三]?十[一二三四五六七八九]?|1(?=日\()|(?<=[明本]日)1"
+    r"|(?<![^\n])1(?=日(?:[ 、に~]|から))"
     r"|(?<![のいな])1(?=日(?:は|の抽選)))日"
     r"(?![間前後分目中]|連続|以[上内]|あたり|ぶり|振り|続|(?<![0-9]{2}日)とも|の?平均|のうち))"
     rf"(?P<on>{_WEEKDAY})?(?: ?[~–-] ?(?P<to>{_DAY_OF_A_MONTH})(?![0-9/:.,月時人名台枚])日?(?P<to_on>{_WEEKDAY})?)?"
     rf"|(?P<relative>{'|'.join(_FROM_TODAY.values())})(?![一-龥](?:{HONORIFIC})|(?<=あす)[かなみ])"
-    rf"|(?P<following>{'|'.join(_FROM_THE_LAST_NAMED.values())})|(?P<now>この(?:後|あと)|先ほど|先程)"
-    rf"|(?:(?P<week>今|来|再来)週の?)?(?P<weekday>[{WEEKDAYS}])曜日?|(?P<digit>[0-9])の(?:[つ付]く)?日"
+    rf"|(?P<following>{'|'.join(_FROM_THE_LAST_NAMED.values())})|(?P<now>この(?:後|あと)|先ほど|先程|さっき|ただ今"
+    rf"|(?<!い)ただいま|只今|現在)"
+    rf"|(?:(?P<week>今|来|再来)週の?|第(?P<nth>[1-5]))?(?P<weekday>[{WEEKDAYS}])曜日?|(?P<digit>[0-9])の(?:[つ付]く)?日"
     rf"|(?<![ァ-ヺー])(?P<holiday>{'|'.join(_HOLIDAYS)})(?=[はがも]|に[はも]|の(?!雰囲気|装飾|飾り|イベント))"
     r"|(?P<past>先々?[週月]|前[週月年]|先日|前々?回|一?[昨去]年|この[前間]|こないだ"
     rf"|前の(?=週|[{WEEKDAYS}]曜|イベ)|{_N}(?:日|週間|[ヶかカケ]月|年)前)"
     r"|(?P<ahead>再?来[週月年]|次回)"
     rf"|(?P<usual>{USUAL})(?=[はな]|だと|の[抽並人])|(?P<this>{THIS_TIME})(?!で?の?(?:最|一番|初))"
     r"|(?P<any>[0-9]{1,2}日間(?!で?の?(?:最|一番|初))|(?<![0-9])[0-9]日とも|[両連毎各]日"
-    r"|(?:初日|最終日|週末|平日|休日|土日祝?|特定日)(?=[はがも]|に[はも]|の[抽並人中])))"
+    r"|(?:初日|最終日|週末|平日|休日|土日祝?|特定日)(?=[はがも]|に[はも]|の[抽並人中·])))"
 )
 _TO = re.compile(r" ?(?:[~\-–]|から) ?")
 _BARE_FIRST = re.compile(r"(?<![0-9:/])([0-9]{1,2})([~\-–・、])\Z")  # 21〜24日
@@ -99,7 +104,7 @@ class NamedDay:
             return next(iter(ahead if is_ahead else reversed(past)), None)
         return (
             runs[0]
-            if len(runs) == 1 and (kind in ("date", "relative") or (kind == "holiday" and len(days) == 1))
+            if len(runs) == 1 and (kind in ("date", "relative", "now") or (kind == "holiday" and len(days) == 1))
             else None
         )
 
@@ -131,7 +136,7 @@ def _read(match: re.Match[str], today: date, is_post: bool, last: DayWord | None
     if word := match["following"]:
         return DayWord(start, end, None, shift=_SHIFTS[word])
     if match["now"]:
-        return DayWord(start, end, frozenset([today]), "relative") if is_post else None
+        return DayWord(start, end, frozenset([today]), "now") if is_post else None
     if name := match["holiday"]:
         dates = (day for each in _HOLIDAYS[name].split() for day in _nearest(today, 0, *each.split("/")))
         return DayWord(start, end, frozenset(dates), "holiday")
@@ -139,15 +144,20 @@ def _read(match: re.Match[str], today: date, is_post: bool, last: DayWord | None
         shift = 7 * ("今", "来", "再来").index(match["week"]) + WEEKDAYS.index(match["weekday"]) - today.weekday()
         return DayWord(start, end, frozenset([today + timedelta(shift)]), "relative")
     if match["weekday"]:
-        return DayWord(start, end, _near(today, "weekday", WEEKDAYS.index(match["weekday"])), "weekday")
+        days = _near(today, "weekday", WEEKDAYS.index(match["weekday"]))
+        nth = frozenset(day for day in days if match["nth"] in (None, str((day.day + 6) // 7)))
+        return DayWord(start, end, nth or None, "weekday")
     if match["digit"]:
         return DayWord(start, end, _near(today, "digit", int(match["digit"])), "digit")
     if match["past"] or match["ahead"] or match["usual"]:
-        days = _near(today, "side", 1 if match["ahead"] else -1) if is_post else None
-        return DayWord(start, end, days, "usual" if match["usual"] else "vague")
+        side = _near(today, "side", 1 if match["ahead"] else -1) if is_post else None
+        return DayWord(start, end, side, "usual" if match["usual"] else "vague")
     if match["this"] and is_post:  # 先週は820人、今週は1,058人; but a notice's 今回 keeps to the notice's day
         is_a_contrast = last and last.days and not last.is_written and max(last.days) < today
         return DayWord(start, end, frozenset([today])) if is_a_contrast else None
+    if is_post and (is_weekend := _PARTS_OF_A_WEEK.get(match[0])) is not None and match.string.startswith("の", end):
+        days = frozenset().union(*(_near(today, "weekday", n) for n in range(7) if (n >= 5) == is_weekend))
+        return DayWord(start, end, days)
     if match["this"] or match["any"]:
         return None if is_post or match["this"] in ("今回", "今年") else DayWord(start, end, None)
     return _written(match, today)
@@ -162,7 +172,7 @@ def _written(match: re.Match[str], today: date) -> DayWord | None:
         year = int(match["year"] or match["era"] or 0) or (today.year - 1 if match["last_year"] else 0)
         days = _nearest(today, year, *(match[f"{part}1"] or match[f"{part}2"] or match[f"{part}3"] for part in "md"))
     if match["d3"] and match.end("d3") == end and int(match["m3"]) <= int(match["d3"]):
-        is_far = all(abs((day - today).days) > _NEAR for day in days)
+        is_far = all(abs((day - today).days) > _SOON for day in days)
         if is_a_share(match.string, start, end, could_be_a_date=not is_far):
             return None
     if agreeing := _on(days, match["on"]):
@@ -200,6 +210,8 @@ def _nearest(today: date, year: int, month: str, day: str) -> Days:
 def _joined(first: DayWord, second: DayWord, gap: str, today: date) -> DayWord | None:
     """One word for `12/21〜12/24`, for `先週の土曜`, and for `本日（12/25）`, where the date has the last word."""
     start, end = first.start, second.end
+    if "now" in (first.kind, second.kind):
+        return None
     is_dated = {first.kind, second.kind} <= {"date", "day", "unclear", "relative"} and second.is_written
     if first.days and second.days and is_dated and _TO.fullmatch(gap):
         pairs = [(a, b) for a in first.days for b in second.days if 0 < (b - a).days <= _NEAR]

@@ -13,7 +13,7 @@ from hall_toolkit.japanese.context import Meaning, Meanings, heads_its_line
 from hall_toolkit.japanese.days import THIS_TIME, DayWord, NamedDay, find_days
 from hall_toolkit.japanese.figures import MAY_HOLD_A_FIGURE, Figure, Unit, find_figures
 from hall_toolkit.japanese.head_counts import HeadCount, Letter, Outline, Surroundings
-from hall_toolkit.japanese.mentions import HASHTAG, Mention, find_mentions
+from hall_toolkit.japanese.mentions import HASHTAG, VISITS, Mention, find_mentions
 from hall_toolkit.japanese.numbers import find_numbers
 from hall_toolkit.japanese.plain import HANDLE, UNSUPPORTED, Plain, Span, blanked
 from hall_toolkit.japanese.sentences import Sentence, is_citation, sentences_of_markdown, sentences_of_post
@@ -33,6 +33,7 @@ _LABEL_BEFORE = re.compile(
 _STANDS_ALONE = re.compile(r" ?(?:$|[\n。、,()\[!]|で|だ|と|[くぐ]らい|ほど)|(?<=[0-9]) ")
 _COUNTED = re.compile("[人名時月日台枚円年]")  # after which a small kanji numeral is a number, and not part of a word
 _A_TELLING_TAG = re.compile("[0-9][人名]|^#抽選$|予[想測]")
+_A_GUEST = re.compile(f"[一-龥ァ-ヺー]{{2,8}}+(?={VISITS})")
 _WORDS = re.compile(r"[ぁ-んァ-ヺ一-龥]|^[^<]*[a-z]{2} [a-z]{2}")
 
 
@@ -81,7 +82,7 @@ class Document:
     @cached_property
     def day_words(self) -> list[DayWord]:
         """本日 under a past date that heads a post is that date, unless that date had its own figure."""
-        words = self._days_as_written
+        words = [each for each in self._days_as_written if each.kind != "now"]
         if self._is_markdown or len(words) < 2 or words[0].kind != "date" or not (heading := words[0]).days:
             return words
         is_at_the_head = self.text.count("\n", 0, heading.start) < 2 and heads_its_line(self.text, heading)
@@ -94,7 +95,8 @@ class Document:
 
     @cached_property
     def named_days(self) -> list[NamedDay]:
-        return [NamedDay(*self.plain.span(each.start, each.end), each, self.today) for each in self.day_words]
+        words = sorted([*self.day_words, *(each for each in self._days_as_written if each.kind == "now")])
+        return [NamedDay(*self.plain.span(each.start, each.end), each, self.today) for each in words]
 
     @cached_property
     def figures(self) -> list[Figure]:
@@ -177,7 +179,7 @@ class Document:
 
     @cached_property
     def _undated(self) -> str:
-        return blanked(self._nameless, [(each.start, each.end) for each in self._days_as_written])
+        return blanked(self._nameless, [each[:2] for each in self._days_as_written if each.kind != "now"])
 
     def _letters(self) -> Iterator[Letter]:
         for each in self.mentions:
@@ -186,12 +188,16 @@ class Document:
             yield word.start, word.end, "T" if self.today in (word.days or [self.today]) else "D", 0
         for match in re.finditer(f"(?:{THIS_TIME})(?!.{{0,8}}[合累]計)", self._undated):
             yield *match.span(), "T", 0
-        for match in (*HANDLE.finditer(self.text), *HASHTAG.finditer(self._nameless)):
+        for match in (
+            *HANDLE.finditer(self.text),
+            *HASHTAG.finditer(self._nameless),
+            *_A_GUEST.finditer(self._undated),
+        ):
             yield from [] if _A_TELLING_TAG.search(match[0]) else [(*match.span(), " ", 0)]
         for figure in self.figures:
             yield from [(*figure.digits, "C", figure.value)] if figure.unit == "time" else []
             for at in range(figure.digits[1], figure.end):  # the bracket in 【700名】オーバー
-                yield from [(at, at + 1, "", 0)] if self.text[at] in "】)]〕》〉¤(" else []
+                yield from [(at, at + 1, "", 0)] if self.text[at] in "】)]〕》〉¤(【[" else []
         for number in find_numbers(self._undated):
             if self.text[number.start].isascii() or number.value > _FEW or _COUNTED.match(self.text, number.end):
                 yield number.start, number.end, "N", number.value

@@ -22,11 +22,13 @@ OR_SO = "ほど|程度?|[くぐ]らい|位|前後|近[くい]|弱|強|規模|余
 _HALF_A_DAY = 12 * 60
 _OPEN, _SHUT = r'[【「『(〔《〈"“\[]{0,2}', rf'(?:[】」』)〕》〉"”]|\]{URL}?){{0,2}}'  # these hide no number
 _UNIT = re.compile(
-    rf"(?: |{_SHUT})余?(?:\((?=[人名台枚円]\)))?"
-    r"(?:(?P<people>人(?![気目生]|数(?![十え]))|名(?![前義物称])様?)|(?P<machines>台(?![目風数]))|(?P<models>機種(?![目名]))"
-    r"|(?P<places>[箇個ヶケかカヵ]所)|(?P<coins>枚(?![目役]))|(?P<balls>玉|発(?![表生売見言目]))|(?P<yen>円)"
+    rf" ?{_SHUT} ?余?(?:[(【\[](?=[人名台枚円][)】\]]))?"
+    r"(?:(?P<people>人(?![気目生]|数(?![十え]))|名(?![前義物称])様?)|(?P<machines>台(?![目風数]))"
+    r"|(?P<models>機種(?![目名]))"
+    r"|(?P<places>[箇個ヶケかカヵ]所)|(?P<coins>枚(?![目役]))|(?P<balls>玉|発(?![表生売見言目]))|(?P<yen>円(?!周))"
     r"|(?P<games>g(?![a-z])|ゲーム|回転)|(?P<times>回(?![収答復避目]))|(?P<anniversary>周年)"
-    r"|(?P<percent>%|パーセント|割(?![り合れ引]))|(?P<ticket>番(?![長組号勝手線街館人多少大]|目に[多少高大]|の人気)目?))"
+    r"|(?P<percent>%|パーセント|割(?![り合れ引]))|(?P<ticket>番(?![長組号勝手線街館人多少大]|目に[多少高大]"
+    r"|の人気)目?))"
 )
 _UNIT_BEFORE = re.compile(r"(?:(?P<yen>¥)|(?P<ticket>番号[はが:]? ?|整理券 ?no\.?)|(?P<machines>[×x] ?))\Z")
 _MINUTES = re.compile(
@@ -37,11 +39,13 @@ _MINUTES = re.compile(
 )
 _PART_OF_DAY = re.compile(
     r"(?:(?P<am>午前|早朝|朝|am)|(?P<pm>午後|夕方|昼|pm)|(?P<night>深夜|夜中|夜|晩|ゆうべ))"
-    r"(?:の|(?<=[今昨][夜晩])[はも、]、?|(?<=[今昨][夜晩])の?(?:閉店|営業|来店|配信|終了)(?:時間)?は?)? ?\Z"
+    r"(?:の|(?<=[今昨][夜晩])[はも、]、?|(?<=[今昨][夜晩])の?(?:閉店|営業|来店|配信|終了)(?:時間)?は?)? ?"
+    r"(?P<first>[0-9]{1,2}[~-])?\Z"
 )
 _PM_AFTER = re.compile(r" ?p\.?m(?![a-z])")
 _HEDGE_BEFORE = re.compile(
-    rf"(?:(?P<about>{ROUGHLY})(?:(?<=概算)で)?|(?P<at_least>少なくとも|最低でも))[ 、]?{_OPEN}(?:[-+−▲]|プラス|マイナス)?\Z"
+    rf"(?:(?P<about>{ROUGHLY})(?:(?<=概算)で)?|(?P<at_least>少なくとも|最低でも))[ 、]?{_OPEN}(?:[-+−▲]|プラス"
+    rf"|マイナス)?\Z"
 )
 _MUCH = "(?:[^、。0-9]{1,3}[くにと]|やや|少し|初めて|はるかに?)?"
 _HEDGE_AFTER = re.compile(
@@ -75,6 +79,7 @@ _DIGITS = str.maketrans("①②③④⑤⑥一二三四五六", "123456123456")
 _RESULT = "勝率|設定|全台?系|プラス|マイナス|差枚|平均|[0-9][枚%g]"
 _SHARE_AFTER = re.compile(r"\)?(?:機種|台|系|配分|[がで]? ?(?:プラス|マイナス|勝ち|高?設定|万枚))")
 _SHARE_BEFORE = re.compile(rf"(?:{_RESULT}|台)(?:台数?|率)?[1-6]?[はが: (]*\Z")
+_LIKE_A_DATE = re.compile("(?:1[0-2]|[1-9])/[12]?[0-9]")
 _DATE_AFTER = re.compile(
     r"\)? ?(?:から|より|まで|以[降来]|[~にはのも]|導入|入替|新台|増台|撤去|予定|開催|稼働開始|時点|付)"
 )
@@ -124,6 +129,12 @@ def is_a_share(text: str, start: int, end: int, *, could_be_a_date: bool) -> boo
         "結果|取材|来店|日|まとめ|抽選", name
     )
     has_a_result = bool(re.search(_RESULT, after)) and (is_a_row or not could_be_a_date) and "抽選" not in name
+    is_no_date = not could_be_a_date and _LIKE_A_DATE.fullmatch(text, start, end) and "抽選" not in name + after[:4]
+    has_a_result = (
+        has_a_result
+        or bool(is_no_date and is_a_row)
+        or bool(re.search(_RESULT, name) and not could_be_a_date and "抽選" not in name)
+    )
     return bool(known_machines(name) or _SHARE_BEFORE.search(before) or has_a_result)
 
 
@@ -161,7 +172,7 @@ def _time(text: str, whole: str, hour: Number) -> Figure | None:
         is_late = hour.value < 12 and bool(_PM_AFTER.match(text, rest.end()))
     is_closing = hour.value < 12 and "閉店" in text[max(0, hour.start - 3) : rest.end() + 3]
     is_open = is_closing or (not rest["digits"] and 0 < hour.value < 8)
-    start = part.start() if part and text[part.start()] != BLANK else hour.start
+    start = part.start() if part and not part["first"] and text[part.start()] != BLANK else hour.start
     value, digits = (minutes + _HALF_A_DAY * is_late) % (24 * 60), (hour.start, rest.end())
     return Figure(start, rest.end(), "time", value, digits=digits, half="said" if part else "open" if is_open else "")
 
@@ -239,9 +250,9 @@ def _joined(text: str, first: Figure, second: Figure) -> list[Figure] | None:
     if first.unit == second.unit == "time" and first.half == "said" and second.half != "said":  # 午後2時〜5時
         is_late = second.value < first.value < second.value + _HALF_A_DAY and second.value <= _HALF_A_DAY
         second = second._replace(value=(second.value + _HALF_A_DAY * is_late) % (24 * 60), half="said")
-    if first.unit == "bare" and first.value < 10 and gap == "-" and second.unit in WINNINGS:
-        if ends_a_name(text, first.start):  # 番長4-1000枚
-            return [first, second._replace(sign=-1, digits=(first.end, second.digits[1]))]
+    is_in_a_name = first.unit == "bare" and first.value < 10 and ends_a_name(text, first.start)
+    if is_in_a_name and gap == "-" and second.unit in WINNINGS:  # 番長4-1000枚
+        return [first, second._replace(sign=-1, digits=(first.end, second.digits[1]))]
     if first.unit == "bare" or (first.unit == second.unit and gap != "から" and not (first.sign and second.sign)):
         return _range(text, first, second)
     return [first, second]
@@ -250,9 +261,6 @@ def _joined(text: str, first: Figure, second: Figure) -> list[Figure] | None:
 def _range(text: str, first: Figure, second: Figure) -> list[Figure] | None:
     lower = first.value
     if first.unit == "bare" and second.unit == "time":
-        part = _before(_PART_OF_DAY, text, first.start)
-        if part and not part["am"] and second.half != "said" and lower < second.value / 60 < 12:  # 午後2〜5時
-            second = second._replace(value=second.value + _HALF_A_DAY)
         lower = lower * 60 + (_HALF_A_DAY if lower < 12 <= second.value / 60 - lower else 0)
     elif first.unit == "bare" and lower < 10 and (second.value >= 100 or text[second.end - 1] == "割"):  # 3〜400人
         lower *= 10 ** (len(str(int(second.value))) - 1)

@@ -24,7 +24,6 @@ _SMALLEST, _LARGEST = 10, 20_000
 _A_PARTY, _A_CROWD = 30, 100  # a smaller number is most often the writer's friends, or some knot of people
 _REACH = 80
 _MOST = 200  # figures in one post; more is no report of a morning
-_FAMOUS_ODDS = (99, 199, 319, 349, 399, 4096, 8192, 16384)
 _ONE_OF_EACH = {
     "×": "❌✕✖", "?": "⁉❓❔⁇", "!": "‼❗❕", "→": "⇒➡▶▷►⇨➔➜👉>", "(": "【[〔《〈{", ")": "】]〕》〉}",
     " ": f"\t\r#@{URL}{BLANK}", "": '「」『』"“”',
@@ -36,28 +35,26 @@ _FIGURE = re.compile(
     r"|(?P<people>N)(?P<size>[弱強]|余り?|数十?)? ?(?:人(?![気生間数力]|前(?!後))|名(?![前義物])(?:様|さま)?)"
     r"|(?:(?<=人数)|(?<=参加者)|(?<=総数))[ :はが→=)\n(]{0,3}約?(?P<bare>N)(?! ?[人名番台枚円%割倍位/分]|[.)] ?[HO])"
     r"|(?P<among>N)(?=中N番|分のN(?![人名台枚円%]))"
-    r"|(?<=[HO])店?[ :は…→=・)]{0,4}約?(?P<row>N)(?= ?(?:[\n、]|/(?! ?[全約]?N)|\Z|[HO]|\([^)]{0,12}\)))"
+    r"|(?<=[HO])店?[ :は…→=・)\n]{0,4}約?(?P<row>N)(?= ?(?:[\n、]|/(?! ?[全約]?N)|\Z|[HO]|\([^)]{0,12}\)))"
 )
 _OF_HEAD_COUNTS = re.compile(
-    rf"(?:{DRAW}|並び)の?(?:参加)?(?:人数|者数|参加者| ?\([人名]\))[^N\n]{{0,12}}(?:\n|[ :)](?=[HO]))"
+    rf"(?:{DRAW}|並び)の?(?:参加)?(?:人数|者数|参加者| ?\([人名]\))(?:(?!不明|差枚|台数|番号)[^N\n。]){{0,12}}(?:\n"
+    rf"|[ :)](?=[HO]))"
 )
-_ROWS = re.compile(r"(?:[^N]{0,20}N[人名]?(?= ?[\n、/(HO]|\Z)|[^N\n]{0,12}\n)*+")
+_ROWS = re.compile(r"(?:\n|(?=[^\n]{0,20}[HON])(?:(?!差枚|台数|番号)[^\n。])++)*+")
 _OF_A_DRAW = re.compile(rf"{DRAW}|並び|整理券|N番|参加|打ち?切|最終|実際|訂正|正しくは|何人")
 _NAMES_THE_DRAW = re.compile(rf"{DRAW}|総数|実際|実数|結果|正しくは|(?<=[ 、,。\n])参加(?:者|人数)")
 _TURN = re.compile(
     "実際|結果|最終|結局|確定|蓋を開け|正しくは|けど|けれど|[ただす]が|のに|締め?切[でり時]|終了(?![前ま])|終わ[りっ]"
 )
 _HEADING = re.compile(
-    r"(予想|予測|見込み|上限|定員|一般(?:入場|列)?|途中経過|中間報告|平均|歴代|記録|結果|実際|確定)"
-    r"(?:の?(?:並び|人数|です|まとめ|一覧))* ?(?:\)|:?\n)"
+    r"(予想|予測|見込み|上限|定員|一般(?:入場|列)?|途中経過|中間報告|平均|歴代|記録|結果|実際|確定"
+    r"|(?:パチンコ|スロット)(?=の?抽選人数))(?:の?(?:抽選|並び|人数|です|まとめ|一覧))* ?(?:\)|:?\n)"
 )
 _CLAUSE_END = re.compile(r"[ 、,。!\n()/|…+]|けど|けれど|から|ので|のに|N[番桁]|のうち|(?<=[たす])が|だし")
-_PLAY = re.compile(
-    "確率|合算|合成|初当|フリーズ|ボーナス|ベル|ぶどう|ブドウ|レア役|設定|プレミア|ロンフリ|スペック|ミドル|甘デジ|台番"
-    "|勝率|reg|big|bb|rb|god|ゴッド|投資|回収|収支|差枚|ゲーム|g数|天井|稼働率|客付"
-)
 _CORRECTS = re.compile(
-    "訂正|修正|正しくは|正確には|誤り|誤報|誤記|誤字|撤回|(?:打ち|入力|数え)ミス|[NHO][人名店]?(?:では|じゃ)(?:なく|無く|なかった)"
+    "訂正|修正|正しくは|正確には|誤り|誤報|誤記|誤字|撤回|(?:打ち|入力|数え)ミス|[NHO][人名店]?(?:では|じゃ)(?:なく"
+    "|無く|なかった)"
     "|×N[人名]|誤[ :)]*N|(?:間違|まちが|勘違)[いえっ](?:でした|です|だった|まし|し?て(?:た|まし|い)|た?(?![ぁ-ん]))"
 )
 _PERHAPS_PEOPLE = re.compile("人数|N[人名]|N(?![番台枚円回連個gk%玉])")
@@ -77,7 +74,10 @@ _EMPHASIS = (
     "|ちょうど|丁度|ぴったり|きっかり|なんか|なんで|これで|やっぱり?|さすがに?|普通に|少なくとも|最低でも|余裕で|軽く"
     "|どうやら|ちなみに"
 )
-_SMALL_WORDS = "朝から|朝|(?<=スロ)\\)|\\((?=スロ)|ですが|です|でした|だけ|スロット|スロ|店|さん|様|には?|って|N番|[はがもでの計全正TC:=→~・.…)-]"
+_SMALL_WORDS = (
+    "朝から|朝|(?<=スロ)\\)|\\((?=スロ)|ですが|です|でした|だけ|スロット|スロ|店|さん|様|には?|って|N番"
+    "|[はがもでの計全正TC:=→~・.…)-]"
+)
 _FILLER = "|".join((ROUGHLY, _OUTCOME, _EMPHASIS, _SMALL_WORDS))
 _GAP = (
     r"[ 、,。!?\n(/|]|によると|によれば|いわく|曰く|の話(?:では|だと)|(?:情報|アナウンス|案内)(?:では?|だと)"
@@ -116,19 +116,22 @@ _TICKET = (
 )
 _OF_THE_DRAW = re.compile(
     f" ?(?:中|分の|の(?:うち|中)){_TICKET}|{_TICKET}番| ?中[ 、の]?(?:ビリ|最下位|最後|ドベ|ケツ|一桁|一番)"
-    f"|{_TO_VERB}(?:[ごお]?(?:参加|並び|集まり)|並[んば]|ならん|集ま[っり]|集結|殺到|エントリー|受け[たてま]|挑|臨|列を|確定"
+    f"|{_TO_VERB}(?:[ごお]?(?:参加|並び|集まり)|並[んば]|ならん|集ま[っり]|集結|殺到|エントリー|受け[たてま]|挑|臨"
+    f"|列を|確定"
     f"|{DRAW}|大?行列)"
 )
 _STILL_QUEUING = re.compile("並んで(?:い?る|い?ます)|並び中|並ぶ")
 
 _BARE = (
     r"\Z|[ 、,。!\n()/|・.…~wH+]|でし[たて]|です|だった|だ(?:と|そう|って)|との|らしい"
-    "|も?(?:い|居|来)(?:た|まし)|の大?盛況|やった|っす|でござ|だし|に対し|(?:とか|って)(?=多|やば|ヤバ|えぐ|エグ|すご|凄)"
+    "|も?(?:い|居|来)(?:た|まし)|の大?盛況|やった|っす|でござ|だし|に対し|(?:とか|って)(?=多|やば|ヤバ|えぐ|エグ|すご"
+    "|凄)"
 )
 _REPORTED = "と(?:いう|発表|アナウンス|聞|言)|みたい|のよう|の模様|の(?:間違|まちが|誤り)|って|とか|とは"
 _HAPPENED = (
     r"だっ|だ(?:よ|ね|な|わ|ぞ|けど|し|から|\b)|[でたてー]|の[HO]|も?[いき居来](?:た|まし|て)|おっ|やっ|やん|なり|なの"
-    "|(?:まで)?(?:いっ|行っ|増え|伸び|膨ら)|[にと]な(?:っ|り)|しか|しまし|した|や[てでねなわ]|いる[HO]|なう|也|か[ぁあー~…]|を(?:記録|数え)|に(?:のぼ|上[っり]|到達|達し)|の(?:戦い|争い|勝負|うち)|[ねよ](?![ぁ-ん])"
+    "|(?:まで)?(?:いっ|行っ|増え|伸び|膨ら)|[にと]な(?:っ|り)|しか|しまし|した|や[てでねなわ]|いる[HO]|なう|也"
+    "|か[ぁあー~…]|を(?:記録|数え)|に(?:のぼ|上[っり]|到達|達し)|の(?:戦い|争い|勝負|うち)|[ねよ](?![ぁ-ん])"
 )
 _REMARKED = "(?:[はと](?:さすがに|流石に)?)?(?:多|少|やば|ヤバ|えぐ|エグ|草|笑|すご|凄|きつ|キツ|過去|驚|びっくり)|と大"
 _PLAIN = re.compile("|".join((_BARE, _REPORTED, _HAPPENED, _REMARKED)))
@@ -173,7 +176,7 @@ class HeadCount:
 
 
 class Outline:
-    """A text with each thing that has many spellings reduced to one capital letter. Folding has left no other capitals."""
+    """A text with each thing that has many spellings reduced to one capital letter."""
 
     def __init__(self, text: str, letters: Iterable[Letter]) -> None:
         """A letter that overlaps an earlier one is ignored, and an empty one leaves its span out."""
@@ -283,7 +286,6 @@ class _Before:
         self.is_of_a_cap = bool(re.search("上限|定員", tail))
         self.is_a_lottery = bool(re.search(rf"(?:{DRAW})で(?:合計|計|毎日)?\Z", tail))  # 抽選で50名
         self.has_a_subject = tail.endswith(("が", "を", "も"))
-        self.is_of_play = bool(_PLAY.search(re.split(DRAW, self.sentence)[-1]))  # where N/N is odds or a score
         self.describes_the_hall = bool(re.search("(?<![T朝原バ葉])のH", self.sentence))  # コロナ前のH
 
     @cached_property
@@ -348,6 +350,7 @@ class _Candidate:
         self._places = self._before.places(is_cut_off=self._after.is_cut_off) | {
             "heading": outline.heading_over(self._start) if self._ticket is None else "",
             "around": f"{self._before.text}{'●' if self.value % 50 else '◎'}{closing}",
+            "slash": self._slash(),
             "after": self._after.rest,
             "clause": self._after.clause,
             "later": self._after.rest,
@@ -383,6 +386,11 @@ class _Candidate:
         is_vouched_for = self._is_vouched_for(kind) if self._ticket is None else self._is_a_ticket(self._ticket)
         return kind if is_vouched_for else None
 
+    def _slash(self) -> str:
+        if self._ticket is None or re.search("[番人名]", self._match[0]):
+            return ""
+        return f"{re.split(DRAW, self._before.sentence)[-1]} {self._ticket}/{self.value}"
+
     def _early_clock(self, rule: Rule, draw_time: int) -> re.Match[str] | None:
         words = self._places["since a turn"]
         for clock in [*rule.regex.finditer(words)][-1:] if not self._after.is_cut_off else ():
@@ -412,7 +420,7 @@ class _Candidate:
         if re.search("[番人名]", self._match[0]):
             return lead is not _Lead.UNKNOWN or self._is_of_a_draw
         is_plain = lead is _Lead.LABEL and self._after.sequel is not _Sequel.UNKNOWN
-        if self._before.is_of_play or (ticket == 1 and (self.value in _FAMOUS_ODDS or not is_plain)):
+        if ticket == 1 and not is_plain:
             return False
         return lead in _NAMED or self._is_near_the_draw or (lead is not _Lead.UNKNOWN and self._is_of_a_draw)
 

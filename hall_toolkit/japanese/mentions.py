@@ -31,23 +31,27 @@ _TO_BRANCH = r"(?:日拓|タワー|本館|新館)?[ .・の(]{0,2}"
 _TO_CHAIN = r"(?:駅前|駅)?店?(?:の|にある|なら|は|だと|で)?[ .・、]?#?\Z"
 _SHOP = rf"{_WORD}{{1,8}}(?<![来開閉入退当本同全各他良お])(?:店(?![員長内舗頭外])|町|駅前|[東西南北]口)"
 PASSED_OVER = (
-    "じゃな|ではな|に(?:すれば|しとけば|しておけば)|に?行けば|[はを]?(?:見送|やめ|辞め|諦め|あきらめ|回避|避け|パス|スルー|捨て)"
+    "じゃな|ではな|に(?:すれば|しとけば|しておけば)|に?行けば|[はを]?(?:見送|やめ|辞め|諦め|あきらめ|回避|避け|パス"
+    "|スルー|捨て)"
     "|に?は?(?:行かず|行かな|行けな|行けず)"
 )
 _AWAY = re.compile(  # a place that the writer left, passed over or compares with; or a person's name
-    rf"(?:駅|方面)?(?:から|より|在住|住み|民|勢|経由|帰り|乗り?換|さん|氏|くん|ちゃん|と(?:違|迷|比)|に比|{PASSED_OVER})"
+    rf"(?:駅|方面)?(?:から|より|在住|住み|民|勢|経由|帰り|乗り?換|さん|氏|くん|ちゃん|と(?:違|迷|比)|に比"
+    rf"|{PASSED_OVER})"
 )
 _AREA_ELSEWHERE = re.compile(rf"(?:{_AWAY.pattern}|店?[はも]?どう|の(?:方|ほう))")
 _OF_SOMEWHERE = re.compile(rf"{_WORD}(?<![日朝週月年回曜])の\Z")  # 馬場のエスパス
 _ABOUT_A_HALL = re.compile(  # what may follow a name with no particle, and not be a branch's name
-    rf"(?!{_WORD})|抽選|抽せん|並|整理|入場|再整列|参加|人数|本日|今|昨|明|朝|新台|取材|来店|公式|到着|一般|約|総|合計|最終|店"
+    rf"(?!{_WORD})|抽選|抽せん|並|整理|入場|再整列|参加|人数|本日|今|昨|明|朝|新台|取材|来店|公式|到着|一般|約|総|合計"
+    rf"|最終|店"
     r"|整列|着|行|寄|来|移動|最高|勝|負|打|座|組|勢|民|現|実戦|稼働|突撃|参戦|開店|閉店|[一二三四五六七八九十百千]"
 )
 _CLIPPED = re.compile("(?:ビッ[グク]|メガ|グランド|スーパー|ニュー)([ァ-ヺー]{3,})")  # players drop the first word
 _BEFORE_A_FIGURE = re.compile(r"(?:駅前)?店?(?=[はが :]{0,2}(?:抽選[はが :]?)?約?[0-9])")
 HASHTAG = re.compile(r"#[^\W_]\w*+")
 HONORIFIC = "さん|氏|くん|君|ちゃん|選手|先生"
-_OF_A_PERSON = re.compile(rf"(?:(?!店){_WORD}){{0,5}}[ぁ-ん]{{0,4}}?(?:{HONORIFIC}| ?来店)")
+VISITS = f"(?:{HONORIFIC})[がも ]?(?:来店|実[践戦])"
+_OF_A_PERSON = re.compile(rf"(?:(?!店){_WORD}){{0,5}}[ぁ-ん]{{0,4}}?(?:{HONORIFIC}|様?ご? ?来店)| \w{{1,6}}{VISITS}")
 _A_GUEST = re.compile(r"(?:ゲスト|演者|ライター)[はの: ]{0,2}\Z")
 
 # Halls that no list has: by the shape of the name, or by its place in a list of halls.
@@ -59,13 +63,23 @@ _NAMED_AS_A_HALL = re.compile(
     rf"|パーラー{_NAME}{{2,12}}"
 )
 _NOT_A_NAME = re.compile(
-    "抽選|抽せん|並|一般|入場|整理|整列|人数|参加|来店|取材|収録|実[戦践]|結果|速報|情報|予[想定]|集計|確認|不明|報告|最終"
-    "|[本今明昨]日|今朝|開店|閉店|営業|差枚|平均|稼働|遊技|全台|末尾|設定|周年|訂正|注[意目]|案内|時[間点]|現在|合同|公式"
-    "|スロ|イベ|イブ|アキバ|秋葉|コチラ|ココ|マジ|ガチ|ナント|ラスト|エントリー|ライバル|アナウンス|オンライン|ネット|アプリ"
-    "|スゴ|ヤバ|ビックリ|ダメ|ゾロ目|リベンジ|フリー|ボク|オレ|ワイ|web|line|max|total|^pr$|^[0-9.・]+"
+    "抽選|抽せん|並|一般|入場|整理|整列|人数|参加|来店|取材|収録|実[戦践]|結果|速報|情報|予[想定]|集計|確認|不明|報告"
+    "|最終"
+    "|[本今明昨]日|今朝|開店|閉店|営業|差枚|平均|稼働|遊技|全台|末尾|設定|周年|訂正|注[意目]|案内|時[間点]|現在|合同"
+    "|公式"
+    "|スロ|イベ|イブ|アキバ|秋葉|コチラ|ココ|マジ|ガチ|ナント|ラスト|エントリー|ライバル|アナウンス|オンライン|ネット"
+    "|アプリ"
+    "|スゴ|ヤバ|ビックリ|ダメ|ゾロ目|リベンジ|フリー|ボク|オレ|ワイ|web|line|max|total|^pr$"
+    "|^[0-9.・]+(?![0-9]*[ァ-ヺa-z])"
+    "|おはよ|ありがと|よろしく|こんにち|そして|ちなみ|なんと|まさか|きょう|きのう|まとめ|すご|やば|[まで]す|した"
+    "|おすす|タイム"
+    "|^朝|盛況|[曜晴雨驚]|到着|今[回年]|過去|圧巻|総[勢数]|合計|結局|実際|最[多高]|自分|締|打ち?切|上限|定員"
+    "|^[先前昨去今来翌明]々?[週月日回年夜晩]|普段|通常|例年|平日|週末|土日"
 )
 _LINE = re.compile(
-    rf"(?m)^(?P<bullet>[^\w\n]*+|[0-9]{{1,2}}[.)] ?)(?P<name>{_NAME}{{1,20}}+(?: (?![0-9]|抽選|並び){_NAME}{{1,10}}+)?)"
+    rf"(?m)(?:^|(?<= /))(?P<bullet>[^\w\n]*+|[0-9]{{1,2}}[.)] ?)"
+    rf"(?P<name>{_NAME}{{1,20}}+(?:[ の](?![0-9]|抽選|並び){_NAME}{{1,10}}+){{0,2}}(?:\(\w{{1,8}}\))?"
+    rf"|[ぁ-んー]{{3,8}}+{_NAME}{{0,8}}+)"
 )
 _LINE_ENDS = re.compile(r"[^\w\n]*+(?:\n|\Z)")
 _ITS_DRAW = r"(?:(?:抽選|並び)(?:人数|参加者?)?(?:\([^()\n]{1,5}\))?[ :は]*)"
@@ -237,7 +251,7 @@ def _with_unknown_halls(known: list[Mention], text: str, halls: HallList) -> lis
         is_home = fold(text[each.start : each.end]).removesuffix("店").removesuffix("駅前") in _names(halls).areas
         if (
             not is_home
-            and (each.is_sure or each.start not in listed)
+            and (text[each.end - 1] == "店" or each.start not in listed)
             and taken.isdisjoint(range(each.start, each.end))
             and not _is_left(text, each.end)
         ):
@@ -255,23 +269,40 @@ def _is_left(text: str, end: int) -> bool:
 
 
 def _unknown_halls(text: str, ours: list[Mention]) -> Iterator[Mention]:
-    if re.search("店|ランド|ホール|パ[レー]|プラザ", text):
-        yield from (Mention(*each.span(), None) for each in _NAMED_AS_A_HALL.finditer(text))
-    starts = {each.start for each in ours}
-    lines = list(_LINE.finditer(text)) if ours and "\n" in text else []
-    bullets = {line["bullet"].strip() for line in lines if line.start("name") in starts}
-    for line in lines if bullets else ():
-        name, end = line["name"], line.end()
-        if line.start() < ours[0].start or _NOT_A_NAME.search(name) or is_a_hall_word(name):
-            continue
-        is_alike = line["bullet"].strip() in bullets - {"", "・", "-", "【"} and _LINE_ENDS.match(text, end)
-        is_foreign = bool(re.search("[ァ-ヺーa-z]{3}|^島$", name))  # as few people's names are
-        has_a_count = _COUNT_BELOW.match(text, end) or (is_foreign and _COUNT_BESIDE.match(text, end))
-        if is_alike or (has_a_count and line["bullet"].strip() in bullets):
-            yield Mention(*line.span("name"), None, is_sure=is_foreign or bool(is_alike))
-    for word in _BEFORE_ITS_COUNT.finditer(text):
-        if not (_NOT_A_NAME.search(word[0]) or is_a_hall_word(word[0])):
+    if re.search("店|(?<!アイ)ランド|ホール|パ[レー]|プラザ", text):
+        names = _NAMED_AS_A_HALL.finditer(text)
+        yield from (Mention(*each.span(), None) for each in names if not _is_a_predicate(text, *each.span()))
+    if ours and re.search("\n| /", text):
+        yield from _listed_halls(text, ours)
+    for word in _BEFORE_ITS_COUNT.finditer(text) if "人" in text or "名" in text else ():
+        if _may_be_a_name(word[0]):
             yield Mention(*word.span(), None, is_sure=False)
+
+
+def _listed_halls(text: str, ours: list[Mention]) -> Iterator[Mention]:
+    """Names that stand as ours does in a list: behind the same bullet, or over a count of their own."""
+    starts, lines = {each.start for each in ours}, list(_LINE.finditer(text))
+    bullets = {line["bullet"].strip() for line in lines if line.start("name") in starts}
+    is_a_table = any(re.match("店?[ :]+[^\n]", text[each.end : each.end + 4]) for each in ours[:5])
+    for line in lines:
+        name, end, bullet = line["name"], line.end(), line["bullet"].strip()
+        if bullet not in bullets or line.start() < ours[0].start or not _may_be_a_name(name):
+            continue
+        is_alike = bullet not in ("", "・", "-", "【") and bool(_LINE_ENDS.match(text, end))
+        is_foreign = bool(re.search("[ァ-ヺーa-z]{3}|^島$|館$", name))  # as few people's names are
+        is_a_row = (is_foreign or (is_a_table and len(name) > 1)) and _COUNT_BESIDE.match(text, end)
+        if is_alike or is_a_row or _COUNT_BELOW.match(text, end):
+            yield Mention(*line.span("name"), None, is_sure=is_foreign or is_alike)
+
+
+def _may_be_a_name(word: str) -> bool:
+    word = re.sub("^(?:スロット|パチンコ|パチスロ)(?=.{3})", "", word)
+    return not _NOT_A_NAME.search(word) and not is_a_hall_word(word)
+
+
+def _is_a_predicate(text: str, start: int, end: int) -> bool:
+    """`ここは激アツ店。`"""
+    return bool(re.fullmatch("[はもがないる][。!だでと]?", text[start - 1 : start] + text[end : end + 1]))
 
 
 def _with_own_districts(mentions: list[Mention], text: str, halls: HallList) -> Iterator[Mention]:

@@ -3,11 +3,21 @@
 import re
 from dataclasses import dataclass, field
 from datetime import datetime
+from pathlib import Path
 
 from hall_toolkit import check_answer
 
 UNSUPPORTED, SECONDHAND = "〔未確認〕", "〔二次情報〕"
 SITE = re.compile("⟦(.*?)→(.*?)⟧", re.DOTALL)
+
+
+HALL = "アイランド秋葉原"
+
+
+def lines_of(name):
+    """Of a file of cases in tests/, in which H is the hall and ¶ a line break."""
+    lines = (Path(__file__).parents[1] / name).read_text("utf-8").splitlines()[2:]
+    return [re.sub("(?<![A-Z])H(?![A-Z])", HALL, line).replace("¶", "\n") for line in lines]
 
 
 def post(username, at, text, number=0):

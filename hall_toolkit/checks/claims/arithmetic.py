@@ -30,7 +30,8 @@ _OF_THE_LISTED = re.compile(r"(?:の(?:差|合計)|を[合あ]わせ)[^0-9、]{0
 _UP, _DOWN = re.compile("の?(?:増|伸び|アップ)"), re.compile("の?(?:減|落ち|ダウン)")
 
 _SUM = re.compile(
-    "計|合算|[合あ]わせ|[足加][すしえ]|含め|込み|総|全体|トータル|延べ|全部で|[0-9両全](?:店舗?|機種|日間?)で|[=+]"
+    "計|合算|[合あ]わせ|[足加][すしえ]|含め|込み|総|全体|トータル|延べ|全部で|差し?引|[0-9両全](?:店舗?|機種|日間?)で"
+    "|[=+]"
 )
 _DIFFERENCE = re.compile(
     r"差|増|減|多[いくか]|少な|[上下]回|プラス|マイナス|比|開き|伸び|上[乗積]|収支|勝ち|負け|浮き|残り|より|離"
@@ -182,7 +183,7 @@ def _results(claim: Reading, nearby: Sequence[Operand]) -> Iterator[tuple[str, S
             unannounced = [each for each in unannounced if each.halls in (None, claim.meaning.halls)]
         for parts in _addends(claim, alike if _SUM.search(words) else unannounced):
             yield "合計", parts, sum(each.value for each in parts)
-    if claim.subject.is_total and not is_change(claim) and any(each.value < 0 for each in alike):
+    if (claim.subject.is_total or re.search("差し?引|収支", words)) and any(each.value < 0 for each in alike):
         return  # their difference is the sum with a minus dropped
     is_a_difference = _DIFFERENCE.search(words) or claim.figure.sign
     if (is_a_difference or (is_unlabelled and not claim.subject.is_total)) and not is_level:

@@ -70,18 +70,21 @@ _WITH_THE_NEXT, _WITH_THE_LAST = (
 _SIGNS_OFF = re.compile(rf"。?$|{_OTHERS}[がの]{_NOTICE}(?:し|です|。|$)")
 _LEADS_IN = re.compile(r"(?![^、]*[0-9「])[^、]{0,8}(?:こう|次の|以下|の[^、]{1,6}です|:$|によると、?$)")
 _OUTRIGHT = re.compile(
-    rf"\)?{_OTHERS}\)?(?:に(?:よ[るれり])|いわく|曰く|(?:からの|の)(?:{_NOTICE})|[はがも].*(?:と|を)(?:{_NOTICE}|書|述べ|伝え))"
+    rf"\)?{_OTHERS}\)?(?:に(?:よ[るれり])|いわく|曰く|(?:からの|の)(?:{_NOTICE})|[はがも].*(?:と|を)(?:{_NOTICE}|書"
+    rf"|述べ|伝え))"
 )
-_THE_HALL = re.compile("(?<![一-龥ァ-ヺー0-9])(?:お店|店舗|ホール|[同当]店|店)(?![員長内頭休名])")
+_THE_HALL = re.compile("(?<![一-龥ァ-ヺー0-9])(?:お店|店舗|ホール|運営|[同当]店|店)(?![員長内頭休名])")
 _ANNOUNCE = "発表|告知|公表|案内|アナウンス|予告|お知らせ|公開"
 _ANNOUNCED = re.compile(
-    rf"店?(?:側|自身|さん)?(?:(?:から)?の?(?:[^、。はがで]{{0,6}}の)?(?:{_ANNOUNCE}|説明)(?:文|画像)?(?:によ|で(?![はも]?(?:な|あり))|には|:|$|。)"
+    rf"店?(?:側|自身|さん)?(?:(?:から)?の?(?:[^、。はがで]{{0,6}}の)?(?:{_ANNOUNCE}|説明)(?:文|画像)?(?:によ"
+    rf"|で(?![はも]?(?:な|あり))|には|[:。)]|$)"
     r"|によ(?:ると|れば)|いわく|曰く"
-    rf"|(?:[はがも]|から[はも]?|より|では)(?:(?![人者客方氏ん][がはも](?![^、。]*[とを])|@|grok)[^。]){{0,80}}?"
+    rf"|(?:[はがも]|から[はも]?|より|では(?![^。]*が))(?:(?![人者客方氏ん][がはも](?![^、。]*と)|@|grok)[^。]){{0,80}}?"
     rf"(?:(?:{_ANNOUNCE})(?:し|済|があ|を(?:出|行|し)|$|。)|明らかにし|[とを]知らせ|と呼びかけ))"
 )
 _POSTED_BY_IT = re.compile(
-    r"(?:側|自身)?(?:の(?:x|アカウント|投稿|ポスト)(?:によ|で[はの]|には)|[はが][^。@]{0,80}?と(?:投稿|ポスト|説明|伝え|)して)"
+    r"(?:側|自身)?(?:調べ|(?:の?(?:x|アカウント)|の(?:投稿|ポスト))+(?:によ|で[はの]|には)"
+    r"|[はが][^。@]{0,80}?と(?:投稿|ポスト|説明|)し|[はが][^。@]{0,80}?と伝え)"
 )
 _HEARD_OF = re.compile(
     r"[^、。]{0,8}?(?:との|とい[うっ]|と(?:投稿|報告|書)|そう|らしい|ません|な[いかく]|おらず|かどうか)"
@@ -128,7 +131,9 @@ def find_attributions(answer: Document, quoted: Sequence[Span]) -> Iterator[Attr
                 _credited(text, start, end, sentence, stance),
                 _neighbour(answer, sentence, stance),
                 bool(_WITH_THE_NEXT.match(stance.after) or _WITH_THE_LAST.search(stance.before)),
-                bool(author) and not link and not _OUTRIGHT.match(stance.after),
+                bool(author)
+                and (not link or bool(_SPOKEN_OF.match(stance.after)))
+                and not _OUTRIGHT.match(stance.after),
             )
     yield from _announcements(answer, quoted)
 
@@ -150,12 +155,15 @@ def _announcements(answer: Document, quoted: Sequence[Span]) -> Iterator[Attribu
         ):
             continue
         stance = Stance(text, start, end, sentence)
-        said = _ANNOUNCED.match(stance.after) or (_POSTED_BY_IT.match(stance.after) if is_a_word else None)
+        said = _ANNOUNCED.match(stance.after) or (
+            _POSTED_BY_IT.match(stance.after) if is_a_word or stance.after[:1] == "が" else None
+        )
         if not said and not _SAID_ALOUD.match(text, start):
             continue
         rest = stance.after[said.end() if said else 0 :]
         is_relayed = re.search(
-            f"公式|grok|@\\w+.{{0,12}}(?:によ|は|が)|投稿によ", stance.before + (said[0] if said else "")
+            "公式|grok|@\\w+.{{0,12}}(?:によ|は|が)|投稿によ|(?:者|客|さん)は",
+            stance.before + (said[0] if said else ""),
         )
         is_verbal = not said or re.search("[しあ済せけ出行]$", said[0])
         if (

@@ -23,6 +23,7 @@ from hall_toolkit.japanese.document import Document, Reading
 from hall_toolkit.japanese.plain import (
     URL,
 )
+from hall_toolkit.japanese.topics import known_machines
 
 _RATE = re.compile(
     r"(?:スロ|パチ|ぱち|貸|交換|等価|コーナー|あたり|当たり|ごと|毎|につき|単位|刻み|ベース|レート|s(?![a-z])"
@@ -41,7 +42,8 @@ _POSTERS_BEFORE = re.compile(
 _A_FEW, _MOST_LISTED = 10, 20
 _AS_SPEAKERS = re.compile(r"[がのはも中]|とも|から|だけ|のみ|しか|によ|ずつ|で一致|以上")
 _SEARCHING = re.compile(
-    r"検索|調べ|調査|取得|収集|対象(?:期間|時間|は|と|に|の)|範囲|確認(?:した|しま|(?<!(?:告知|案内|画像)で確認)できたのは|の対象)|集計|カバー"
+    r"検索|調べ|調査|取得|収集|対象(?:期間|時間|は|と|に|の)|範囲|確認(?:した|しま|(?<!(?:告知|案内"
+    r"|画像)で確認)できたのは|の対象)|集計|カバー"
     r"|時間帯の投稿"
 )
 _SPAN_OF_POSTS = re.compile(
@@ -54,12 +56,14 @@ _MADE_AT = re.compile(
     r"[はが:(、]? ?(?:[0-9]+[-/年月日]?|\(.\)|[ のは]|日本時間|jst)*\Z"
 )
 _WAS_MADE = re.compile(
-    r"(?:jst|時点|現在)?[にでの]?(?:作成|執筆|生成|更新|まとめ(?:た|まし)|書い?た記事)|(?:時点|現在)の(?:情報|内容|もの|まとめ|集計)(?:です|で、|に基|。|$)"
+    r"(?:jst|時点|現在)?[にでの]?(?:作成|執筆|生成|更新|まとめ(?:た|まし)|書い?た記事)|(?:時点|現在)の(?:情報|内容"
+    r"|もの|まとめ|集計)(?:です|で、|に基|。|$)"
 )
 _OF_SEARCHES = re.compile(
-    "(?:検索|調査|取得|呼び出し|ツール|grok|問い合わせ)[^、。]{0,6}◎|◎[^、。]{0,4}(?:検索|調査|調べ|取得|呼び出|問い合わせ|試)"
+    "(?:検索|調査|取得|呼び出し|ツール|grok|問い合わせ)[^、。]{0,6}◎|◎[^、。]{0,4}(?:検索|調査|調べ|取得|呼び出"
+    "|問い合わせ|試)"
 )
-_A_LIST_BEFORE = re.compile(r"((?:[^、・と,はがも:]{1,24}[、・と,]){1,12}[^、・と,はがも]{1,24})の(?:合?計)?\Z")
+_A_LIST_BEFORE = re.compile(r"((?:[^、・とや,はがも:]{1,24}[、・とや,]){1,12}[^、・と,はがも]{1,24})の(?:合?計)?\Z")
 _THESE = re.compile(r"(?:以下|次|下記|上記|以上|これら|こ|そ)の?\Z")
 _AS_A_KIND_OF_TALK = re.compile("[^、。]{0,12}(?:など|といった|のような)の?(?:情報|話|噂|表現|言葉|投稿)は")
 _ADVICE = re.compile(  # to the writer, about searching or wording
@@ -98,6 +102,8 @@ def is_a_claim(reading: Reading, around: str) -> bool:
         return not (is_of_the_text or _is_an_hour_searched(reading, around))
     if figure.unit == "times" and _OF_SEARCHES.search(f"{stance.before[-12:]}◎{stance.after[:12]}"):
         return False
+    if figure.share:
+        return True
     if figure.is_slashed:  # 1/319 is a probability
         return bool(re.search("抽選|番|整理券", around)) and not re.search("確率|合算|初当", stance.before[-12:])
     if figure.unit == "people":
@@ -120,7 +126,10 @@ def counts_its_own_list(reading: Reading, answer: Document) -> bool:
         return False
     listed = _A_LIST_BEFORE.search(re.sub(r"\([^()]*\)", "", before))
     beside = re.match(r"[^()、。]{0,3}\(([^()]+)\)", answer.text[figure.end : figure.end + 120])
-    sizes = [len(re.split("[、・と,]", each[1])) for each in (listed, beside) if each]
+    sizes = [len(re.split("[、・とや,]", each[1])) for each in (listed, beside) if each]
+    if figure.unit == "models":
+        words = answer.surroundings(reading.sentence, figure.start)
+        sizes += [len(known_machines(words)), words.count("「")]
     near = (answer.sentence_near(reading.sentence, step) for step in range(1, 10 * _MOST_LISTED))
     below = {
         each.block.start

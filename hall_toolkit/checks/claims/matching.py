@@ -236,7 +236,10 @@ def _is_of_another_machine(claim: Reading, around: str, datum: Datum) -> bool:
     """A name that we do not know may be a nickname, so it differs only if the other text lacks it."""
     meant, given = claim.subject, datum.subject
     if meant.unlisted_machine:
-        return bool(given.machines or given.unlisted_machine) and meant.unlisted_machine[:3] not in datum.source.words
+        return (
+            bool(given.machines or given.unlisted_machine)
+            and comparable(meant.unlisted_machine[:3]) not in datum.source.words
+        )
     if meant.machines and given.unlisted_machine:
         return given.unlisted_machine[:3] not in around and meant.machines.isdisjoint(datum.source.machines)
     machines = given.machines or (frozenset() if given.is_total else datum.source.machines)
@@ -246,7 +249,8 @@ def _is_of_another_machine(claim: Reading, around: str, datum: Datum) -> bool:
 def _has_a_closer_neighbour(claim: Reading, datum: Datum) -> bool:
     """Whether the claim's words are those of another figure in the same post."""
     meant, given = claim.subject, datum.subject
-    if "抽選" in meant.topics and (count := head_count_of(datum)) and count.sense == "count":
+    is_the_count = "抽選" in meant.topics and (count := head_count_of(datum)) and count.sense == "count"
+    if is_the_count or (meant.floor and meant.floor == given.floor and datum.figure.unit in ("time", "people")):
         return False
     neighbours = list(islice(datum.source.data.values(), _NEIGHBOURS))
     neighbours = [each for each in neighbours if (each.halls, each.days) == (datum.halls, datum.days)]

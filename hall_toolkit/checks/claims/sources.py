@@ -50,9 +50,6 @@ _USERNAME = re.compile(r"\w{1,50}", re.ASCII)
 _ISO_DATE = re.compile("20[0-9]{2}-[0-9]{2}-[0-9]{2}")
 _BY_THE_CALENDAR = re.compile(f".?|{_ISO_DATE.pattern}")
 
-_ECHOES = ("query", "question", "error")  # they may hold the model's own words
-_DEEPEST = 20
-
 
 @dataclass(frozen=True, eq=False)
 class Datum:
@@ -212,7 +209,7 @@ def link_key(url: str) -> str:
 class SourceReader:
     def __init__(self, shown: Shown, halls: HallList, today: date | None) -> None:
         self._halls = halls
-        self._results = [*shown.results, *shown.relayed]
+        self._results = shown.results
         self._foreign = [each for output in reversed(shown.foreign) for each in _records(output, halls)]
         self._owned = {account.lower() for hall in halls for account in hall.accounts}
         posts = (post for result in self._results for post in list_at(result, "posts"))
@@ -398,19 +395,18 @@ def _day(text: str) -> date | None:
     return None
 
 
-def _records(value: object, halls: HallList, heading: str = "", depth: int = _DEEPEST) -> Iterator[str]:
-    """What the caller's own tool returned, as lines of `key: value`. A record's own fields also head the records inside it."""
-    if isinstance(value, list | tuple) and depth:
+def _records(value: object, halls: HallList, heading: str = "") -> Iterator[str]:
+    """The caller's own evidence, as lines of `key: value`. A record's fields also head the records inside it."""
+    if isinstance(value, list | tuple):
         for item in value:
-            yield from _records(item, halls, heading, depth - 1)
-    elif isinstance(value, dict) and depth:
-        fields = {key: item for key, item in value.items() if key not in _ECHOES}
+            yield from _records(item, halls, heading)
+    elif isinstance(value, dict):
         names = {hall.slug: hall.name for hall in halls}
-        plain = {key: item for key, item in fields.items() if not isinstance(item, dict | list | tuple)}
+        plain = {key: item for key, item in value.items() if not isinstance(item, dict | list | tuple)}
         line = "、".join(f"{names.get(key, key)}: {names.get(str(item), item)}" for key, item in plain.items())
         yield from [f"{heading}{line}"] if line else []
-        for key in (key for key in fields if key not in plain):
+        for key in (key for key in value if key not in plain):
             above = f"{heading}{line}"[-200:]
-            yield from _records(fields[key], halls, f"{above}、{names.get(key, key)}: ", depth - 1)
+            yield from _records(value[key], halls, f"{above}、{names.get(key, key)}: ")
     elif isinstance(value, str | int | float):
         yield f"{heading}{value}"
