@@ -32,7 +32,7 @@ def _evening():
 def test_busy_days_are_counted_rightly_and_cheaply(upstream):
     upstream.services = services = SimulatedServices(every_day="busy")
     with run_scope() as run:
-        result = draws({"halls": None, **days("2026-12-23", DAY)})
+        result = draws({"halls": None, **days("2026-12-23", DAY)}, draw_budget_usd=1.5)
     true = [services.truth(row["hall"], date.fromisoformat(row["date"])).count for row in result["days"]]
     assert summary(result) == [("agreed", count) for count in true]
     assert services.x_bill_usd <= result["cost_usd"] == Tools().spent() <= 3 * 0.4

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime
-from functools import cache
+from functools import cache, cached_property
 from itertools import islice
 from pathlib import Path
 from typing import get_args
@@ -37,7 +37,7 @@ _HEADINGS = {
     "qualifier": "qualifier",
 }
 _OUR_OTHER_HEADINGS = ("hall_name", "status", "url")
-_BLANK = re.compile(r"[-‐‑‒–—―−ー─ｰ－\s]*")
+_BLANKS = "-‐‑‒–—―−ー─ｰ－ 　"
 _COUNT = re.compile(
     r"(?P<rough>約|およそ|[~〜])?(?P<number>[^人名]+?)(?:[人名]様?)?"
     r"(?:(?P<near>くらい|ぐらい|前後|ほど|程度)|(?P<bound>以上|超え?|オーバー|\+|で?打ち?切り?))?"
@@ -64,7 +64,12 @@ class _Header:
     cells: Sequence[str]
     repeated: str  # a heading that means the same as an earlier one
 
+    @cached_property
+    def counted(self) -> dict[str | Hall, int]:
+        return {column: i for column, i in self.columns.items() if column == "count" or isinstance(column, Hall)}
 
+
+@cache  # as are the other cells' readers: a long sheet repeats itself
 def read_count(typed: str, qualifier: str = "") -> RecordedCount:
     """`1,480`, `約1500` or `800人以上`. Raises ValueError."""
     text = "".join(unicodedata.normalize("NFKC", typed[:60]).split())
@@ -81,21 +86,25 @@ def read_count(typed: str, qualifier: str = "") -> RecordedCount:
 
 def read_day(typed: str) -> date:
     """Raises ValueError."""
-    text = _MIDNIGHT.sub("", typed)
-    try:
-        day = parse_date(re.sub(r"\A(20[0-9]{2})([0-9]{2})([0-9]{2})\Z", r"\1-\2-\3", text), "")
-    except ToolError:
-        problem = f"「{excerpt(typed)}」を日付として読めません" if typed else "日付がありません"
-        raise ValueError(f"{problem}。実在する日付を、2025/1/6 のように年から書いてください。") from None
-    if day > now_jst().date():
+    if (day := _day_in(typed)) > now_jst().date():
         raise ValueError(f"{day} はまだ来ていません。記録できるのは今日までです。")
     return day
 
 
+@cache
+def _day_in(typed: str) -> date:
+    try:
+        return parse_date(re.sub(r"\A(20[0-9]{2})([0-9]{2})([0-9]{2})\Z", r"\1-\2-\3", _MIDNIGHT.sub("", typed)), "")
+    except ToolError:
+        problem = f"「{excerpt(typed)}」を日付として読めません" if typed else "日付がありません"
+        raise ValueError(f"{problem}。実在する日付を、2025/1/6 のように年から書いてください。") from None
+
+
+@cache
 def read_note(typed: str) -> str | None:
     if len(typed) > _MAX_NOTE:
         raise ValueError(f"備考は{_MAX_NOTE}文字以内にしてください（今は{len(typed)}文字です）。")
-    return None if _BLANK.fullmatch(typed) else visible(typed.strip())
+    return visible(typed.strip()) if typed.strip(_BLANKS) else None
 
 
 def read_sheet(path: Path, halls: HallList) -> Sheet:
@@ -166,44 +175,46 @@ def _unknown_columns(header: _Header) -> list[str]:
 
 
 def _read_row(cells: Sequence[str], header: _Header, hall_named: Callable[[str], Hall], sheet: Sheet) -> None:
-    def cell(column: str | Hall) -> str:
-        index = header.columns.get(column, len(cells))
-        return cells[index] if index < len(cells) and not _BLANK.fullmatch(cells[index]) else ""
-
-    counted = [column for column in header.columns if column == "count" or isinstance(column, Hall)]
-    _refuse_spilt_cells(cells, header, [header.columns[column] for column in counted])
-    visits = _read_visits(cell("visit"))
-    if not (visits or any(map(cell, counted))):
+    filled = {column: cells[i] for column, i in header.columns.items() if i < len(cells) and cells[i].strip(_BLANKS)}
+    counted = header.counted
+    _refuse_spilt_cells(cells, header)
+    visits = _read_visits(filled.get("visit", ""))
+    if not visits and filled.keys().isdisjoint(counted):
         return
     if visits and len(counted) > 1:
         raise ValueError("どの店舗の取材か分かりません。取材は、日付・店舗・人数の列がある表に書いてください。")
-    day = read_day(cell("date"))
+    day = read_day(filled.get("date", ""))
     for column in counted or ["count"]:
-        key = (column if isinstance(column, Hall) else hall_named(cell("hall")), day)
+        key = (column if isinstance(column, Hall) else hall_named(filled.get("hall", "")), day)
         if "visit" in header.columns and len(counted) <= 1:
             sheet.visits[key] = list(dict.fromkeys([*sheet.visits.get(key, ()), *visits]))
-        if not cell(column):
+        if column not in filled:
             continue
-        count, earlier = read_count(cell(column), cell("qualifier")), sheet.counts.get(key)
+        count, earlier = read_count(filled[column], filled.get("qualifier", "")), sheet.counts.get(key)
         if earlier and earlier[:2] != count[:2]:
             raise ValueError(f"{key[0].name}の {day} には、前の行に別の人数（{earlier.people:,}）があります。")
-        sheet.counts[key] = count._replace(note=read_note(cell("note")) or (earlier.note if earlier else None))
+        sheet.counts[key] = count._replace(
+            note=read_note(filled.get("note", "")) or (earlier.note if earlier else None)
+        )
         if "note" not in header.columns and not earlier:
             sheet.without_notes.add(key)
 
 
-def _refuse_spilt_cells(cells: Sequence[str], header: _Header, counted: Sequence[int]) -> None:
+def _refuse_spilt_cells(cells: Sequence[str], header: _Header) -> None:
     """In a CSV written by hand, 1,480 without quotes is a count of 1 and a cell too many."""
     remedy = '人数にカンマを入れるときは、"1,480" のように引用符で囲んでください。'
     if beyond := next(filter(None, cells[header.width :]), None):
         raise ValueError(f"見出しのない列に「{excerpt(beyond)}」があります。見出しを付けるか、消してください。{remedy}")
-    for index in counted:
-        may_have_spilt = len(cells) > len(header.cells) or index + 1 not in counted
+    for index in header.counted.values():
+        if index >= len(cells) or len(cells[index]) > len("約1"):
+            continue
+        may_have_spilt = len(cells) > len(header.cells) or index + 1 not in header.counted.values()
         if may_have_spilt and _SPILT_COUNT.fullmatch("\t".join(cells[index : index + 2])):
             raise ValueError(f"人数が「{cells[index]}」と「{cells[index + 1]}」に分かれています。{remedy}")
 
 
-def _read_visits(cell: str) -> list[str]:
+@cache
+def _read_visits(cell: str) -> Sequence[str]:
     names = [one_line(visible(name)) for name in re.split("[、，,\n]", cell)]
     if any(len(name) > _MAX_VISIT or "://" in name for name in names):
         raise ValueError(
@@ -264,7 +275,7 @@ def _workbook(path: Path, raw: bytes) -> list[tuple[str, Lines]]:
                 _refuse_a_far_cell(path, parts.read(name) if "worksheets/" in name else b"")
         book, tabs = CalamineWorkbook.from_filelike(io.BytesIO(raw)), []
         for name in book.sheet_names:
-            tab = book.get_sheet_by_name(name)
+            tab = book.get_sheet_by_name(name, load_merged_cells=True)
             rows = tab.to_python(skip_empty_area=False)
             for (top, left), (bottom, _) in tab.merged_cell_ranges or ():  # a date that spans each hall's row
                 for row in rows[top + 1 : bottom + 1]:

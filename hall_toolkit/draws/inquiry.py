@@ -211,10 +211,12 @@ class Inquiry:
             return
         yield from (self._in_morning(search, 2 * PAGE) for search in searches.reporters)
         yield self._in_morning(searches.totals, PAGE if verdict.is_safe else 2 * PAGE)  # which holds the corrections
+        if self._found(searches.totals).posts < _BUSY:
+            yield self._in_morning(searches.others, PAGE)
+        yield from self._sample()
         if not verdict.is_safe:  # two accounts can share a slip
             yield from self._second_opinions()
         if verdict.status == "agreed":
-            yield from self._sample()
             yield from self._numbers(verdict.rivals)  # a rival that a sample met once may be the many
         else:
             yield from self._every_post()
@@ -222,8 +224,6 @@ class Inquiry:
     def _second_opinions(self) -> Iterator[Look]:
         searches, is_agreed = self.searches, self._verdict.status == "agreed"
         pages = 1 if is_agreed and any(each.is_firm for each in self._verdict.sources) else 2
-        if self._found(searches.totals).posts < _BUSY:
-            yield self._in_morning(searches.others, PAGE)
         yield self._in_morning(searches.people, pages * PAGE)
         if pages > 1:
             yield from self._numbers(each.count for each in self._verdict.sources if each.is_firm)
@@ -231,18 +231,19 @@ class Inquiry:
             yield self._in_morning(searches.people_in_words, pages * PAGE)
 
     def _sample(self) -> Iterator[Look]:
-        """The first posts after the draw that no word of a total has found, until one of them gives a count."""
+        """The first posts after the draw that have no word of a total, until they are enough or one gives a count."""
         people, others, morning = self.searches.people, self.searches.others, self._in_morning(self.searches.people)
         edges = [min(morning.start + minutes * _MINUTE, morning.end) for minutes in _SAMPLE_MINUTES]
         windows = list(pairwise([*edges, morning.end]))
-        for start, end in windows:
+        for (start, end), enough in zip(windows, (PAGE, PAGE // 2, 0), strict=True):
             yield Look(people, start, end, PAGE)
             if not self._found(people).posts:  # perhaps X ignores 人
                 for first, last in windows:
                     yield Look(others, first, last, PAGE)
                     if self._found(others, last).posts >= PAGE:
                         break
-            if self._found(people, end).counts or self._found(others, end).counts:
+            sampled = self._found(people, end)
+            if sampled.counts or sampled.posts >= enough or self._found(others, end).counts:
                 return
 
     def _numbers(self, counts: Iterable[int]) -> Iterator[Look]:
