@@ -18,7 +18,7 @@ from hall_toolkit.core.shapes import Qualifier
 from hall_toolkit.draws.dossier import Dossier
 from hall_toolkit.runtime.store.database import Database
 from hall_toolkit.runtime.store.forgetting import forgotten_among
-from hall_toolkit.runtime.store.ledger import digest, read_object
+from hall_toolkit.runtime.store.ledger import origin_of, read_object
 
 RECENT = timedelta(days=7, minutes=-3)  # X's recent search, less the time that a call may take
 _OF_A_HALL = "name = :name AND hall = :hall"
@@ -39,9 +39,9 @@ Kept = dict[DayAndSlug, Dossier | RecordedCount]
 
 class History:
     def __init__(self, database: Database, base_url: str) -> None:
-        """A test server's counts must never pass for X's, so each address has its own. The editor's are for all."""
+        """Each address has its own rows. The editor's counts hold for all."""
         self._database = database
-        self._origin = _origin_of(base_url)
+        self._origin = origin_of(base_url)
 
     def read(self, halls: Collection[Hall], period: Period) -> Kept:
         self.name_old_rows(halls)
@@ -104,7 +104,7 @@ def forget_posts(database: Database, post_ids: Collection[str], base_url: str | 
     select = (
         "SELECT name, hall, origin, day, document FROM hall_draws WHERE origin LIKE :origin AND document LIKE :post"
     )
-    origins = _origin_of(base_url) if base_url else "%"
+    origins = origin_of(base_url) if base_url else "%"
     for post_id in post_ids:
         # Asked again until none is left, since another process may write meanwhile.
         while found := database.query(select, origin=origins, post=f'%"post_id":"{post_id}"%'):
@@ -117,10 +117,6 @@ def forget_posts(database: Database, post_ids: Collection[str], base_url: str | 
                 elif _swap(database, key, old, dossier.forgetting(post_ids)):
                     held.update(dossier.post_ids.intersection(post_ids))
     return held
-
-
-def _origin_of(base_url: str) -> str:
-    return digest(base_url.rstrip("/"))
 
 
 def _key(hall: Hall) -> dict[str, str]:

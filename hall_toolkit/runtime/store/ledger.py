@@ -22,6 +22,11 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
+def origin_of(base_url: str) -> str:
+    """A test server's posts must never pass for X's, so what is learned is kept by address."""
+    return digest(base_url.rstrip("/"))
+
+
 def read_object(document: str) -> Json | None:
     """None for a stored document that is damaged."""
     try:
@@ -87,6 +92,19 @@ class Ledger:
     def against_budget(self, payee: Payee, day: date) -> int:
         spent = self.spent(day)
         return sum(spent[each] for each in _sharing_a_budget(payee))
+
+    def note_collected(self, base_url: str) -> None:
+        self._database.execute(
+            "INSERT INTO hall_collected VALUES (:origin, :now) ON CONFLICT (origin)"
+            " DO UPDATE SET collected_at = excluded.collected_at",
+            origin=origin_of(base_url),
+            now=time.time(),
+        )
+
+    def last_collected(self, base_url: str) -> float | None:
+        sql = "SELECT collected_at FROM hall_collected WHERE origin = :origin"
+        rows = self._database.execute(sql, origin=origin_of(base_url))
+        return rows[0][0] if rows else None
 
     def recall(self, key: str, max_age: float, required: Collection[str] = ()) -> tuple[str, float] | None:
         """The document, and its age in seconds. One that is no JSON object with the `required` keys is as none."""

@@ -51,8 +51,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         "CREATE TABLE hall_fact_progress (digest TEXT PRIMARY KEY, document TEXT NOT NULL,"
         " expires_at DOUBLE PRECISION NOT NULL)",
         "CREATE INDEX hall_fact_progress_expiry ON hall_fact_progress (expires_at)",
-        "CREATE TABLE hall_progress (origin TEXT NOT NULL, name TEXT NOT NULL, revision INTEGER NOT NULL,"
-        " document TEXT NOT NULL, PRIMARY KEY (origin, name))",
+        "CREATE TABLE hall_collected (origin TEXT PRIMARY KEY, collected_at DOUBLE PRECISION NOT NULL)",
     ),
 )
 FORMAT_VERSION = len(MIGRATIONS)
