@@ -25,6 +25,7 @@ from hall_toolkit.core.shapes import (
     Post,
     Review,
     SearchedHall,
+    UsualCount,
 )
 from hall_toolkit.report.report_graph import ReportOutput as ReportState
 
@@ -55,4 +56,5 @@ __all__ = [
     "ReportState",
     "Review",
     "SearchedHall",
+    "UsualCount",
 ]

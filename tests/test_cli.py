@@ -10,7 +10,7 @@ from hall_toolkit.testing import SimulatedPost
 from hall_toolkit.types import AgentState
 from tests.support.models import calling, gemini_reply
 from tests.support.processes import CLI, cli, python, started
-from tests.support.tools import FETCH, GROK, Tools, grok_answer, x_page
+from tests.support.tools import FETCH, Tools, grok_answer, x_page
 from tests.support.upstream import wait_for
 
 HOSTILE = "\x1b]0;title\x07\x1b[2J\x9b31m\r\u202e[bold red]太字[/] 抽選"
@@ -30,7 +30,14 @@ def test_ask_prints_the_answer_on_stdout_and_progress_on_stderr(upstream):
         True,
         False,
     )
-    for part in (FETCH, GROK, "秒]", "残り X 2回", post.url, f"X 1回、Grok 1回、${Tools().spent():.3f}"):
+    for part in (
+        "X の投稿を取得",
+        "Grok の調査を取得",
+        "秒]",
+        "残り X 2回",
+        post.url,
+        f"X 1回、Grok 1回、${Tools().spent():.3f}",
+    ):
         assert part in done.stderr
 
 

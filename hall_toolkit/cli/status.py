@@ -1,15 +1,17 @@
-"""`status`: where state lives, today's spending, and the cooldowns."""
+"""`status`: where state lives, today's spending, the cooldowns, the halls and the last collection."""
 
 import math
+from datetime import datetime
 from typing import TypedDict
 
 import typer
 
 from hall_toolkit.cli.options import AsJson, Demo, pipeline_for
 from hall_toolkit.cli.terminal import say, warn
-from hall_toolkit.core.dates import now_jst
+from hall_toolkit.core.dates import JST, jst_iso, jst_label, now_jst
 from hall_toolkit.core.errors import SERVICE_NAMES, Service
 from hall_toolkit.core.prices import to_usd
+from hall_toolkit.core.shapes import NamedHall
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.settings import unknown_variables
 from hall_toolkit.runtime.store.ledger import Ledger, Payee
@@ -18,7 +20,7 @@ SIMULATED = "※ デモ（--demo か HALL_DEMO）の模擬サービスについ�
 
 
 def status(as_json: AsJson = False, demo: Demo = False) -> None:
-    """今日の支出、停止中のサービス、保存先を表示する。
+    """今日の支出、停止中のサービス、対象の店舗、最後に収集した時刻、保存先を表示する。
 
     \b
     例:
@@ -63,6 +65,8 @@ class Status(TypedDict):
     daily_budget_usd: float
     gemini_daily_budget_usd: float
     cooldowns: dict[Service, Cooldown | None]  # for the services that have a key
+    halls: list[NamedHall]
+    last_collected: str | None
     unknown_variables: dict[str, str]
 
 
@@ -78,6 +82,7 @@ def read_status(pipeline: Pipeline) -> Status:
     spent, blocks = database.session(
         lambda: (ledger.spent(today), {service: ledger.cooldown(scope) for service, scope in scopes.items()})
     )
+    collected = database.session(lambda: ledger.last_collected(settings.x_base_url))
     return Status(
         date=today.isoformat(),
         store=database.driver.location,
@@ -88,6 +93,8 @@ def read_status(pipeline: Pipeline) -> Status:
             service: Cooldown(cause=block[0], seconds_left=math.ceil(block[1])) if block else None
             for service, block in blocks.items()
         },
+        halls=[NamedHall(hall=hall.slug, hall_name=hall.name) for hall in pipeline.halls],
+        last_collected=jst_iso(datetime.fromtimestamp(collected, JST)) if collected else None,
         unknown_variables=unknown_variables(),
     )
 
@@ -95,6 +102,9 @@ def read_status(pipeline: Pipeline) -> Status:
 def print_status(status: Status) -> None:
     x, grok, gemini = status["spent_usd"].values()
     say(f"保存先: {status['store']}")
+    say("対象の店舗: " + "、".join(f"{each['hall_name']}（{each['hall']}）" for each in status["halls"]))
+    collected = jst_label(status["last_collected"]) if status["last_collected"] else "まだありません"
+    say(f"hall-toolkit collect の最後の成功: {collected}")
     say(f"今日（{status['date']}、日本時間）の支出。実行中の見込みを含みます。")
     say(f"  X と Grok: ${x + grok:.3f} / 予算 ${status['daily_budget_usd']:.2f}（X ${x:.3f}、Grok ${grok:.3f}）")
     say(f"  Gemini: ${gemini:.3f} / 予算 ${status['gemini_daily_budget_usd']:.2f}")

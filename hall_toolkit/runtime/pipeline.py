@@ -134,7 +134,7 @@ async def recall_or_buy(call: PreparedCall, access: ServiceAccess, cache_seconds
     name = (now_jst().date().isoformat(), call.cache_key)
 
     async def answer() -> tuple[Json, float]:
-        if kept := await access.recall(*name, max_age=cache_seconds):
+        if kept := await access.recall(*name, max_age=cache_seconds, required=("summary", "citations", "cautions")):
             return kept
         bought = dict(await call.send(access))
         if call.is_complete:

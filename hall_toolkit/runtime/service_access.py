@@ -1,7 +1,7 @@
 """What an admitted call may do with its service: buy, under the daily budget, and remember what it learned."""
 
 import json
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 
 from hall_toolkit.core import errors
@@ -65,9 +65,11 @@ class ServiceAccess:
         """The message, for a result that goes on in spite of the error."""
         return self._keys.masker.error(error.message)
 
-    async def recall(self, *name: object, max_age: float) -> tuple[Json, float] | None:
+    async def recall(self, *name: object, max_age: float, required: Collection[str]) -> tuple[Json, float] | None:
         """What was remembered for this address and credential, and its age in seconds."""
-        kept = await self.database.run(lambda: self._ledger.recall(digest(self.connection.scope, *name), max_age))
+        kept = await self.database.run(
+            lambda: self._ledger.recall(digest(self.connection.scope, *name), max_age, required)
+        )
         return kept and (json.loads(kept[0]), kept[1])
 
     def remember(self, *name: object, value: object, seconds: float) -> None:

@@ -3,8 +3,10 @@
 A tool's file has `build(pipeline) -> Tool`, and its name is listed in `core/tool_names.py`.
 """
 
+from collections.abc import Collection
 from copy import copy
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -14,6 +16,7 @@ from hall_toolkit.core.tool_names import ALL_TOOLS, PLAIN_TOOLS
 from hall_toolkit.runtime.hall_file import halls_in_use
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.settings import KEY_FIELDS, Settings
+from hall_toolkit.runtime.store.database import Database
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
@@ -27,6 +30,7 @@ def build_pipeline(
     """What other programs are handed: the two plain tools, unless extended mode is on."""
     pipeline = _demo_pipeline(settings, services) if settings.demo else Pipeline(settings, halls_in_use(settings))
     pipeline.reading_model = reading_model
+    pipeline.forget_missing = partial(_forget_missing, pipeline.database, settings.x_base_url)
     return _equipped(pipeline)
 
 
@@ -40,6 +44,12 @@ def with_every_tool(pipeline: Pipeline) -> Pipeline:
     extended = copy(pipeline)
     extended.settings = pipeline.settings.model_copy(update={"extended": True})
     return _equipped(extended)
+
+
+def _forget_missing(database: Database, base_url: str, post_ids: Collection[str]) -> None:
+    from hall_toolkit.purge import purge_missing  # it loads the reader, which a plain call does not need
+
+    purge_missing(database, base_url, post_ids)
 
 
 def _equipped(pipeline: Pipeline) -> Pipeline:

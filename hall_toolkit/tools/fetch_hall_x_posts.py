@@ -280,7 +280,7 @@ class _Timeline(_Fetch):
 
     async def buy_page(self, access: ServiceAccess) -> Page:
         name = f"user:{self.query.lower()}"
-        kept = await access.recall(name, max_age=_USER_ID_SECONDS)
+        kept = await access.recall(name, max_age=_USER_ID_SECONDS, required=("id", "username", "name"))
         user: Json = kept[0] if kept else {}
 
         async def work(x: XClient) -> Page:

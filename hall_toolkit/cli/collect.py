@@ -1,0 +1,72 @@
+"""`collect`: the one line for cron. Silent when all is well, loud when not."""
+
+from datetime import timedelta
+from typing import TYPE_CHECKING
+
+import typer
+
+from hall_toolkit.cli.options import Demo, in_flags, pipeline_for
+from hall_toolkit.cli.terminal import warn
+from hall_toolkit.core.dates import now_jst
+from hall_toolkit.core.tool_names import FACTS
+
+if TYPE_CHECKING:
+    from hall_toolkit.runtime.pipeline import Pipeline
+
+_DAYS = 7  # as far back as X searches
+
+
+def collect(demo: Demo = False) -> None:
+    """直近7日の抽選人数と、来店・新台・結果などの事実を集めて保存する。毎日の自動実行に使う。
+
+    うまくいけば何も表示しない。失敗すると原因と対処を標準エラーに出し、終了コード 1 で終わる。
+
+    \b
+    例:
+      hall-toolkit collect
+    """
+    problems = bring_up_to_date(pipeline_for(demo, needs_extended=True))
+    for subject, cause in problems.items():
+        warn(f"{subject}: {in_flags(cause)}")
+    raise typer.Exit(1 if problems else 0)
+
+
+def bring_up_to_date(pipeline: "Pipeline") -> dict[str, str]:
+    """What could not be, and why. With nothing amiss, the success is noted for `status`."""
+    from hall_toolkit.runtime.pipeline import failure
+    from hall_toolkit.runtime.store.drivers import StoreError
+    from hall_toolkit.runtime.store.ledger import Ledger
+
+    causes = {"抽選人数": _counts(pipeline), "来店・新台などの事実": _facts(pipeline)}
+    if problems := {subject: cause for subject, cause in causes.items() if cause}:
+        return problems
+    try:
+        pipeline.database.session(lambda: Ledger(pipeline.database).note_collected(pipeline.settings.x_base_url))
+    except StoreError as error:
+        return {"収集の記録": failure(error, pipeline.keys).error["message"]}
+    return {}
+
+
+def _counts(pipeline: "Pipeline") -> str | None:
+    """Why they are not up to date, if they are not. A call goes on only if it got further, so the loop ends."""
+    from hall_toolkit.tools.get_hall_draw_counts import call_draws
+
+    today = now_jst().date()
+    while True:
+        result = call_draws(pipeline, {"date_from": today - timedelta(days=_DAYS - 1), "date_to": today})
+        stop = result.error or result.data["stopped"]
+        if not (stop and stop.get("can_go_on")):
+            return stop["message"] if stop else None
+
+
+def _facts(pipeline: "Pipeline") -> str | None:
+    from hall_toolkit.runtime import loop
+    from hall_toolkit.services.reading_model import ReadingModel
+    from hall_toolkit.tools.get_hall_facts import stop_of
+
+    if loop.run(ReadingModel(pipeline).why_missing()):
+        return None
+    while not (result := pipeline.call(FACTS, {})).error:
+        if not ((stop := stop_of(result.data)) and stop.can_go_on):
+            return stop.reason if stop else None
+    return str(result.error["message"])
