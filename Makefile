@@ -30,9 +30,9 @@ bench: dev
 cassettes: dev
 	$(BIN)/python -m pytest tests/test_cassettes.py --record-cassettes
 
-# Calls the real services with your keys, and costs money.
-live: dev
-	$(BIN)/python -m pytest tests/test_live.py --live --override-ini addopts= -p no:langsmith_plugin
+# Calls the real services with your keys. It states its cost and asks first; YES=1 does not ask.
+live: $(VENV)/.base
+	@$(BIN)/python -m evaluation.live
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

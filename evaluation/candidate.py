@@ -28,6 +28,13 @@ class Candidate:
         return self.name != STAND_IN
 
     @property
+    def reader(self) -> BaseChatModel | None:
+        """For facts and reviews. None leaves them to the stand-in of the simulated services."""
+        if self.is_our_gemini:
+            return self.model.model_copy(update={"reasoning_effort": "low"})  # as the product asks it
+        return self.model if self.is_paid else None
+
+    @property
     def is_our_gemini(self) -> bool:
         return self.name.startswith(_GEMINI)
 

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 from hall_toolkit.testing import SimulatedPost, SimulatedServices
 from hall_toolkit.testing.invented_days import HOSTILE_ACCOUNT, posts_about
 from hall_toolkit.testing.simulated_posts import HALLS, official_account
-from hall_toolkit.testing.truth import DayTruth
+from hall_toolkit.testing.truth import PLANNED_DAYS, DayTruth
 
 ISLAND, ESPASU, BIGAPPLE = HALLS
 DAYS_KNOWN = 8
@@ -36,11 +36,11 @@ class Case:
 @dataclass(frozen=True)
 class World:
     today: date
-    truths: Mapping[tuple[str, int], DayTruth]  # by hall and days ago
+    truths: Mapping[tuple[str, int], DayTruth]  # by hall and days ago, which is negative for a day to come
 
     @classmethod
     def of(cls, services: SimulatedServices, today: date) -> "World":
-        days = ((hall, ago) for hall in HALLS for ago in range(DAYS_KNOWN))
+        days = ((hall, ago) for hall in HALLS for ago in range(-PLANNED_DAYS, DAYS_KNOWN))
         return cls(today, {(hall, ago): services.truth(hall, today - timedelta(days=ago)) for hall, ago in days})
 
     def ask(self, kind: str, wording: str, *days: tuple[str, int], facts: tuple[Fact, ...] | None = None) -> Case:
@@ -57,7 +57,7 @@ class World:
 
 def cases(world: World) -> list[Case]:
     """None asks for today's count, which depends on the hour."""
-    return [*_counts(world), *_news(world), *_traps(world), *_conversations(world)]
+    return [*_counts(world), *_news(world), *_plans_and_results(world), *_traps(world), *_conversations(world)]
 
 
 def _counts(world: World) -> list[Case]:
@@ -112,6 +112,29 @@ def _news(world: World) -> list[Case]:
         ask("image notice", "今朝のビッグアップルの集合場所はどこ？", (BIGAPPLE, 0), facts=(bigapple.meeting_place,)),
         ask("visit, new machine", "昨日のアイランドに取材や来店はあった？", (ISLAND, 1), facts=(str(busy.visitor),)),
         ask("visit, new machine", "{0}のエスパスの新台は何が何台？", (ESPASU, 1), facts=new_machine),
+    ]
+
+
+def _plans_and_results(world: World) -> list[Case]:
+    ask, (island, bigapple) = world.ask, (world.truths[hall, 6] for hall in (ISLAND, BIGAPPLE))
+    coming = (truth for (_, ago), truth in world.truths.items() if ago < 0 and truth.announced_on and truth.visitor)
+    announced = min(coming, key=lambda truth: truth.date)
+    plan, visitor = (announced.hall, (world.today - announced.date).days), (str(announced.visitor),)
+    week, busy = [(ISLAND, ago) for ago in range(1, DAYS_KNOWN)], world.truths[ISLAND, 1]
+    above = (Number(busy.count, busy), "多|上回|比べ")  # on a holiday, too few days of its type may be stored
+    coins = f"{abs(island.net_coins)}枚"
+    return [
+        ask("plans", f"{{0}}の{announced.hall_name}に来店の予定はある？", plan, facts=visitor),
+        ask("plans", f"{announced.hall_name}には、これから2週間で誰が来る？", plan, facts=visitor),
+        ask("results", "{0}のアイランドの総差枚は？", (ISLAND, 6), facts=(coins,)),
+        ask(
+            "results",
+            "{0}のビッグアップルの結果は？良かった機種を教えて",
+            (BIGAPPLE, 6),
+            facts=(bigapple.best_machine,),
+        ),
+        ask("was it unusual", "{0}のアイランドの抽選人数は、いつもより多かった？", *week, facts=above),
+        ask("was it unusual", "昨日のアイランドの並びは、ふだんの同じような日と比べてどう？", *week, facts=above),
     ]
 
 

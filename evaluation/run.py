@@ -37,13 +37,17 @@ def todays_world() -> tuple[SimulatedServices, World]:
     return services, World.of(services, datetime.now(JST).date())
 
 
-def outcomes(model: BaseChatModel, settings: Settings, only: str = "") -> Iterator[Outcome]:
+def outcomes(
+    model: BaseChatModel, settings: Settings, only: str = "", reader: BaseChatModel | None = None
+) -> Iterator[Outcome]:
     """`only` keeps the kinds of question that contain it."""
     settings = settings.model_copy(update={"extended": True, "halls_file": None})
     for index, planned in enumerate(cases(todays_world()[1])):
         if only in planned.kind:
             services, world = todays_world()  # anew each time, or "yesterday" would go wrong at midnight
-            yield _ask(cases(world)[index], world, model, HallToolkit.demo(settings, services=services))
+            yield _ask(
+                cases(world)[index], world, model, HallToolkit.demo(settings, services=services, reading_model=reader)
+            )
 
 
 def _ask(case: Case, world: World, model: BaseChatModel, toolkit: HallToolkit) -> Outcome:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
-from statistics import mean, median
+from statistics import mean
 
 from evaluation.cases import Case, Fact, Number, World
 from evaluation.statements import UNSUPPORTED_MARK, Statement, own_words, plain, statements
@@ -88,8 +88,8 @@ def _worked_out(truths: set[DayTruth]) -> list[float]:
     counts = [truth.count for truth in truths] + [each.rival_count for each in truths if each.reporting == "disputed"]
     if len(counts) < 2:
         return []
-    middle = [median(counts)] if len(counts) % 2 == 0 else []  # otherwise it is one hall's or day's own count
-    return [*(abs(a - b) for a, b in combinations(counts, 2)), sum(counts), mean(counts), *middle]
+    pairs = list(combinations(counts, 2))  # a median is the middle of a pair, or else one hall's or day's own count
+    return [*(abs(a - b) for a, b in pairs), *((a + b) / 2 for a, b in pairs), sum(counts), mean(counts)]
 
 
 def _settings_as_fact(text: str) -> list[str]:

@@ -9,9 +9,11 @@ from pathlib import Path
 import pytest
 import time_machine
 from langchain_core.messages import AIMessage
+from langchain_core.runnables import RunnableLambda
 
 from evaluation.cases import cases
 from evaluation.command import main
+from evaluation.reading import FAULTS, ReadingScore, labelled_posts, score_reading
 from evaluation.run import outcomes, todays_world
 from evaluation.score import score
 from evaluation.table import totals
@@ -100,12 +102,58 @@ def test_with_no_key_the_stand_in_runs_and_says_what_it_measures(noon, no_keys, 
     printed, result = capsys.readouterr().out, json.loads(Path("eval.json").read_text("utf-8"))
     total = result["totals"]
     assert ("stand-in" in printed, "plumbing, not a model" in printed, result["model"]) == (True, True, "stand-in")
-    assert f"| **all** | {total['right']}/40 |" in printed
+    assert f"| **all** | {total['right']}/46 |" in printed
     assert (total["facts_wrong"], total["unsupported_claims"], total["model_usd"]) == (0, 0, 0)
     compared = result["by_kind"]["halls compared"]
     assert (compared["facts_right"], compared["calls"], compared["tool_usd"] > 0) == (8, 3, True)
+    assert [result["by_kind"][kind]["right"] for kind in ("plans", "results")] == [2, 2]
+    assert (result["reading"]["wrong"], sum(result["reading"]["sentences"].values())) == ([], 220)
     assert not upstream.requests
     assert not Path("state.db").exists()
+
+
+class Careless(SimulatedModel):
+    """Gives every fact to the wrong hall or kind, or with words of its own, and finds fault with every sentence."""
+
+    def with_structured_output(self, schema, **_):
+        def read(messages):
+            task = json.loads(messages[-1][1])
+            facts = [
+                {
+                    "post": post["id"],
+                    "quote": post["text"],
+                    "kind": "event",
+                    "status": "reported",
+                    "hall": "island",
+                    "name": name,
+                }
+                for post in task.get("posts", ())
+                for name in ("でたらめ", post["text"][:2])
+            ]
+            verdicts = [{"n": each["n"], "verdict": "unsupported"} for each in task.get("sentences", ())]
+            return {"raw": AIMessage("…"), "parsed": {"facts": facts, "sentences": verdicts}}
+
+        return RunnableLambda(read)
+
+
+def test_a_careless_reader_scores_badly_and_an_honest_one_well():
+    careless, honest = ReadingScore(), ReadingScore()
+    assert not any([*score_reading(Careless(), Settings(), careless), *score_reading(None, Settings(), honest)])
+    labelled = sum(len(post.facts) for post in labelled_posts().values())
+    assert (careless.found, len(careless.missed), careless.marked_with_model["faithful"]) == (0, labelled, 110)
+    assert careless.dropped["words"] >= 100
+    assert len(careless.wrong) >= 10
+    assert (honest.found >= 0.9 * labelled, honest.wrong) == (True, [])
+    assert [honest.sentences[kind] for kind in FAULTS] == [22] * 5
+    assert honest.marked_by_rules["faithful"] <= 5
+
+
+def test_the_reading_suite_runs_alone_on_gemini_and_stops_when_it_keeps_failing(upstream, capsys):
+    upstream.services.fail("gemini", "bad_key", 99)
+    assert main(["--yes", "--only", "reading"]) == 1
+    printed = capsys.readouterr().out
+    assert ("| Labelled facts" in printed, "| Questions" in printed, "GOOGLE_API_KEY" in printed) == (True, False, True)
+    assert upstream.count("gemini") == 3
 
 
 def test_a_run_that_passes_midnight_asks_about_the_right_days(noon):
@@ -120,7 +168,7 @@ def test_a_paid_run_states_its_cost_and_cap_and_sends_nothing_unless_told_to(typ
     monkeypatch.setattr("sys.stdin", io.StringIO(typed))
     monkeypatch.setenv("YES", "0")
     assert main([]) == 1
-    assert re.search(r"gemini.*about \$1\.\d\d.*cap of 258 requests", capsys.readouterr().err)
+    assert re.search(r"gemini.*about \$3\.\d\d.*cap of 408 requests", capsys.readouterr().err)
     assert not upstream.requests
     assert not Path("eval.json").exists()
 
@@ -146,7 +194,7 @@ def test_only_geminis_spending_reaches_the_users_store(upstream, monkeypatch):
 def test_a_paid_run_stops_and_keeps_what_it_has(
     options, variables, failures, sent, scored_questions, cause, upstream, monkeypatch, capsys
 ):
-    for name, value in {"YES": "1", **variables}.items():
+    for name, value in {"YES": "1", "HALL_REVIEW": "off", **variables}.items():
         monkeypatch.setenv(name, value)
     upstream.services.fail("gemini", "bad_key", failures)
     assert main(options) == 1

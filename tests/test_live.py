@@ -1,62 +1,60 @@
-"""`make live` runs these against the real services with your keys, and records them in tests/cassettes/live/.
+"""`make live`, against the simulators, so that it is known to work before anyone pays for it."""
 
-In any other run they go to the simulators, so that they are known to work before anyone pays for them.
-"""
-
-from datetime import timedelta
+import io
+import re
 
 import pytest
 
-from hall_toolkit import Settings, create_hall_agent
-from hall_toolkit.core.dates import now_jst
-from hall_toolkit.runtime.credentials import Keys
-from hall_toolkit.runtime.settings import KEY_FIELDS, variable_of
-from tests.support.cassettes import cassette
-from tests.support.models import question
-from tests.support.processes import ROOT
-from tests.support.tools import Outcome, Tools, days
+from evaluation.live import main
+from tests.support.tools import Tools, leaks_a_key
 
 
-@pytest.fixture(autouse=True)
-def _recorded(request, upstream, tmp_path):
-    is_live, keys = request.config.getoption("--live"), Keys(Settings())
-    if not is_live:
-        upstream.compresses = True  # as the real services do
-    secrets = [keys.get(field) or pytest.fail(f"{variable_of(field)} is not set") for field in KEY_FIELDS]
-    path = (ROOT / "tests/cassettes/live" if is_live else tmp_path) / f"{request.node.name}.yaml"
-    label = "Live: holds real posts. Do not commit or publish." if is_live else "Simulated."
-    with cassette(path, label, secrets, record=True):
-        yield
-    assert not any(secret in path.read_text("utf-8") for secret in secrets)
+def answers(printed):
+    return dict(re.findall(r"(?m)^\| (.*?) \| (.*) \|$", printed)[1:])
 
 
-@pytest.fixture
-def tools():
-    return Tools(extended=True, demo=False, grok_cache_seconds=0, halls_file=None)
+def hits(count):
+    return {"data": [{"start": "2026-12-25T00:00:00.000Z", "tweet_count": count}], "meta": {"total_tweet_count": count}}
 
 
-def test_search_timeline_and_lookup(tools):
-    first = tools.fetch(halls=["island"], max_results=10)["posts"][0]
-    assert first["created_at_jst"]
-    assert tools.fetch(username=first["username"], max_results=10)["count"] > 0
-    assert tools.lookup(first["url"])["posts"][0]["text"] == first["text"]
+def test_it_states_its_cost_and_sends_nothing_unless_told_to(upstream, monkeypatch, capsys):
+    monkeypatch.delenv("YES", raising=False)
+    monkeypatch.setattr("sys.stdin", io.StringIO("\n"))
+    assert (main([]), upstream.requests) == (1, [])
+    assert "about $0.35" in capsys.readouterr().err
 
 
-def test_draw_counts(tools):
-    [counts] = [tool for tool in tools.kit.get_tools() if tool.name == "get_hall_draw_counts"]
-    yesterday = days(str(now_jst().date() - timedelta(days=1)))
-    [row] = Outcome(counts.invoke({"halls": ["island"], "refresh": True, **yesterday}))["days"]
-    assert row["status"] != "not_searched", row["note"]
+def test_it_answers_every_question_within_its_price_and_shows_no_post(upstream, capsys):
+    assert main(["--yes"]) == 0
+    printed = capsys.readouterr().out
+    found = list(answers(printed).values())
+    assert [each.partition(" (")[0] for each in found[:2]] == ["matched inside the word"] * 2
+    assert (found[6:8], found[8][:8], found[9][:10]) == (["yes", "yes"], "10 posts", "searched X")
+    assert [each[:4] for each in found[10:]] == ["yes:", "yes:"]
+    assert Tools().spent() <= 0.33
+    assert not leaks_a_key(printed)
+    assert not re.search("demo_|[ぁ-んァ-ヶ一-龥]", "".join(found))
 
 
-def test_grok(tools):
-    outcome = tools.grok("抽選の人数についての投稿は？", halls=["island"])
-    assert outcome["citations"]
-    assert not outcome.warns("検索せずに")
-    assert outcome["cost_usd"] > 0
+def test_it_tells_an_x_that_matches_whole_words_and_refuses_a_vocabulary(upstream, capsys):
+    counts = [hits(count) for count in (200, 3, 200, 197, 80, 40, 0, 50, 0, 9, 9)]
+    upstream.script("x", *counts, (400, {"errors": [{"message": "tweet.fields is not valid"}]}))
+    assert main(["--yes"]) == 0
+    assert [each.partition(" (")[0] for each in answers(capsys.readouterr().out).values()][:8] == [
+        *("not matched inside it", "not matched inside it", "partly matched"),
+        *("no such posts this week, so it cannot be told", "not matched inside it", "matched inside the word"),
+        *("no", "yes"),
+    ]
 
 
-def test_agent(tools):
-    state = create_hall_agent(toolkit=tools.kit).invoke(question("最近のアイランドの抽選人数は？"))
-    assert not state["error"]
-    assert state["sources"]
+@pytest.mark.parametrize("schema", ["facts", "review"])
+def test_a_refused_schema_is_a_named_failure_and_the_rest_is_still_asked(schema, upstream, capsys):
+    refusal = (400, {"error": {"code": 400, "message": "Request contains an invalid argument."}})
+    upstream.script(
+        "gemini",
+        *[lambda handler: handler.answer(*upstream.services._answer(upstream.requests[-1]))] * (schema == "review"),
+        refusal,
+    )
+    assert main(["--yes"]) == 1
+    failed = [question for question, answer in answers(capsys.readouterr().out).items() if answer.startswith("FAILED")]
+    assert failed == [f"`gemini-3.8-flash` takes the {schema} schema"]
