@@ -10,15 +10,23 @@ from pathlib import Path
 from benchmarks import calls, server
 from benchmarks.calls import Bench
 from benchmarks.dollars import dollars
-from benchmarks.growth import claim_check, draw_reader
+from benchmarks.growth import claim_check, draw_reader, facts, review, sheet, usual
+from benchmarks.week import collecting, ten_polls, weeks_facts
 
 MEASURES = {
     each.__name__: each
     for each in (
         calls.upstream_use,  # first, while the process has no connection to reuse
         dollars,
+        weeks_facts,
+        ten_polls,
+        collecting,
         claim_check,
+        review,
         draw_reader,
+        facts,
+        sheet,
+        usual,
         calls.parallel_turn,
         calls.one_call,
         calls.cold_start,

@@ -172,7 +172,7 @@ def _fill(path: Path) -> int:
     jobs = [str(uuid.uuid4()) for _ in range(days * 20)]
     tables: dict[str, list[tuple[object, ...]]] = {
         "hall_spending": [(day, 10**7, 10**6, 10**6) for day in dates],
-        "hall_draws": [(digest("origin"), day, hall, 0, text) for day in dates for hall in "abc"],
+        "hall_draws": [("架空", hall, digest("origin"), day, text) for day in dates for hall in "abc"],
         "hall_cooldowns": [(digest(i), "x_rate_limit", later) for i in range(days * 10)],
         "hall_memos": [(digest(i), text, now, later) for i in range(days * 500)],
         "hall_jobs": [(job, digest(job), 1, text, "succeeded", text, now, later) for job in jobs],

@@ -110,9 +110,17 @@ def _report(services: SimulatedServices, day: date) -> _Haul:
 
 
 def _pages(services: SimulatedServices, day: date, *, size: int, to_the_end: bool) -> _Haul:
-    """Asks X directly for the report's hours, with authors, and with every spelling that our own search knows."""
-    start = datetime.combine(day - timedelta(days=1), _EVENING, JST).astimezone(UTC)
-    common = {"start_time": f"{start:%Y-%m-%dT%H:%M:%SZ}", "max_results": size, "expansions": "author_id"}
+    """The report's hours, with authors."""
+    start = datetime.combine(day - timedelta(days=1), _EVENING, JST)
+    return _Haul(post_ids=page_through(services, start, size=size, to_the_end=to_the_end, authors=True))
+
+
+def page_through(
+    services: SimulatedServices, start: datetime, *, size: int, to_the_end: bool, authors: bool
+) -> set[str]:
+    """Asks X directly, with every spelling that our own search knows. Gives the ids of the posts."""
+    common = {"start_time": f"{start.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}", "max_results": size}
+    common |= {"expansions": "author_id"} if authors else {}
     queries = [_call(SimulatedServices([]), FETCH, {"halls": [hall]})["query"] for hall in HALLS]
 
     async def search() -> set[str]:
@@ -127,4 +135,4 @@ def _pages(services: SimulatedServices, day: date, *, size: int, to_the_end: boo
                     params = params | {"next_token": token} if token and to_the_end else None
         return ids
 
-    return _Haul(post_ids=asyncio.run(search()))
+    return asyncio.run(search())
