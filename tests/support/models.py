@@ -1,6 +1,8 @@
 """A model that says what a test tells it to."""
 
+import json
 import uuid
+from collections.abc import Callable
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
@@ -73,3 +75,26 @@ def calling(*ids, query=None):
     """Gemini's JSON for a round of searches, each for its own id."""
     calls = [{"functionCall": {"id": each, "name": FETCH, "args": {"query": query or each}}} for each in ids]
     return gemini_reply([calls[0] | {"thoughtSignature": "c2lnbmVk"}, *calls[1:]])
+
+
+class Reviewing(BaseChatModel):
+    """A reading model. `rule` gives a sentence's verdicts, or raises; `tasks` holds what it was shown."""
+
+    rule: Callable
+    tasks: list = Field(default_factory=list)
+
+    def __init__(self, rule):
+        super().__init__(rule=rule)
+
+    @property
+    def _llm_type(self):
+        return "reviewing"
+
+    def bind_tools(self, tools, **_):
+        return self
+
+    def _generate(self, messages, stop=None, run_manager=None, **_):
+        self.tasks.append(json.loads(messages[-1].text))
+        verdicts = [{"n": each["n"], **ruling} for each in self.tasks[-1]["sentences"] for ruling in self.rule(each)]
+        call = {"name": "SentenceReview", "args": {"sentences": verdicts}, "id": "1"}
+        return ChatResult(generations=[ChatGeneration(message=AIMessage("", tool_calls=[call]))])

@@ -1,0 +1,197 @@
+"""`check`: the rules and the review, for an article that a person wrote or edited."""
+
+import sys
+from collections.abc import Collection
+from contextlib import nullcontext
+from copy import copy
+from dataclasses import replace
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+from hall_toolkit.cli.options import AsJson, Demo, in_flags, pipeline_for
+from hall_toolkit.cli.output import deliver
+from hall_toolkit.cli.progress import doubt_lines
+from hall_toolkit.cli.terminal import warn
+from hall_toolkit.core.addresses import post_url
+from hall_toolkit.core.dates import Period, now_jst, read_instant
+from hall_toolkit.core.errors import SettingsError
+from hall_toolkit.core.results import Json, to_json
+
+if TYPE_CHECKING:
+    from hall_toolkit.checks.article import Article
+    from hall_toolkit.checks.checker import CheckedAnswer, Checker
+    from hall_toolkit.runtime.pipeline import Pipeline
+
+_MOST_POSTS = 100  # what X opens in one request
+_BYTES_A_CHARACTER = 4
+
+
+def check(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="記事のファイル（Markdown、HTML、テキスト）。- は標準入力。")
+    ],
+    as_json: AsJson = False,
+    demo: Demo = False,
+) -> None:
+    """書いた記事を、リンク先の投稿と、保存済みの人数・予定に照らす。ファイルは書き換えない。
+
+    印を付けた本文は標準出力に、理由と行番号は標準エラーに出る。
+    印があるか、リンク先の投稿が削除・編集されていれば、終了コードは 3。
+
+    \b
+    例:
+      hall-toolkit check article.md
+      hall-toolkit check article.md > 印つき.md
+    """
+    from hall_toolkit.checks.article import Article
+    from hall_toolkit.checks.checker import Checker
+    from hall_toolkit.display.report_wording import is_fixed_line
+
+    article = Article(_read(file), is_fixed_line)
+    if len(article.posts) > _MOST_POSTS:
+        raise SettingsError(
+            f"{file}: リンク先の投稿は{_MOST_POSTS}件までです（{len(article.posts)}件）。分けてください。"
+        )
+    pipeline = pipeline_for(demo, needs_extended=True)
+    opened = _open(pipeline, list(article.posts))
+    posted = [moment.date() for post in opened["posts"] if (moment := read_instant(post["created_at"]))]
+    today, days = article.days(pipeline.halls, max(posted, default=now_jst().date()))
+    checker = Checker([*_stored(pipeline, days), opened], pipeline.halls, today=today, checks_links=False)
+    checked = _with_review(pipeline, checker, checker.check(article.prose))
+    outcome = {
+        "text": article.marked_as(checked.text),
+        "claims": [
+            claim | {"line": line} for claim, line in zip(checked.claims, article.lines_of(checked), strict=True)
+        ],
+        "review": checked.review,
+        "gone": opened["missing"],
+        "edited": [post["id"] for post in opened["posts"] if "superseded_by" in post],
+        "cost_usd": opened["cost_usd"],
+        "model_cost_usd": checked.model_cost_usd,
+    }
+    deliver(to_json(outcome) if as_json else outcome["text"])
+    doubts = _doubts(article, outcome, opened)
+    warn("\n".join([*doubts, *_summary(checked, opened)]))
+    if doubts:
+        raise typer.Exit(3)
+
+
+def _read(file: str) -> str:
+    from charset_normalizer import from_bytes
+
+    from hall_toolkit.checks.checker import MAX_CHARACTERS
+
+    most = (MAX_CHARACTERS + 1) * _BYTES_A_CHARACTER
+    try:
+        with nullcontext(sys.stdin.buffer) if file == "-" else Path(file).expanduser().open("rb") as stream:
+            raw = stream.read(most + 1)
+    except OSError as error:
+        raise SettingsError(f"{file}: 読めません（{error.strerror}）。") from None
+    too_long = SettingsError(f"{file}: 照合できるのは{MAX_CHARACTERS:,}文字までです。分けてください。")
+    if len(raw) > most:
+        raise too_long
+    decoded = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp932"], threshold=1.0).best()
+    text = "" if decoded is None else str(decoded).replace("\r\n", "\n")
+    if decoded is None or "\0" in text:
+        raise SettingsError(f"{file}: 文字として読めません。UTF-8 のテキストとして保存し直してください。")
+    if not text.strip():
+        raise SettingsError(f"{file}: 中身が空です。")
+    if len(text) > MAX_CHARACTERS:
+        raise too_long
+    return text
+
+
+def _fail(cause: str) -> NoReturn:
+    warn(f"記事を照合できませんでした。{in_flags(cause)}")
+    raise typer.Exit(1)
+
+
+def _open(pipeline: "Pipeline", ids: list[str]) -> Json:
+    """The lookup tool, with room for a whole article's posts in its one call."""
+    from hall_toolkit.core.arguments import Arguments, post_ids
+    from hall_toolkit.core.tool_names import LOOKUP
+    from hall_toolkit.services.x.replies import WITHHELD
+
+    class LinkedPosts(Arguments):
+        posts: Annotated[list[str], post_ids(_MOST_POSTS)]
+
+    if not ids:
+        return {"source": "x_api", "posts": [], "missing": [], "cost_usd": 0.0}
+    roomy = copy(pipeline)
+    roomy.tools = {LOOKUP: replace(pipeline.tools[LOOKUP], schema=LinkedPosts)}
+    result = roomy.call(LOOKUP, {"posts": ids})
+    if result.error:
+        _fail(result.error["message"])
+    if WITHHELD in result.data["cautions"]:  # a post that X held back is not known to be gone
+        _fail(WITHHELD)
+    return result.data
+
+
+def _stored(pipeline: "Pipeline", days: Collection[date]) -> list[Json]:
+    """The counts and facts of those days, as their tools give them. They cost nothing."""
+    from hall_toolkit.draws.rows import stored_rows
+    from hall_toolkit.facts.merging import merge
+    from hall_toolkit.facts.stored_facts import FactStore
+    from hall_toolkit.runtime.pipeline import failure
+    from hall_toolkit.runtime.store.drivers import StoreError
+
+    database, base_url, halls = pipeline.database, pipeline.settings.x_base_url, pipeline.halls.halls
+    store, period, named = FactStore(database, base_url), Period(min(days), max(days)), set(map(str, days))
+    try:
+        rows = stored_rows(database, base_url, halls, period)
+        facts = database.session(lambda: [fact for hall in halls for fact in merge(hall, store.read(hall, period))])
+    except StoreError as error:
+        _fail(failure(error, pipeline.keys).error["message"])
+    rows = [row for row in rows if row["date"] in named and (row["status"] != "not_searched" or row["usual"])]
+    facts = [it for it in facts if any(it["date"] <= day <= (it["until"] or it["date"]) for day in named)]
+    return [{"source": "x_draw_counts", "days": rows}, {"source": "x_hall_facts", "facts": facts}]
+
+
+def _with_review(pipeline: "Pipeline", checker: "Checker", checked: "CheckedAnswer") -> "CheckedAnswer":
+    from hall_toolkit.checks.review import Reviewer
+    from hall_toolkit.runtime import loop
+    from hall_toolkit.services.reading_model import ReadingModel
+
+    model = ReadingModel(pipeline)
+    if pipeline.settings.review is False or loop.run(model.why_missing()):
+        cause = "HALL_REVIEW=off の" if pipeline.settings.review is False else "Gemini のキー（GOOGLE_API_KEY）がない"
+        warn(f"{cause}ため、規則だけで照合します。人名、機種名、日付、中止などの誤りは見つかりません。")
+        return checked
+    return Reviewer(checker, model, pipeline.keys.masker).review([checked]).whole
+
+
+def _doubts(article: "Article", outcome: Json, opened: Json) -> list[str]:
+    """In the article's order."""
+    from hall_toolkit.checks.evidence import MARKS
+
+    marked = {number for number, line in enumerate(outcome["text"].split("\n"), 1) if MARKS.search(line)}
+    claims = [
+        claim
+        for claim in outcome["claims"]
+        if claim["verdict"] == "unsupported" or (claim["verdict"] == "secondhand" and claim["line"] in marked)
+    ]
+    found = [(claim["line"], line) for claim in claims for line in doubt_lines(claim, f"{claim['line']}行目: ")]
+    had = {number for number, line in enumerate(article.text.split("\n"), 1) if MARKS.search(line)}
+    notes = [
+        (line, "もとからある印が残っています。確かめてから消してください。")
+        for line in had - {line for line, _ in found}
+    ]
+    for post_id in outcome["gone"]:
+        notes.append((article.posts[post_id], f"この投稿は削除されたか、非公開です: {post_url(post_id, '')}"))
+    for post in opened["posts"]:
+        if latest := post.get("superseded_by"):
+            notes.append((article.posts[post["id"]], f"この投稿は編集されています: {post['url']} 最新の版: {latest}"))
+    found += [(line, f"  {line}行目: {note}") for line, note in notes]
+    return [said for _, said in sorted(found, key=lambda each: each[0])]
+
+
+def _summary(checked: "CheckedAnswer", opened: Json) -> list[str]:
+    from hall_toolkit.display.claim_labels import meaning, review_tally, tally
+
+    failure = checked.review_error and f"文の点検はできませんでした。{in_flags(checked.review_error)}"
+    cost = f"投稿 {len(opened['posts'])}件、${opened['cost_usd']:.3f}。Gemini: ${checked.model_cost_usd:.3f}（概算）"
+    lines = [tally(checked.claims), review_tally(checked.review), failure, meaning(checked.review), cost]
+    return list(filter(None, lines))
