@@ -206,5 +206,5 @@ def test_the_demo_answers_from_the_question_and_the_posts(run):
     graph = create_hall_agent(toolkit=HallToolkit.demo(Settings(extended=True), services=SimulatedServices(posts)))
     state = run(graph, question("エスパスの抽選は？"))
     assert ["777人" in answer(state), "111人" in answer(state), "架空" in answer(state)] == [True, False, True]
-    assert state["sources"] == [posts[0].url]
+    assert [url.rpartition("/")[2] for url in state["sources"]] == [posts[0].id]
     assert "見つかりませんでした" in answer(run(graph, question("エスパスの新台は？")))

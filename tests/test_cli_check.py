@@ -51,7 +51,7 @@ ARTICLE = f"""# {HEADING}
 
 https://twitter.com/i/status/{COUNT.id}
 
-架空三郎さんが来店しました（[投稿]({VISIT.url}?s=20)）。
+架空三郎さんが来店しました（[投稿]({VISIT.url}/photo/1)）。
 """
 
 
@@ -108,7 +108,12 @@ def test_stored_counts_and_facts_of_the_days_that_it_names_are_evidence_for_free
 
 
 def test_our_own_draft_passes_in_both_forms():
+    Path("counts.csv").write_text(
+        "日付,店舗,人数" + "".join(f"\n{DAY - timedelta(n)},island,{400 + n}" for n in range(7, 70)), "utf-8"
+    )
+    assert CliRunner().invoke(app, ["record", "--file", "counts.csv"]).exit_code == 0
     state = create_report_graph().invoke({"date": str(DAY)})
+    assert all(part in state["draft"] for part in ("300人", "中央値", "架空太郎"))
     for draft in (state["draft"], draft_html(read_report(state["report"]))):
         done = check(draft)
         assert (done.exit_code, done.stdout.strip()) == (0, draft.strip()), done.stderr
@@ -125,7 +130,8 @@ def test_a_post_that_is_gone_or_edited_is_named_with_its_line(upstream):
 
 def test_it_says_when_there_was_no_review(upstream, monkeypatch):
     upstream.services.fail("gemini", "bad_key")
-    assert all(part in check("満席でした。").stderr for part in ("未点検 1文", "点検はできませんでした"))
+    said = check("満席でした。").stderr
+    assert all(part in said for part in ("未点検 1文", "点検はできませんでした"))
     monkeypatch.setenv("HALL_REVIEW", "off")
     done = check("満席でした。", "--json")
     assert (json.loads(done.stdout)["review"], "規則だけ" in done.stderr, upstream.count("gemini")) == (None, True, 1)

@@ -13,7 +13,7 @@ from tests.support.processes import ROOT, started
 from tests.support.programs import free_port
 from tests.support.upstream import wait_for
 
-QUESTION = {"messages": [{"role": "user", "content": "最近の新台は？"}]}
+QUESTION = {"messages": [{"role": "user", "content": "最近の評判は？"}]}
 
 
 @contextmanager
@@ -50,7 +50,7 @@ def test_it_loads_without_keys_and_shows_each_chats_context(no_keys):
 
 
 def test_runs_pass_its_check_for_blocking_calls_with_real_clients_and_the_store(upstream):
-    upstream.has_posts(SimulatedPost("アイランド秋葉原とエスパス秋葉原の新台は10台"))
+    upstream.has_posts(SimulatedPost("アイランド秋葉原とエスパス秋葉原の評判は上々"))
     with studio() as client:
         thread = client.threads.create()["thread_id"]
         state = client.runs.wait(thread, "paid_article_chat", input=QUESTION, context={"selected_halls": ["espasu"]})

@@ -57,15 +57,15 @@ class Answer:
 
 @dataclass(frozen=True)
 class Question:
-    """`check` is the last thing done to the model's text, so any escaping belongs inside it, first."""
+    """Build one with `of`."""
 
     messages: list[BaseMessage]
     check: Callable[[str], CheckedAnswer]
     keys: Keys
     may_repair: bool
-    may_call: bool = False
-    reviewer: Reviewer | None = None
-    reviews_any_model: bool = False  # nobody's text goes to a vendor that they did not choose
+    may_call: bool
+    reviewer: Reviewer | None
+    reviews_any_model: bool  # nobody's text goes to a vendor that they did not choose
 
     @classmethod
     def of(cls, pipeline: Pipeline, messages: list[BaseMessage], checker: Checker, *, may_call: bool = False) -> Self:

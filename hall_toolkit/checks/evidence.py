@@ -48,7 +48,6 @@ def names_of(tools: EvidenceTools) -> frozenset[str]:
 @dataclass
 class Shown:
     results: list[Json] = field(default_factory=list)  # our tools', flat
-    relayed: list[Json] = field(default_factory=list)
     foreign: list[object] = field(default_factory=list)  # the caller's own evidence, less its marked sentences
     typed: list[str] = field(default_factory=list)  # by the user, or in the caller's evidence: it supplies links
 
