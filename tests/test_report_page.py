@@ -2,13 +2,14 @@
 
 import json
 import re
+from functools import cache
 from pathlib import Path
 
 import pytest
 import time_machine
 from typer.testing import CliRunner
 
-from hall_toolkit import HallToolkit, create_report_graph
+from hall_toolkit import HallToolkit, Settings, create_report_graph
 from hall_toolkit.cli import app
 from hall_toolkit.cli.report import report as report_command
 from hall_toolkit.core.errors import SettingsError
@@ -25,7 +26,7 @@ PHONE = """<iframe id="page" src="report.html" width="390" height="720" style="b
   const inView = each => each.getBoundingClientRect().bottom <= 720 && each.getBoundingClientRect().right <= 390;
   out.textContent = JSON.stringify({
     rows: all(".overview tbody tr").filter(inView).map(row => row.innerText),
-    border: page.contentWindow.getComputedStyle(d.querySelector("td")).borderTopStyle,
+    border: page.contentWindow.getComputedStyle(d.querySelector("tbody tr")).borderTopStyle,
     fits: d.documentElement.scrollWidth <= 390, screens: d.documentElement.scrollHeight / 720,
     scripts: d.scripts.length, posts: all(".post").length,
     open: all(".post").filter(each => each.checkVisibility()).length,
@@ -43,19 +44,24 @@ def on_a_phone(chromium, html):
     )
 
 
+@cache
 def busy_day(*failing):
     services = SimulatedServices(every_day="busy")
     for service in failing:
         services.fail(service, "outage", times=1000)
     with time_machine.travel(NOON):
-        return create_report_graph(toolkit=HallToolkit.demo(services=services)).invoke({"date": "2026-12-24"})
+        kit = HallToolkit.demo(Settings(draw_budget_usd=5), services=services)
+        if not failing:
+            for day in (21, 22, 23):  # for the usual counts
+                kit.draws(date_from=f"2026-12-{day}", date_to=f"2026-12-{day}")
+        return create_report_graph(toolkit=kit).invoke({"date": "2026-12-24"})
 
 
 def test_a_phones_first_screen_has_every_count_and_a_busy_day_stays_short(chromium):
     state = busy_day()
     seen = on_a_phone(chromium, state["html"])
     for row, draw in zip(seen["rows"], state["report"]["draws"], strict=True):
-        assert all(part in row for part in (draw["hall_name"], f"{draw['count']:,}人", "出典"))
+        assert all(part in row for part in (draw["hall_name"], f"{draw['count']:,}人", "出典", "平日の中央値"))
     assert (seen["fits"], seen["scripts"], seen["border"], seen["chartScale"] > 0.95) == (True, 0, "solid", True)
     assert (seen["open"] <= 15 < seen["posts"], seen["screens"] < 10) == (True, True)
 

@@ -43,7 +43,7 @@ class _Draft:
     def __init__(self, report: Report) -> None:
         self.parts = list(_parts(report))
         self.has_usual = report["is_preview"] or any(row["usual"] for row in report["draws"])
-        self.header = ["店舗", *["抽選人数"] * (not report["is_preview"]), *["ふだんの抽選人数"] * self.has_usual]
+        self.header = ["店舗", *["抽選人数"] * (not report["is_preview"]), *[wording.USUAL_HEADER] * self.has_usual]
         lacks_an_account = not all(section["has_account"] for section in report["halls"])
         self.notes = list(filter(None, [wording.legend(report), *[wording.NO_ACCOUNT] * lacks_an_account]))
 

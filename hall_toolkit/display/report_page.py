@@ -25,7 +25,7 @@ class HallView:
     draw: DrawRow
     facts: list[Fact]
     summary: list[Token]
-    cited: list[str]  # the ids of the posts that the table, the summary and the facts link to, in that order
+    cited: list[str]  # the ids of the posts that the table, the facts and the summary link to, in that order
     official: list[Post]
     public: list[Post]  # the cited first, then those with a word that was searched for, then the rest
     words: dict[str | None, str]
@@ -44,11 +44,16 @@ def _hall_view(report: Report, section: Section, links: SuppliedLinks) -> HallVi
     [draw] = [row for row in report["draws"] if row["hall"] == section["slug"]]
     facts = [fact for fact in report["facts"] if fact["hall"] == section["slug"]]
     summary = read_prose(section["summary"] or "", links)
-    urls = [*(url for _, url in draw_labels.links(draw)), *linked_in(summary)]
+    witnesses = {post_id_in(source["url"]) for source in draw["sources"]}
+    urls = [url for _, url in draw_labels.links(draw)]
     urls += [url for fact in facts for _, url in fact_labels.links(fact)[:1]]
+    urls += sorted(linked_in(summary), key=lambda url: post_id_in(url) in witnesses)  # who only repeat the count
     cited = list(dict.fromkeys(filter(None, map(post_id_in, urls))))
-    official = [post for post in section["posts"] if post.get("official")]
-    public = [post for post in section["posts"] if not post.get("official")]
+    # A plan may have been announced days before the hours that were searched, and a result after them.
+    behind_facts = {post_id_in(source["url"]) for fact in facts for source in fact["sources"]}
+    posts = [*section["posts"], *(post for post in report["cited_posts"] if post["id"] in behind_facts)]
+    official = [post for post in posts if post.get("official")]
+    public = [post for post in posts if not post.get("official")]
     topics = {word for search in section["coverage"] for word in search["words"]}
     public.sort(key=lambda post: (post["id"] not in cited, not any(word in fold(post["text"]) for word in topics)))
     words = words_by_post([*draw["sources"], *posts_in(report)])

@@ -11,6 +11,7 @@ from hall_toolkit.core.results import DEMO_NOTICE
 from hall_toolkit.core.shapes import DrawRow, Fact
 from hall_toolkit.display import draw_labels, fact_labels
 
+USUAL_HEADER = "ふだんの人数（中央値）"
 NO_NOTICES = "店の告知は未収集"
 SUMMARY_LABEL = "AI による要約"
 OFFICIAL_HEADING = "店の公式アカウントの投稿"
@@ -23,7 +24,7 @@ TREND_NOTE = "これまでに調べて保存してある日の人数です。人
 GAPS_HEADING = "調べられなかったこと・注意"
 STANDING_CAUTION = "投稿は第三者によるもので、内容は未確認です。設定や出玉についての記述は、すべて伝聞です。"
 
-_PREVIEW_LEGEND = "ふだんの抽選人数は、同じ種類の日のこれまでの記録で、当日の予想ではありません。"
+_PREVIEW_LEGEND = "ふだんの人数は、同じ種類の日の抽選人数のこれまでの記録で、当日の予想ではありません。"
 _NO_PLANS = "この日の予定は、読んだ範囲の投稿には見つかっていません。予定がないという意味ではありません。"
 _NO_POSTS = {
     "whole": "検索した範囲を最後まで調べましたが、投稿は見つかりませんでした。",
@@ -39,7 +40,7 @@ def title(report: Report) -> str:
 
 
 def table_header(report: Report) -> list[str]:
-    return ["店舗", "ふだんの抽選人数", "予定と不足"] if report["is_preview"] else ["店舗", "抽選人数", "投稿と不足"]
+    return ["店舗", USUAL_HEADER, "予定と不足"] if report["is_preview"] else ["店舗", "抽選人数", "投稿と不足"]
 
 
 def made(report: Report) -> str:
@@ -71,7 +72,8 @@ def fact_label(fact: Fact) -> str:
 
 
 def usual(row: DrawRow) -> str:
-    return draw_labels.usual(row) or "過去の記録が足りません"
+    """Under `USUAL_HEADER`, which says that it is the median."""
+    return draw_labels.usual(row).replace("の中央値", "") or "記録が足りません"
 
 
 def holdings(report: Report, section: Section) -> str:

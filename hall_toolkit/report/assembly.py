@@ -88,7 +88,7 @@ class _Assembly:
             gaps=gap_lines([*self._gaps, *self._notes]),
             **usage_of(self._found.values()).fields(),
             draws=draws,
-            trend=[*(row for row in history if row["date"] != self._brief["date"]), *draws],
+            trend=self._trend(history, draws),
             complete=not self._gaps,
             facts=facts,
             cited_posts=cited,
@@ -111,12 +111,18 @@ class _Assembly:
 
     def _history(self) -> list[DrawRow]:
         """It is free, so a store that is down costs only the chart."""
-        period = Period(self._day - timedelta(days=_TREND_DAYS - 1), self._day)
+        period = Period(min(self._day, now_jst().date()) - timedelta(days=_TREND_DAYS - 1), self._day)
         try:
             return stored_rows(self._pipeline.database, self._pipeline.settings.x_base_url, self._halls, period)
         except StoreError:
             logger.warning("The draw history could not be read, so the report's chart has one day.")
             return []
+
+    def _trend(self, history: list[DrawRow], draws: list[DrawRow]) -> list[DrawRow]:
+        """A preview's ends today."""
+        if self._is_preview and history:
+            return history[: _TREND_DAYS * len(self._halls)]
+        return [*(row for row in history if row["date"] != self._brief["date"]), *draws]
 
     def _count(self, hall: Hall, stored: DrawRow | None) -> DrawRow:
         """A draw that is still to come is no gap."""
@@ -182,7 +188,7 @@ class _Assembly:
             if not halls and finders and about == ():
                 unplaced.append(post)
             elif not halls and post["id"] in self._cited_ids():
-                cited.append(post)
+                cited.append(post | {"official": any(hall.owns(post["username"]) for hall in self._halls)})
         return by_hall, unplaced, cited
 
     def _cited_ids(self) -> Collection[str | None]:
