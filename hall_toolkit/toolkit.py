@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import date
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, Annotated, Any, Literal, Required, Self, TypedDict, Unpack, cast
+from typing import TYPE_CHECKING, Annotated, Any, Required, Self, TypedDict, Unpack, cast
 
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.outputs import ChatGeneration, LLMResult
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 
     from hall_toolkit.checks.checker import CheckedAnswer
     from hall_toolkit.checks.evidence import EvidenceTools
+    from hall_toolkit.draws.rows import GroupBy
     from hall_toolkit.testing import SimulatedServices
 
 
@@ -109,7 +110,7 @@ class _GrokKeywords(_HallsAndDays, total=False):
 
 
 class _DrawsKeywords(_HallsAndDays, total=False):
-    group_by: Literal["weekday", "last_digit", "week", "day_type", "visit"] | None
+    group_by: "GroupBy | None"
     refresh: bool
 
 
@@ -139,6 +140,8 @@ class HallToolkit(BaseToolkit):
     ) -> None:
         if reading_model is not None:
             require_model(reading_model, "reading_model")
+            if getattr(reading_model, "callbacks", None) == [_ACCOUNTANT]:  # whoever asks it to read charges the run
+                reading_model = reading_model.model_copy(update={"callbacks": None})
         super().__init__(settings=settings or Settings())  # type: ignore[call-arg]
         self._pipeline = build_pipeline(self.settings, _services, reading_model)
         self._tools = tools_of(self._pipeline)
@@ -217,8 +220,11 @@ class _Accountant(BaseCallbackHandler):
                 ActiveRuns().charge(Usage(model_cost_usd=choice.message.response_metadata.setdefault(COST, 0.0)))
 
 
+_ACCOUNTANT = _Accountant()
+
+
 def counted_model(pipeline: Pipeline) -> "BaseChatModel":
-    return GeminiAccess(pipeline).model().model_copy(update={"callbacks": [_Accountant()]})
+    return GeminiAccess(pipeline).model().model_copy(update={"callbacks": [_ACCOUNTANT]})
 
 
 def require_model(model: object, name: str) -> None:

@@ -7,7 +7,7 @@ import pytest
 import time_machine
 from langchain.agents import create_agent
 
-from hall_toolkit import HallError, HallToolkit, run_scope
+from hall_toolkit import HallError, HallToolkit, run_scope, toolkit
 from tests.support.agents import with_middleware
 from tests.support.models import THREAD, Scripted, answer, gemini_reply, question
 from tests.support.tools import NOON, Tools, post_at
@@ -26,6 +26,19 @@ def test_a_method_gives_the_flat_extended_result_whatever_the_mode(upstream):
         assert kit.posts(halls=pd.Series(["island"]), **days)["posts"][0]["created_at_jst"].endswith("09:40:00+09:00")
         assert kit.draws(halls=["island"], **days)["days"][0]["count"] == 100
         assert kit.grok(question="抽選は？", **days)["cost_usd"] > 0
+
+
+@pytest.mark.parametrize(
+    ("keywords", "tool"),
+    [
+        (toolkit._PostsKeywords, "fetch_hall_x_posts"),
+        (toolkit._GrokKeywords, "investigate_hall_with_grok"),
+        (toolkit._DrawsKeywords, "get_hall_draw_counts"),
+        (toolkit._FactsKeywords, "get_hall_facts"),
+    ],
+)
+def test_a_type_checker_is_told_of_each_argument_of_the_tool(keywords, tool):
+    assert set(keywords.__annotations__) == set(Tools(extended=True).by_name[tool].args)
 
 
 def test_a_refusal_or_a_failure_is_raised_with_its_code(upstream):
@@ -69,3 +82,10 @@ def test_our_model_names_its_missing_key_and_the_demos_needs_none(no_keys):
 def test_a_reading_model_must_be_a_model():
     with pytest.raises(TypeError, match="reading_model"):
         HallToolkit(reading_model=object())
+
+
+def test_our_model_as_the_reading_model_is_charged_once(upstream):
+    upstream.script("gemini", gemini_reply('{"sentences": []}', tokens=(200_000, 0, 0)))
+    with run_scope() as run:
+        checked = HallToolkit(reading_model=HallToolkit().model()).check("満席でした。", [])
+    assert checked.model_cost_usd == run.usage.model_cost_usd == 0.3

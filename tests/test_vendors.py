@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 import time_machine
+from deepagents import create_deep_agent
 from langchain.agents.structured_output import ProviderStrategy, ToolStrategy
 from langchain_anthropic import ChatAnthropic
 from langchain_core.messages import AIMessage
@@ -12,7 +13,7 @@ from langchain_core.tools import tool
 from langchain_openai import ChatOpenAI
 from pydantic import BaseModel
 
-from hall_toolkit import create_hall_agent
+from hall_toolkit import HallMiddleware, create_hall_agent
 from tests.support.agents import each_agent, our_graph, prompt_of, with_middleware
 from tests.support.models import THREAD, Scripted, answer, fetch, gemini_reply, question
 from tests.support.tools import FETCH, NOON, Tools
@@ -60,6 +61,13 @@ def test_claude_gets_its_blocks_back_in_order_behind_one_prefix(build, upstream)
     assert last["messages"][1]["content"] == [THOUGHT, said("並びは555人〔未確認〕です。"), *blocks[2:]]
     assert (last["system"], last["tools"], last["tool_choice"]) == (first["system"], first["tools"], {"type": "none"})
     assert (answer(state), state["removed_links"]) == ("回答", [])
+
+
+def test_claude_in_a_deep_agent_keeps_its_prefix_through_a_repair(upstream):
+    model = claude(upstream, [THOUGHT, SEARCH], [said("新台は777台です。")], [said("分かりません。")])
+    state = create_deep_agent(model, middleware=[HallMiddleware()]).invoke(question())
+    assert (answer(state), bodies(upstream)[-1]["messages"][1]["content"][0]) == ("分かりません。", THOUGHT)
+    assert len({json.dumps([each["system"], each["tools"]]) for each in bodies(upstream)}) == 1
 
 
 @each_agent

@@ -1,4 +1,4 @@
-"""Ask, check, review, and repair once: how the graph, the middleware and the report all get a text that may be shown."""
+"""Ask, check, review and repair: how the graph, the middleware and the report all get a text that may be shown."""
 
 import re
 from collections.abc import Awaitable, Callable

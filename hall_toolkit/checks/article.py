@@ -41,7 +41,7 @@ class _Cut(NamedTuple):
 
 
 class Article:
-    """`prose` is the text as Markdown, without its embeds or the lines that `is_fixed`. Headings stay, for their days."""
+    """`prose` is the text as Markdown, less its embeds and the lines that `is_fixed`. Headings stay, for their days."""
 
     def __init__(self, text: str, is_fixed: Callable[[str], bool]) -> None:
         self.text = text
