@@ -144,6 +144,33 @@ def test_a_guest_in_a_list_belongs_to_one_hall(place, hall):
     assert [each.slug for each in AKIHABARA if not rule(text, by="", hall=each.slug)] == [hall] * bool(hall)
 
 
+TOUR = "見本ミホ 来店予定\n\n8/10 モック小山店 20台\n{}8/12\n・エスパス秋葉原 12台"
+
+
+@pytest.mark.parametrize(
+    ("between", "fields", "broken"),
+    [
+        ("", {}, None),
+        ("", {"value": "12台"}, None),
+        ("", {"value": "20台"}, "hall"),
+        ("", {"date": "8/10"}, "date"),
+        ("模造マサ 来店予定\n", {}, "hall"),
+        ("8/11 アイランド秋葉原\n", {}, "hall"),
+    ],
+)
+def test_a_heading_reaches_down_a_list_of_other_halls(between, fields, broken):
+    assert rule(TOUR.format(between), by="", **{"hall": "espasu", "date": "8/12"} | fields) == broken
+
+
+def test_words_on_another_halls_line_are_not_the_next_halls():
+    assert rule("明日\nエスパス秋葉原→⟦見本ミホ\nアイランド秋葉原⟧→模造マサ", by="") == "hall"
+
+
+def test_a_guest_may_sign_a_cancellation():
+    text = "明日の来店は中止です\nごめんなさい\n\n見本ミホ"
+    assert [rule(each, status="cancelled") for each in (text, f"{text}さんは来店します")] == [None, "denial"]
+
+
 def test_the_same_guest_under_two_halls_is_each_ones():
     text = LIST.format("⟦見本ミホ⟧", "模造マサ", "見本ミホ")
     assert [each.slug for each in AKIHABARA if not rule(text, by="", hall=each.slug)] == ["island", "espasu"]
@@ -196,8 +223,8 @@ def test_true_facts_in_the_shapes_of_real_posts_are_kept_with_their_days():
             lost.append((fact.rule, proposal["name"]))
         else:
             assert " ".join(f"{day:%m-%d}" for day in (fact.day, fact.until) if day) == days, proposal
-    # A heading belongs to the first hall alone, and 行かない理由がない is taken for a denial.
-    assert lost == [("hall", "架空アワード"), ("denial", "架空調査団")]
+    # 行かない理由がない is taken for a denial.
+    assert lost == [("denial", "架空調査団")]
 
 
 def test_none_of_them_passes_for_another_hall():

@@ -17,7 +17,7 @@ from hall_toolkit.facts.proposals import MAX_WORDS, PostToRead
 from hall_toolkit.japanese import read
 from hall_toolkit.japanese.days import NamedDay
 from hall_toolkit.japanese.folding import fold_width
-from hall_toolkit.japanese.mentions import Mention, find_mentions, hall_parts
+from hall_toolkit.japanese.mentions import DISTRICTS, Mention, find_mentions, hall_parts
 from hall_toolkit.japanese.quoting import find_quotation
 
 Place = tuple[int, int]
@@ -120,11 +120,16 @@ class _Layout:
         if name and _ENDS_A_NAME.match(self._text, name[1]) and not (value and value[0] <= name[1] < value[1]):
             return Dropped("words")
         places = [each for each in (name, value) if each] or [quote]
-        if not _agrees(self._text, places, is_cancelled=claim.status == "cancelled"):
+        is_cancelled = claim.status == "cancelled"
+        is_signed = is_cancelled and name and not value and self._is_signature(name)
+        if not _agrees(self._text, [quote] if is_signed else places, is_cancelled=is_cancelled):
             return Dropped("denial")
-        if not self._is_about(claim.hall, quote):
+        if (at := self._place_for(claim.hall, quote, places)) is None:
             return Dropped("hall")
-        if not (days := self._days_of(claim, min(places)[0])) or (days[1] - days[0]).days >= MAX_SPAN_DAYS:
+        days = self._days_of(claim, at)
+        if at > min(places)[0] and days and days not in self._list_days(claim, at):
+            days = None
+        if not days or (days[1] - days[0]).days >= MAX_SPAN_DAYS:
             return Dropped("date")
         if claim.is_past and days[claim.kind == "result"] > self._today:
             return Dropped("forecast")
@@ -149,20 +154,64 @@ class _Layout:
         alone = read(self._text[slice(*place)], self._halls, self._today).figures
         return not signed <= {(figure.value, figure.sign) for figure in alone}
 
-    def _is_about(self, hall: Hall, quote: Place) -> bool:
-        """The quotation is in the hall's part, or runs into it from above and names no other."""
+    def _is_signature(self, name: Place) -> bool:
+        """A guest may sign an apology, whose denial then stands above the name."""
+        return self._text[: name[0]].endswith("\n\n") and not re.search(r"(?<![#\w])\w", self._text[name[1] :])
+
+    def _place_for(self, hall: Hall, quote: Place, places: list[Place]) -> int | None:
+        """Where the post says this of the hall: at the fact's words or, under a list's heading, at the hall's name."""
         letters = [at for at in range(*quote) if self._text[at].isalnum()] or [quote[0]]
         start, end = letters[0], letters[-1] + 1  # the bullet of the next hall's line does not count
         parts = [part for part in self._parts if _overlap((part.start, part.end), (start, end))]
-        if not parts or parts[-1].hall != hall or any(part.hall != hall for part in parts[1:]):
+        if not parts or parts[-1].hall != hall:
+            return None
+        first = next(each for each in parts if each.hall == hall)
+        if all(part.hall == hall for part in parts):
+            return min(places)[0]
+        if self._name_end(first) > end or any(part.hall != hall for part in parts[parts.index(first) :]):
+            return None
+        line = self._line(first.start)[0]
+        above = [place for place in places if place[0] < line]
+        if any(self._names_a_place(self._line(place[0])) for place in above):  # those words are that line's hall's
+            return None
+        if parts[1] is first and self._name_end(parts[0]) <= start:  # it names this hall alone
+            return min(places)[0]
+        is_our_only = all(part.hall in (None, hall) for part in parts)
+        return first.start if above and is_our_only and self._heads_a_list(max(above)[1], line) else None
+
+    def _heads_a_list(self, heading_end: int, end: int) -> bool:
+        """The heading is above every place, and from the first of them to `end` are only places and days."""
+        at = self._name_end(self._parts[0])
+        if self._line(at)[0] < heading_end:
             return False
-        return parts[0].hall == hall or (self._name_end(parts[0]) <= start and self._name_end(parts[1]) <= end)
+        while (at := self._line(at)[1] + 1) < end:
+            line = self._line(at)
+            dated = {
+                each for day in self._days if _overlap((day.start, day.end), line) for each in range(day.start, day.end)
+            }
+            if not self._names_a_place(line) and any(self._text[each].isalnum() for each in set(range(*line)) - dated):
+                return False
+        return True
+
+    def _list_days(self, claim: _Proposal, at: int) -> list[Days | None]:
+        """A hall in a list has the day on its line, or else the nearest above."""
+        named = [day for day in self._days if day.start < self._line(at)[1]] or self._days
+        return [day.period(not claim.is_past) for day in named[-1:]] or [self._undated(claim, at)]
+
+    def _line(self, at: int) -> Place:
+        end = self._text.find("\n", at)
+        return self._text.rfind("\n", 0, at) + 1, len(self._text) if end < 0 else end
+
+    def _names_a_place(self, line: Place) -> bool:
+        return any(_overlap((each.start, each.end), line) and self._is_a_hall(each) for each in self._mentions)
 
     def _name_end(self, part: Mention) -> int:
-        """An unknown hall's name is the part's first line."""
-        named = (each.end for each in self._mentions if part.start <= each.start < part.end and each.hall == part.hall)
-        line_end = part.start + len(self._text[part.start : part.end].partition("\n")[0].rstrip())
-        return next(named, line_end if part.hall is None else part.start)
+        """A hall's own post need not name it."""
+        inside = (each for each in self._mentions if part.start <= each.start < part.end and self._is_a_hall(each))
+        return next((each.end for each in inside if part.hall in (None, each.hall)), part.start)
+
+    def _is_a_hall(self, mention: Mention) -> bool:
+        return self._text[mention.start : mention.end] not in DISTRICTS
 
     def _days_of(self, claim: _Proposal, at: int) -> Days | None:
         if claim.dates is None:
@@ -185,8 +234,7 @@ class _Layout:
 
     def _is_under_another(self, days: Days, claim: _Proposal, at: int) -> bool:
         """In a timetable, a line that opens with a date is not about a day from another line."""
-        line = self._text.rfind("\n", 0, at) + 1
-        line_end = at + len(self._text[at:].partition("\n")[0])
+        line, line_end = self._line(at)
         on_it = [day for day in self._days if line <= day.start < line_end and day.period(not claim.is_past)]
         if not on_it or not self._is_written(on_it[0]) or any(map(str.isalnum, self._text[line : on_it[0].start])):
             return False
