@@ -20,7 +20,7 @@ from hall_toolkit.facts.merging import MAX_SPAN_DAYS, Attestation, bare_name, me
 from hall_toolkit.runtime.settings import Settings
 from hall_toolkit.runtime.store.database import Database
 from hall_toolkit.runtime.store.forgetting import holds_nothing_forgotten
-from hall_toolkit.runtime.store.ledger import digest
+from hall_toolkit.runtime.store.ledger import digest, origin_of
 
 _EDITOR = ""  # as an origin: what the editor recorded holds for every X address
 _ROW = ":origin, :hall, :day, :post_id, :digest, :document"
@@ -28,11 +28,6 @@ _NOBODY = "名前不明"
 _OLDEST = timedelta(days=7) - timedelta(minutes=3)  # still within X's reach when the call ends
 _NEWEST = timedelta(seconds=30)
 logger = logging.getLogger(__name__)
-
-
-def _origin_of(base_url: str) -> str:
-    """A test server's facts must never pass for X's."""
-    return digest(base_url.rstrip("/"))[:16]
 
 
 def key_of(hall: Hall) -> str:
@@ -48,7 +43,7 @@ def _row(origin: str, hall: Hall, said: Attestation) -> dict[str, object]:
 
 class FactStore:
     def __init__(self, database: Database, base_url: str) -> None:
-        self._database, self._origin = database, _origin_of(base_url)
+        self._database, self._origin = database, origin_of(base_url)
 
     def read(self, hall: Hall, period: Period) -> list[Attestation]:
         """With the days before the period, on which a span that reaches it may begin."""
@@ -188,5 +183,5 @@ def record_visits(database: Database, visits: Mapping[tuple[Hall, date], Sequenc
 def forget_facts(database: Database, post_ids: Collection[str], base_url: str | None = None) -> Counter[str]:
     """Blocks, and gives how many facts each post had: at that X address, or at any."""
     sql = "DELETE FROM hall_facts WHERE post_id = :post_id AND origin LIKE :origin RETURNING post_id"
-    origin = _origin_of(base_url) if base_url else "_%"
+    origin = origin_of(base_url) if base_url else "_%"
     return Counter(row[0] for post_id in post_ids for row in database.query(sql, post_id=post_id, origin=origin))
