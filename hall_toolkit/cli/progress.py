@@ -1,7 +1,6 @@
 """What goes to stderr while a graph runs, and after it: the calls, the checks and the cost."""
 
 import asyncio
-import re
 import sys
 import time
 from collections import Counter
@@ -22,7 +21,6 @@ if TYPE_CHECKING:
     from hall_toolkit.runtime.settings import Settings
 
 
-_LINK = re.compile(r"\[([^\]]*)\]\([^)]*\)?")
 _WORK = {
     FETCH: "X の投稿",
     GROK: "Grok の調査",
@@ -119,10 +117,9 @@ def check_lines(state: Json) -> list[str]:
 
 
 def doubt_lines(claim: Claim, place: str = "") -> list[str]:
-    from hall_toolkit.display.claim_labels import VERDICTS
+    from hall_toolkit.display.claim_labels import VERDICTS, phrase
 
-    words = excerpt(_LINK.sub(r"\1", claim["text"][:500]))
-    said = f"  {place}{VERDICTS[claim['verdict']]}「{words}」: {one_line(claim['reason'])}"
+    said = f"  {place}{VERDICTS[claim['verdict']]}「{excerpt(phrase(claim))}」: {one_line(claim['reason'])}"
     return [said, *([f"    読む投稿: {claim['source']}"] if claim["source"] else [])]
 
 

@@ -1,5 +1,6 @@
 """The outcome of the claim check and of the review, in a writer's words."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -8,6 +9,7 @@ from hall_toolkit.core.results import text_at
 from hall_toolkit.core.shapes import Claim, DrawSource, Post, Review, Verdict
 
 VERDICTS: dict[Verdict, str] = {"matched": "✓ 投稿と一致", "secondhand": "二次情報", "unsupported": "未確認"}
+_LINK = re.compile(r"\[([^\[\]]{0,500}+)\]\([^\s()]{0,2000}+\)")
 _NO_PROOF = "「一致」は、投稿にそう書かれているという意味で、事実だという保証ではありません。"
 MEANING = f"{_NO_PROOF}照合するのは数字、引用、投稿者、設定の記述だけです。"
 _WITH_A_REVIEW = _NO_PROOF + (
@@ -37,6 +39,11 @@ def review_tally(review: Review | None) -> str:
 
 def tallies(claims: Sequence[Claim], review: Review | None) -> list[str]:
     return list(filter(None, [tally(claims) if claims else "", review_tally(review)]))
+
+
+def phrase(claim: Claim) -> str:
+    """What was claimed. A whole sentence has its links' addresses in it, which nobody wants to read."""
+    return _LINK.sub(r"\1", claim["text"])
 
 
 def doubtful(claims: Sequence[Claim]) -> list[Claim]:
