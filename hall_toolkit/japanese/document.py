@@ -9,10 +9,10 @@ from functools import cached_property
 from itertools import groupby
 
 from hall_toolkit.core.halls import HallList
-from hall_toolkit.japanese.context import Meaning, Meanings, heads_its_line
 from hall_toolkit.japanese.days import THIS_TIME, DayWord, NamedDay, find_days
 from hall_toolkit.japanese.figures import MAY_HOLD_A_FIGURE, Figure, Unit, find_figures
 from hall_toolkit.japanese.head_counts import HeadCount, Letter, Outline, Surroundings
+from hall_toolkit.japanese.meanings import Meaning, Meanings, is_its_heading
 from hall_toolkit.japanese.mentions import HASHTAG, VISITS, Mention, find_mentions
 from hall_toolkit.japanese.numbers import find_numbers
 from hall_toolkit.japanese.plain import HANDLE, UNSUPPORTED, Plain, Span, blanked
@@ -83,11 +83,10 @@ class Document:
     def day_words(self) -> list[DayWord]:
         """本日 under a past date that heads a post is that date, unless that date had its own figure."""
         words = [each for each in self._days_as_written if each.kind != "now"]
-        if self._is_markdown or len(words) < 2 or words[0].kind != "date" or not (heading := words[0]).days:
+        if self._is_markdown or len(words) < 2 or not is_its_heading(self.text, heading := words[0]):
             return words
-        is_at_the_head = self.text.count("\n", 0, heading.start) < 2 and heads_its_line(self.text, heading)
         own = [each for each in words if each.kind == "relative" and each.days == frozenset([self.today])]
-        if not is_at_the_head or not own or len(heading.days) > 1 or max(heading.days) >= self.today:
+        if not own or not heading.days or len(heading.days) > 1 or max(heading.days) >= self.today:
             return words
         if any(each.unit not in ("time", "bare", "anniversary") and each.start < own[0].start for each in self.figures):
             return words

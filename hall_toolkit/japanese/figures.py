@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from hall_toolkit.japanese.machines import known_machines
 from hall_toolkit.japanese.numbers import Number, ends_a_name, find_numbers, read_number
 from hall_toolkit.japanese.plain import BLANK, URL, Span
-from hall_toolkit.japanese.topics import known_machines
 
 Unit = Literal[
     "people", "machines", "models", "places", "coins", "balls", "yen", "games", "times", "anniversary", "percent",
@@ -117,7 +117,8 @@ def find_figures(text: str, whole: str) -> list[Figure]:
 
 def is_a_share(text: str, start: int, end: int, *, could_be_a_date: bool) -> bool:
     """Whether `3/6` stands beside machines, settings or results. At the head of a line it is more likely a date."""
-    before, after = text[max(0, start - 24) : start].rpartition("\n")[2], text[end : end + 16].partition("\n")[0]
+    before, after = text[max(0, start - 24) : start].rpartition("\n")[2], text[end : end + 16]
+    after = after if before.endswith("(") and after.startswith(")\n") else after.partition("\n")[0]
     has_a_lead = bool(re.search(r"\w", before))
     if (share := _SHARE_AFTER.match(after)) and (has_a_lead or " " not in share[0]):
         return True
@@ -135,7 +136,8 @@ def is_a_share(text: str, start: int, end: int, *, could_be_a_date: bool) -> boo
         or bool(is_no_date and is_a_row)
         or bool(re.search(_RESULT, name) and not could_be_a_date and "抽選" not in name)
     )
-    return bool(known_machines(name) or _SHARE_BEFORE.search(before) or has_a_result)
+    is_a_machine = known_machines(name) or re.search(r"(?:スマスロ|スマパチ|(?<![a-z])[le])[一-龥ァ-ヺ]\w*[ (]\Z", name)
+    return bool(is_a_machine or _SHARE_BEFORE.search(before) or has_a_result)
 
 
 def _numeric(text: str, whole: str, taken: set[int]) -> Iterator[Figure]:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from hall_toolkit.core.halls import Hall, HallList, fold
 from hall_toolkit.japanese.folding import fold_width
-from hall_toolkit.japanese.topics import is_a_hall_word
+from hall_toolkit.japanese.machines import is_a_hall_word
 
 DISTRICTS = """
 秋葉原 アキバ 新宿 西武新宿 歌舞伎町 歌舞伎 渋谷 池袋 上野 御徒町 神田 新橋 有楽町 赤坂 赤坂見附 六本木 高田馬場

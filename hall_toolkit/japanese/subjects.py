@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from hall_toolkit.japanese.figures import Figure, Unit
+from hall_toolkit.japanese.machines import known_machines, unlisted_machine
 from hall_toolkit.japanese.plain import Span
 from hall_toolkit.japanese.sentences import Sentence
-from hall_toolkit.japanese.topics import known_machines, unlisted_machine
 
 _REACH = 80
 _MONEY = re.compile("(?P<投資>投資|投入|使っ|使い)|(?P<回収>回収|換金)")

@@ -10,18 +10,12 @@ from itertools import combinations, permutations, product
 from math import floor, isclose
 from statistics import mean, median
 
-from hall_toolkit.checks.claims.matching import (
-    is_change,
-    is_fair,
-    other_sign,
-    spelled,
-    statistic_of,
-)
-from hall_toolkit.checks.claims.scopes import Outcome
-from hall_toolkit.japanese.context import Halls
+from hall_toolkit.checks.claims.matching import is_change, is_fair, other_sign, spelled, statistic_of
+from hall_toolkit.checks.claims.scopes import Judgement
 from hall_toolkit.japanese.days import Days
 from hall_toolkit.japanese.document import Reading
 from hall_toolkit.japanese.figures import WINNINGS, Figure
+from hall_toolkit.japanese.meanings import Halls
 
 _MOST_PAIRED = 8
 _ADDS_MORE = re.compile("加え|足[すし]|含め|[もと]合わせ|除")
@@ -45,13 +39,13 @@ _CHANGE = re.compile("の?(?:増|減|伸び|落ち|アップ|ダウン|多|少�
 @dataclass(frozen=True)
 class Operand:
     reading: Reading
-    outcome: Outcome
+    outcome: Judgement
     value: float
     halls: Halls | None
     days: Days | None
 
     @classmethod
-    def of(cls, reading: Reading, outcome: Outcome) -> "Operand":
+    def of(cls, reading: Reading, outcome: Judgement) -> "Operand":
         """A bound or a rounding stands for the post's own number."""
         datum, meant = outcome.datum, reading.meaning
         if not datum:
@@ -148,7 +142,7 @@ def _nearest(claim: Reading, operands: list[Operand]) -> list[Operand]:
     return sorted(operands, key=distance)[:_MOST_PAIRED]
 
 
-def calculated(claim: Reading, nearby: Sequence[Operand]) -> Outcome | None:
+def calculated(claim: Reading, nearby: Sequence[Operand]) -> Judgement | None:
     """`nearby` is in the order of the text."""
     figure = claim.figure
     for name, parts, result in _results(claim, nearby):
@@ -159,7 +153,7 @@ def calculated(claim: Reading, nearby: Sequence[Operand]) -> Outcome | None:
             listed = "、".join(spelled(Figure(0, 0, each.reading.figure.unit, each.value)) for each in parts)
             is_heard = any(each.outcome.verdict == "secondhand" for each in parts)
             reason = f"回答の中の{listed}の{name}です。" + "元の数字に二次情報が含まれます。" * is_heard
-            return Outcome("secondhand" if is_heard else "matched", parts[0].outcome.url, reason)
+            return Judgement("secondhand" if is_heard else "matched", parts[0].outcome.url, reason)
     return None
 
 

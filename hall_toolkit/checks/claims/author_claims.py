@@ -4,17 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from hall_toolkit.checks.claims.scopes import MOST_TRIED, Outcome, Scope, supported, unsupported
+from hall_toolkit.checks.claims.scopes import MOST_TRIED, Judgement, Scope, supported, unsupported
 from hall_toolkit.checks.claims.sources import Source
-from hall_toolkit.japanese.context import Halls
 from hall_toolkit.japanese.document import Document
-from hall_toolkit.japanese.plain import (
-    BLANK,
-    HANDLE,
-    URL,
-    Span,
-    span_at,
-)
+from hall_toolkit.japanese.meanings import Halls
+from hall_toolkit.japanese.plain import BLANK, HANDLE, URL, Span, span_at
 from hall_toolkit.japanese.sentences import Sentence
 from hall_toolkit.japanese.stance import Stance
 
@@ -92,7 +86,7 @@ _HEARD_OF = re.compile(
 _SAID_ALOUD = re.compile(r"(?<=と)(?:発表|公表)(?=され(?:まし|た。|てい[まる]))")
 _EARLIER_NOTE = re.compile(rf"[@{URL}][^()]*\)|[すた]が、")
 
-Retry = Callable[[Scope], Outcome | None]  # what another scope has for a claim
+Retry = Callable[[Scope], Judgement | None]  # what another scope has for a claim
 
 
 @dataclass(frozen=True)
@@ -235,7 +229,7 @@ def _neighbour(answer: Document, sentence: Sentence, stance: Stance) -> Span:
     return other.whole if other else (0, 0)
 
 
-def judge_author(claim: Attribution, scope: Scope, credited: Sequence[Retry]) -> Outcome:
+def judge_author(claim: Attribution, scope: Scope, credited: Sequence[Retry]) -> Judgement:
     """`credited` has each thing that they are said to have posted. One link settles the matter without it."""
     theirs = scope.by(claim.author)
     posts = [each for each in theirs.sources[:MOST_TRIED] if claim.author or _is_of_the_hall(each, claim)]
@@ -246,7 +240,7 @@ def judge_author(claim: Attribution, scope: Scope, credited: Sequence[Retry]) ->
     if posts and len(backing) >= needed:
         source = (backing or posts)[0]
         who = f"@{claim.author} " if claim.author else "店舗の公式アカウント"
-        return Outcome("matched", source.url, f"{who}の投稿です。", source)
+        return Judgement("matched", source.url, f"{who}の投稿です。", source)
     return _not_theirs(claim, scope, credited)
 
 
@@ -254,11 +248,13 @@ def _is_of_the_hall(source: Source, claim: Attribution) -> bool:
     return not claim.halls or not source.halls or bool(claim.halls & source.halls)
 
 
-def _not_theirs(claim: Attribution, scope: Scope, credited: Sequence[Retry]) -> Outcome:
+def _not_theirs(claim: Attribution, scope: Scope, credited: Sequence[Retry]) -> Judgement:
     who = f"@{claim.author} " if claim.author else "店舗の公式アカウント"
     sources = [outcome.source for retry in credited if (outcome := retry(scope))]
     sources += scope.sources[:MOST_TRIED] if scope.urls else []
     if actual := next((each for each in sources if each and each.author not in ("", claim.author)), None):
+        if not claim.author and not actual.is_official:  # it may be the hall's, and missing from the hall file
+            return unsupported(f"@{actual.author} の投稿で、{who}のものとは確認できません。", actual.url)
         return unsupported(f"{who}ではなく、@{actual.author} の投稿です。", actual.url)
     if grok := _named_by_grok(claim, scope):
         return supported(grok, "投稿者は Grok の要約にしかありません。")

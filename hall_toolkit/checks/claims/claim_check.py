@@ -11,13 +11,9 @@ from hall_toolkit.checks.claims.arithmetic import Operand, calculated, is_calcul
 from hall_toolkit.checks.claims.author_claims import Attribution, Retry, find_attributions, is_a_guest, judge_author
 from hall_toolkit.checks.claims.figure_claims import FigureJudge, counts_its_own_list, explain, is_a_claim
 from hall_toolkit.checks.claims.marks import end_of_passage, with_marks
-from hall_toolkit.checks.claims.matching import (
-    eve_of,
-    other_day,
-    other_hall,
-)
+from hall_toolkit.checks.claims.matching import eve_of, other_day, other_hall
 from hall_toolkit.checks.claims.quote_claims import Quote, find_quotes, judge_quote
-from hall_toolkit.checks.claims.scopes import MOST_TRIED, Finding, Outcome, Scope, Scopes, supported, unsupported
+from hall_toolkit.checks.claims.scopes import MOST_TRIED, Finding, Judgement, Scope, Scopes, supported, unsupported
 from hall_toolkit.checks.claims.sources import Source, SourceReader, link_key
 from hall_toolkit.checks.evidence import Shown
 from hall_toolkit.core.addresses import post_id_in, posted_at
@@ -27,13 +23,7 @@ from hall_toolkit.core.results import list_at, text_at
 from hall_toolkit.core.shapes import Claim
 from hall_toolkit.japanese import read_answer
 from hall_toolkit.japanese.document import Document, Reading
-from hall_toolkit.japanese.plain import (
-    SECONDHAND,
-    UNSUPPORTED,
-    URL,
-    outer_brackets,
-    span_at,
-)
+from hall_toolkit.japanese.plain import SECONDHAND, UNSUPPORTED, URL, outer_brackets, span_at
 from hall_toolkit.japanese.quoting import comparable
 from hall_toolkit.japanese.sentences import Sentence
 
@@ -189,7 +179,7 @@ class _Judge:
         sentence = self._answer.sentence_at(finding.start)
         if finding.outcome.is_supported or not sentence or finding.outcome.reason == _STATED_AS_FACT:
             return finding
-        words = _as_copied(self._answer.text[sentence.start : min(sentence.end, sentence.start + 200)])
+        words = max(_as_copied(self._answer.text[sentence.start : min(sentence.end, sentence.start + 200)]), key=len)
         meant = self._answer.meanings.at((finding.start, finding.end), sentence)
         days = meant.days or (frozenset([self._day]) if self._day else None)
         for source in self._scopes.of(sentence.urls).holding(words)[:_MOST_CREDITED] if words else ():
@@ -197,24 +187,22 @@ class _Judge:
                 continue
             is_its_hall = not other_hall(meant, source.all_halls, self._halls) or meant.names_hall
             is_its_day = not days or days & source.days_spoken_of or (source.document.day_words and not self._day)
-            if (
-                is_its_hall
-                and is_its_day
-                and not any(source.was_corrected(each, self._halls) for each in source.data.values())
-            ):
+            is_corrected = any(source.was_corrected(each, self._halls) for each in source.data.values())
+            if is_its_hall and is_its_day and not is_corrected:
                 outcome = supported(source, f"{source.name}に、このとおり書かれています。")
                 return None if finding.kind == "author" else replace(finding, outcome=outcome)
         return finding
 
     def _is_copied(self, source: Source) -> bool:
         if source not in self._copied and len(self._copied) < MOST_TRIED:
-            lines = (source.document.text if source.document else "").splitlines()
-            self._copied[source] = all(_as_copied(line) in self._words for line in lines[:MOST_TRIED])
+            words = "".join(_as_copied(source.document.text if source.document else ""))
+            self._copied[source] = words.replace("-", "") in self._words
         return self._copied.get(source, False)
 
     @cached_property
     def _words(self) -> str:
-        return comparable(self._answer.text)
+        """Without dashes, since Markdown makes one of a `*` that opens a line."""
+        return "".join(_as_copied(self._answer.text)).replace("-", "")
 
     def _quote(self, quote: Quote, readings: list[Reading]) -> list[Finding]:
         """A true quotation can still be given for the wrong hall or day; its numbers tell."""
@@ -240,7 +228,7 @@ class _Judge:
         inner = [replace(_finding(*each), is_quoted=True) for each in numbers]
         return [Finding(quote.start, quote.end, "quote", outcome), *inner]
 
-    def _in_the_evidence(self, claim: Reading) -> Outcome | None:
+    def _in_the_evidence(self, claim: Reading) -> Judgement | None:
         figure, outcome = claim.figure, self._support(claim)
         if figure.unit == "setting" and not self._is_reported(claim):
             return unsupported(_STATED_AS_FACT, outcome.url if outcome else next(iter(claim.sentence.urls), None))
@@ -252,13 +240,13 @@ class _Judge:
             self._unfound.append(claim)
         return outcome
 
-    def _support(self, claim: Reading) -> Outcome | None:
+    def _support(self, claim: Reading) -> Judgement | None:
         """For `どちらも200人以下`, that of the part with the least."""
         scope, everything = self._scope(claim.sentence, claim.figure.start), self._scopes.everything
         outcomes = [self._judge(part).support(scope, everything) for part in _parts(claim)]
         return min(outcomes, key=lambda each: _VERDICTS.index(each.verdict) if each else -1)
 
-    def _calculated(self, claim: Reading) -> Outcome | None:
+    def _calculated(self, claim: Reading) -> Judgement | None:
         at = bisect_left(self._operands, claim.figure.start, key=_place)
         if claim.figure.unit in ("time", "setting"):
             return None
@@ -267,13 +255,13 @@ class _Judge:
             self._operands.insert(at, Operand.of(claim, outcome))
         return outcome
 
-    def _explained(self, claim: Reading) -> Outcome:
+    def _explained(self, claim: Reading) -> Judgement:
         if is_calculation(claim) and self._operands:
             return unsupported(_MISCALCULATED, next(iter(claim.sentence.urls), None))
         claim = next((part for part in _parts(claim) if part is claim or not self._support(part)), claim)
         return explain(self._judge(claim), self._scope(claim.sentence, claim.figure.start), self._scopes.everything)
 
-    def _author(self, claim: Attribution, places: list[int]) -> Outcome:
+    def _author(self, claim: Attribution, places: list[int]) -> Judgement:
         own, beside = (
             places[(first := bisect_left(places, start)) : min(bisect_left(places, end), first + _MOST_CREDITED)]
             for start, end in (claim.credited, claim.neighbour)
@@ -297,9 +285,9 @@ class _Judge:
         return self._answer.surroundings(sentence, position)
 
 
-def _as_copied(line: str) -> str:
-    """Without the bullet before it and the address after it, which Markdown and the link check change."""
-    return comparable(line.rstrip(f" \n{URL}…")).lstrip("-")
+def _as_copied(text: str) -> list[str]:
+    """Its pieces between addresses, which the link check may have removed."""
+    return [comparable(each) for each in re.split(f"[{URL}…]", text)]
 
 
 def _parts(claim: Reading) -> list[Reading]:
@@ -316,6 +304,6 @@ def _place(operand: Operand) -> int:
     return operand.reading.figure.start
 
 
-def _finding(claim: Reading, outcome: Outcome) -> Finding:
+def _finding(claim: Reading, outcome: Judgement) -> Finding:
     figure = claim.figure
     return Finding(figure.start, figure.end, "setting" if figure.unit == "setting" else "number", outcome)

@@ -5,25 +5,15 @@ from collections.abc import Iterator
 from itertools import islice
 from math import inf
 
-from hall_toolkit.checks.claims.matching import (
-    COUNTED,
-    head_count_of,
-    is_fair,
-    misfit,
-    spelled,
-    statistic_of,
-    window,
-)
-from hall_toolkit.checks.claims.scopes import Outcome, Scope, supported, unsupported
+from hall_toolkit.checks.claims.matching import COUNTED, head_count_of, is_fair, misfit, spelled, statistic_of, window
+from hall_toolkit.checks.claims.scopes import Judgement, Scope, supported, unsupported
 from hall_toolkit.checks.claims.sources import Datum
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.plain_text import one_line, visible
 from hall_toolkit.japanese.days import USUAL
 from hall_toolkit.japanese.document import Document, Reading
-from hall_toolkit.japanese.plain import (
-    URL,
-)
-from hall_toolkit.japanese.topics import known_machines
+from hall_toolkit.japanese.machines import known_machines
+from hall_toolkit.japanese.plain import URL
 
 _RATE = re.compile(
     r"(?:スロ|パチ|ぱち|貸|交換|等価|コーナー|あたり|当たり|ごと|毎|につき|単位|刻み|ベース|レート|s(?![a-z])"
@@ -126,7 +116,9 @@ def counts_its_own_list(reading: Reading, answer: Document) -> bool:
         return False
     listed = _A_LIST_BEFORE.search(re.sub(r"\([^()]*\)", "", before))
     beside = re.match(r"[^()、。]{0,3}\(([^()]+)\)", answer.text[figure.end : figure.end + 120])
-    sizes = [len(re.split("[、・とや,]", each[1])) for each in (listed, beside) if each]
+    lists = (re.split("[、・とや,]", each[1]) for each in (listed, beside) if each)
+    sizes = [sum(not re.search("[0-9][日時/]|[本今明昨]日", item) for item in items) for items in lists]
+    sizes += [before.count("さん")] if figure.unit == "people" and before.endswith(("さんの", "さんの計")) else []
     if figure.unit == "models":
         words = answer.surroundings(reading.sentence, figure.start)
         sizes += [len(known_machines(words)), words.count("「")]
@@ -195,7 +187,7 @@ class FigureJudge:
         self.claim, self._around, self._halls = claim, around, halls
         self._figure, self._statistic = claim.figure, statistic_of(claim)
 
-    def support(self, scope: Scope, everything: Scope) -> Outcome | None:
+    def support(self, scope: Scope, everything: Scope) -> Judgement | None:
         """What the scope has for the claim, if anything. Both ends of a range need it."""
         data = [datum for value in self._figure.values if (datum := self._datum_for(value, scope))]
         if len(data) < len(self._figure.values):
@@ -306,7 +298,7 @@ def _disagree(heard: Datum, opened: Datum) -> bool:
     return not is_within and not is_fair(heard.figure, heard.figure.value, opened.figure, opened.figure.value)
 
 
-def explain(judge: FigureJudge, scope: Scope, everything: Scope) -> Outcome:
+def explain(judge: FigureJudge, scope: Scope, everything: Scope) -> Judgement:
     figure = judge.claim.figure
     if scope.urls and (elsewhere := judge.support(everything, everything)) and elsewhere.source:
         return unsupported(f"リンク先にはなく、{elsewhere.source.name}にある内容です。", elsewhere.url)

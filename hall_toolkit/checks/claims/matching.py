@@ -7,11 +7,11 @@ from math import inf, isclose
 
 from hall_toolkit.checks.claims.sources import Datum, Source
 from hall_toolkit.core.halls import HallList
-from hall_toolkit.japanese.context import Halls, Meaning
 from hall_toolkit.japanese.days import USUAL, Days
 from hall_toolkit.japanese.document import Reading
 from hall_toolkit.japanese.figures import WINNINGS, Figure, Unit
 from hall_toolkit.japanese.head_counts import HeadCount
+from hall_toolkit.japanese.meanings import Halls, Meaning
 from hall_toolkit.japanese.quoting import comparable
 from hall_toolkit.japanese.rules import ADMISSIONS
 from hall_toolkit.japanese.subjects import Subject

@@ -4,20 +4,13 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hall_toolkit.checks.claims.matching import (
-    other_hall,
-)
-from hall_toolkit.checks.claims.scopes import Outcome, Scope, supported, unsupported
+from hall_toolkit.checks.claims.matching import other_hall
+from hall_toolkit.checks.claims.scopes import Judgement, Scope, supported, unsupported
 from hall_toolkit.checks.claims.sources import Source
 from hall_toolkit.core.halls import HallList
-from hall_toolkit.japanese.context import Meaning
 from hall_toolkit.japanese.document import Document
-from hall_toolkit.japanese.plain import (
-    BLANK,
-    LINK,
-    URL,
-    outer_brackets,
-)
+from hall_toolkit.japanese.meanings import Meaning
+from hall_toolkit.japanese.plain import BLANK, LINK, URL, outer_brackets
 from hall_toolkit.japanese.quoting import comparable
 from hall_toolkit.japanese.sentences import Sentence
 from hall_toolkit.japanese.stance import Stance
@@ -126,7 +119,7 @@ def _is_given_as_said(text: str, start: int, end: int, sentence: Sentence) -> bo
     )
 
 
-def judge_quote(quote: Quote, scope: Scope, halls: HallList) -> Outcome:
+def judge_quote(quote: Quote, scope: Scope, halls: HallList) -> Judgement:
     outcome = None
     for source in sorted(scope.holding(max(quote.pieces, key=len)), key=lambda each: each.is_secondhand):
         ends = _ends_in(source, quote.pieces)
@@ -151,7 +144,7 @@ def _ends_in(source: Source, pieces: tuple[str, ...]) -> list[int]:
     return ends[1:]
 
 
-def _not_found(quote: Quote, scope: Scope) -> Outcome:
+def _not_found(quote: Quote, scope: Scope) -> Judgement:
     words = max(quote.pieces, key=len)
     for part in (words[: max(4, len(words) // 2)], words[-max(4, len(words) // 2) :]):
         if source := next(iter(scope.holding(part)), None):

@@ -22,7 +22,7 @@ _VALUE = itemgetter(0)
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Judgement:
     verdict: Verdict
     url: str | None
     reason: str
@@ -39,20 +39,20 @@ class Finding:
     start: int
     end: int
     kind: ClaimKind
-    outcome: Outcome
+    outcome: Judgement
     is_quoted: bool = False  # inside a quotation, whose mark serves for it too
     passage: Passage | None = None  # where the whole of it is the claim
 
 
-def unsupported(reason: str, url: str | None = None) -> Outcome:
-    return Outcome("unsupported", url, reason)
+def unsupported(reason: str, url: str | None = None) -> Judgement:
+    return Judgement("unsupported", url, reason)
 
 
-def supported(source: Source, reason: str, datum: Datum | None = None) -> Outcome:
+def supported(source: Source, reason: str, datum: Datum | None = None) -> Judgement:
     url = datum.url if datum else source.url
     if source.is_secondhand:
-        return Outcome("secondhand", url, f"{reason}元の投稿や画像で確かめてください。", source, datum)
-    return Outcome("matched", url, reason, source, datum)
+        return Judgement("secondhand", url, f"{reason}元の投稿や画像で確かめてください。", source, datum)
+    return Judgement("matched", url, reason, source, datum)
 
 
 class Scope:

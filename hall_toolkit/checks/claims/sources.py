@@ -16,18 +16,16 @@ from hall_toolkit.core.dates import MAX_PERIOD_DAYS, WEEKDAYS, now_jst, read_ins
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.results import Json, dig, list_at, text_at
 from hall_toolkit.japanese import read, read_answer
-from hall_toolkit.japanese.context import Halls
 from hall_toolkit.japanese.counts import ANY_COUNT, CORRECTION_WORDS, read_follow_up
 from hall_toolkit.japanese.days import Days
 from hall_toolkit.japanese.document import Document, Reading
 from hall_toolkit.japanese.figures import Figure, Unit
+from hall_toolkit.japanese.machines import known_machines
+from hall_toolkit.japanese.meanings import Halls
 from hall_toolkit.japanese.mentions import halls_of
-from hall_toolkit.japanese.plain import (
-    MARKS,
-)
+from hall_toolkit.japanese.plain import MARKS
 from hall_toolkit.japanese.quoting import comparable
 from hall_toolkit.japanese.subjects import Subject
-from hall_toolkit.japanese.topics import known_machines
 
 SourceKind = Literal["post", "draws", "facts", "own", "grok", "image"]
 

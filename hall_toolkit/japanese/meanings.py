@@ -79,9 +79,10 @@ _CARRIES_ON = re.compile(
 )
 _DATES_THE_LAST = re.compile(r"(?:の(?:話|こと|数字|人数|分|データ|記録)|\)|です|ね|な\b|だけど)")  # これ昨日の話
 _OF_THE_LAST = re.compile(r"(?:それ[、は]?|たのは?|[ただ])\Z")
-_PICKS_A_DAY = re.compile("[^、。]{0,8}[たるの]日[はがも]")  # 1,000人を超えた日は…
+_PICKS_A_DAY = re.compile("[^、。\n]{0,8}(?<![こそあ])[たるの]日[はがも]")  # 1,000人を超えた日は…
 _EVENT_DAY = re.compile(r"[のは]")
-_HAS_HAPPENED = re.compile(rf"(?!.*(?:{_POSTED}|予定|伝え|との|として)).*た(?:\([^()]*\))?。")
+_OF_A_NOTICE = re.compile(f"{_POSTED}|予定|伝え|知らせ|との|として|明日|翌|あす")
+_HAS_HAPPENED = re.compile(r"た(?:\([^()]*\))?。")
 
 
 class Meaning(NamedTuple):
@@ -278,6 +279,9 @@ class _Datings:
     def __init__(self, anchors: Anchors[DayWord], halls: Anchors[str], order: _Order, today: date) -> None:
         self._text, self._anchors, self._halls, self._order, self._today = anchors.text, anchors, halls, order, today
         words = (word for anchor in anchors.all for word in anchor.members)
+        self._home = frozenset([today])  # the day that a post returns to
+        if anchors.all and is_its_heading(self._text, first := anchors.all[0].members[0]):
+            self._home = first.days or self._home
         self._first_date = next((word.days for word in words if word.is_written), None)
 
     def at(self, span: Span, sentence: Sentence, meaning: Meaning, is_a_head_count: bool) -> Meaning:
@@ -298,7 +302,8 @@ class _Datings:
             days = None
         is_event_day = is_own and bool(_EVENT_DAY.match(self._text, anchor.end))
         words = self._text[max(sentence.start, span[0] - 80) : min(sentence.end, span[1] + 80)]
-        is_event_day = not is_posting_day and (is_event_day or bool(_HAS_HAPPENED.match(words)))
+        is_stated = (is_own or bool(_HAS_HAPPENED.search(words))) and not _OF_A_NOTICE.search(words)
+        is_event_day = not is_posting_day and (is_event_day or is_stated)
         return meaning._replace(
             days=days,
             is_posting_day=is_posting_day,
@@ -339,7 +344,7 @@ class _Datings:
         if self._today in days or anchor.start >= span[1]:
             is_a_habit = word.kind == "digit" and self._text.startswith("は", anchor.end)
             return days, len(anchor.members) == 1 and not is_a_habit
-        if word.is_written and heads_its_line(self._text, word):
+        if word.is_written and _heads_its_line(self._text, word):
             return days, True
         last = min(span[0], anchor.end + 80)
         turn = _MOVES_ON.search(self._text, anchor.end + 1, last)
@@ -359,7 +364,7 @@ class _Datings:
                 else (days, True)
             )
         is_a_notice = max(days) > self._today and not self._is_of_a_hall(max(stop.end(), span[0] - 40), span[0])
-        return either if is_a_notice else (frozenset([self._today]), True)
+        return either if is_a_notice else (self._home, True)
 
     def _is_of_a_hall(self, start: int, end: int) -> bool:
         return bool(_CARRIES_ON.search(self._text[start:end]) or self._halls.between(start, end))
@@ -438,7 +443,12 @@ class Meanings:
         )
 
 
-def heads_its_line(text: str, word: DayWord) -> bool:
+def is_its_heading(text: str, word: DayWord) -> bool:
+    """Whether a date heads the whole post."""
+    return word.kind == "date" and text.count("\n", 0, word.start) < 2 and _heads_its_line(text, word)
+
+
+def _heads_its_line(text: str, word: DayWord) -> bool:
     """`7/14 アイランド秋葉原` is a heading, and `7/14は休みでした` is not."""
     before = text[max(0, word.start - 30) : word.start].rpartition("\n")[2]
     return not re.search("[ぁ-ん]", before) and not re.match(

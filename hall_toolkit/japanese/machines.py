@@ -1,11 +1,6 @@
-"""What a text talks about: visits and new machines, and which machine."""
+"""Tells which machine a phrase names."""
 
 import re
-
-from hall_toolkit.core.halls import fold
-
-# These are worth buying on any day.
-TOPIC_WORDS = ("来店", "取材", "収録", "ライター", "演者", "ゲスト", "新台", "入替", "入れ替え", "導入", "新装", "増台")
 
 # A series and its nicknames. An unlisted machine is told by its shape, or by the other figures of its post.
 _SERIES = """
@@ -49,11 +44,6 @@ _ORDINARY = re.compile(
     "|[系設定実投稼合全部分目的量金費勝負追加入替撃客席島位同他]"
     f"|{_OF_THE_TRADE.pattern}"
 )
-
-
-def topics_in(text: str) -> set[str]:
-    folded = fold(text)
-    return {word for word in TOPIC_WORDS if word in folded}
 
 
 def known_machines(text: str) -> frozenset[str]:
