@@ -212,7 +212,8 @@ class DrawCounts(PreparedCall):
 
     def _outcome(self, inquiry: Inquiry, gap: str) -> Outcome:
         dossier, stored = inquiry.dossier, self._kept.get((inquiry.day, inquiry.hall.slug))
-        if isinstance(stored, Dossier) and stored is not dossier and stored.standing and not inquiry.is_up_to_date:
+        is_redoing = stored is not dossier and not inquiry.is_up_to_date
+        if is_redoing and isinstance(stored, Dossier) and (stored.standing or not dossier.read):
             return Outcome(stored, stored.standing, gap)  # it stands until its refresh is done
         return Outcome(dossier, inquiry.standing, gap, inquiry.texts)
 
