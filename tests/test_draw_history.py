@@ -318,8 +318,11 @@ def test_a_forgotten_post_stays_out_of_rows_answers_and_jobs(upstream, clock):
     jobs = JobStore(tools.database)
     job, _ = jobs.start("key", {}, {})
     posts = [{"id": post.id, "text": post.text} for post in (gone, other)]
-    jobs.finish(job.id, "succeeded", {"posts": posts, "summary": f"前の行\n[出典]({gone.url})"})
-    assert jobs.get(job.id).outcome == {"posts": posts[1:], "summary": "前の行"}
+    cited = {"sources": [{"url": gone.url}]}
+    resting_on_it = {"facts": [cited | {"kind": "visit"}], "draws": [cited | {"count": 1483, "qualifier": "exact"}]}
+    jobs.finish(job.id, "succeeded", {"posts": posts, "summary": f"前の行\n[出典]({gone.url})", **resting_on_it})
+    kept = jobs.get(job.id).outcome
+    assert (kept["posts"], kept["summary"], kept["facts"], kept["draws"][0]["count"]) == (posts[1:], "前の行", [], None)
     assert tools.database.query("SELECT * FROM hall_memos") == []
     assert gone.id.encode() not in files()
 

@@ -10,12 +10,13 @@ from collections.abc import Collection, Iterable
 from contextlib import suppress
 from typing import Any
 
-from hall_toolkit.core.results import to_json
+from hall_toolkit.core.results import list_at, to_json
 from hall_toolkit.runtime.store.database import Database
 
 # An id with under twelve digits could be any other number in a document.
 _POST_ID = re.compile("(?:(?<=/status/)[0-9]{1,19}|(?<![0-9])[0-9]{12,19})(?![0-9])")
 _NAMING_KEYS = ("id", "post_id", "url", "post_url")
+_NO_COUNT = {"status": "not_searched", "count": None, "qualifier": None, "final": False}  # for a draw row
 _AT_ONCE = 500
 
 
@@ -99,11 +100,18 @@ def _stripped(value: Any, gone: set[str]) -> Any:
     def cites(text: object) -> bool:
         return isinstance(text, str) and not gone.isdisjoint(_POST_ID.findall(text))
 
+    def has_lost_its_sources(item: dict[str, Any]) -> bool:
+        return bool(sources := list_at(item, "sources")) and all(map(is_gone, sources))
+
     def is_gone(item: object) -> bool:
-        return any(cites(item.get(key)) for key in _NAMING_KEYS) if isinstance(item, dict) else cites(item)
+        if not isinstance(item, dict):
+            return cites(item)
+        # A fact with no source would pass for the editor's own.
+        return any(cites(item.get(key)) for key in _NAMING_KEYS) or ("kind" in item and has_lost_its_sources(item))
 
     if isinstance(value, dict):
-        return {key: _stripped(item, gone) for key, item in value.items() if not cites(key)}
+        uncounted = _NO_COUNT if "qualifier" in value and has_lost_its_sources(value) else {}
+        return {key: _stripped(item, gone) for key, item in value.items() if not cites(key)} | uncounted
     if isinstance(value, list):
         return [_stripped(item, gone) for item in value if not is_gone(item)]
     return "\n".join(line for line in value.split("\n") if not cites(line)) if cites(value) else value
