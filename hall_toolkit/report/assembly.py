@@ -132,7 +132,8 @@ class _Assembly:
         if stored:
             blank["day_type"], blank["usual"] = stored["day_type"], stored["usual"]
         row: DrawRow = given or blank | {"note": not_yet_drawn(hall) if is_to_come else self._why_not(DRAWS)}
-        if any(map(self._is_stale, row["sources"])):
+        was_stripped = row["status"] in ("agreed", "single") and not row["sources"]  # a job keeps no forgotten post
+        if was_stripped or any(map(self._is_stale, row["sources"])):
             # The history has been weighed again without a deleted source, but still has an edited or protected one.
             row = self._without_stale(stored or row, hall) or blank | {"note": _SOURCE_IS_GONE}
         stop = text_at(self._found.get(DRAWS), "data", "stopped", "message")

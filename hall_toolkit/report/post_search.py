@@ -291,11 +291,11 @@ class PostSearch(PreparedCall):
         if has_key_posts and rest and not is_whole and not self._is_busy():
             missing[THE_REST] = rest[0].problem or _CAPPED
         read = [lane for lane in key if lane.pages] + [lane for lane in rest if lane.has_ended]
-        extent: Extent = "whole" if is_whole else "key_posts"
+        extent: Extent = "partial" if not has_key_posts else "whole" if is_whole else "key_posts"
         return HallSearch(
             post_ids=list(dict.fromkeys(post["id"] for lane in read for post in lane.posts)),
             coverage=list(self._coverage([*key, *(lane for lane in rest if lane.has_ended)])),
-            extent=extent if has_key_posts else "partial" if read else "failed",
+            extent=extent if read else "failed",
             missing=missing,
         )
 
