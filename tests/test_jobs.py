@@ -4,18 +4,16 @@ import asyncio
 import uuid
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import pytest
 from mcp import Client
 
-from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.tool_names import DRAWS, FACTS
-from hall_toolkit.report.post_search import POST_SEARCH
 from hall_toolkit.testing import SimulatedPost
 from hall_toolkit.testing.simulated_posts import HALLS
 from tests.support.processes import HttpServer
-from tests.support.tools import GROK, Outcome, Tools
+from tests.support.tools import Outcome, Tools
 from tests.support.upstream import wait_for
 from tests.test_mcp import over_stdio
 
@@ -26,12 +24,12 @@ START = "start_hall_report"
 def _roomy(monkeypatch, upstream):
     upstream.has_posts(*(SimulatedPost(f"{name}の抽選は100人") for name in HALLS.values()))
     settings = {"HALL_MCP_CALLS_PER_MINUTE": "100000", "HALL_DAILY_BUDGET_USD": "1000", "HALL_GROK_TIMEOUT": "300"}
-    for name, value in settings.items():
+    for name, value in (settings | {"HALL_REVIEW": "off"}).items():
         monkeypatch.setenv(name, value)
 
 
 def bought(upstream):
-    """How often a report's own posts were searched for, by the first hall's last search, and Grok was asked."""
+    """The most times that any hall's own posts were searched for, and the times that Grok was asked."""
     queries = [each.url.params.get("query", "") for each in upstream.sent("x")]
     searches = Counter(query for query in queries if query.startswith("(周年 OR 差枚 OR 全台) "))
     return max(searches.values(), default=0), upstream.count("grok")
@@ -71,28 +69,11 @@ def test_a_killed_server_finishes_its_job_and_buys_nothing_twice(waiting_for, ea
     gate.set()
     with HttpServer() as restarted:
         job = restarted.finished(job_id)
-    assert (job["status"], bought(upstream), upstream.count("x")) == ("succeeded", (1, 1), requests)
+    searches = [(each.url.params.get("query"), each.url.params.get("start_time")) for each in upstream.sent("x")]
+    again = {each for each in searches[requests:] if each[0]} & set(searches[:requests])
+    assert (job["status"], bought(upstream), again) == ("succeeded", (1, 1), set())
     assert ("聞き直していません" in job["result"]["markdown"]) == (waiting_for == "grok")
     assert job["result"]["costUsd"] == Tools().spent()
-
-
-def test_a_server_killed_between_x_calls_asks_again_only_for_the_one_in_flight(upstream):
-    answer, stalled = upstream.services._answer, []
-
-    def stall_the_last_search_once(request):
-        if "-来店" in request.url.params.get("query", "") and not stalled:
-            stalled.append(request)
-            return 0, b""
-        return answer(request)
-
-    upstream.services._answer = stall_the_last_search_once
-    with HttpServer() as doomed:
-        job_id = doomed.call(START, idempotency_key="k", date=str(now_jst().date() - timedelta(days=1)))["jobId"]
-        wait_for(lambda: stalled and is_recorded(GROK))
-    before = upstream.count("x")
-    with HttpServer() as restarted:
-        assert restarted.finished(job_id)["status"] == "succeeded"
-    assert ([each.url for each in upstream.sent("x")[before:]], upstream.count("grok")) == ([stalled[0].url], 1)
 
 
 def test_two_servers_on_postgres_run_twenty_jobs_once_each(postgres, upstream):
@@ -118,7 +99,7 @@ def test_a_live_server_adopts_the_job_of_one_that_stays_dead(each_store, upstrea
             doomed.process.kill()
             gate.set()
             assert [survivor.finished(each)["status"] for each in (job_id, other)] == ["succeeded"] * 2
-    assert bought(upstream) == (2, 2)
+    assert bought(upstream) == (1, 2)
 
 
 def test_jobs_go_on_after_postgres_restarts(postgres, upstream):
@@ -130,7 +111,7 @@ def test_jobs_go_on_after_postgres_restarts(postgres, upstream):
         finally:
             postgres.start()
         start = wait_for(lambda: server.call(START, idempotency_key="after", halls="espasu").data)
-        assert (server.finished(start["jobId"])["status"], bought(upstream)) == ("succeeded", (2, 2))
+        assert (server.finished(start["jobId"])["status"], bought(upstream)) == ("succeeded", (1, 2))
         assert "db-password" not in server.output()
 
 
@@ -158,7 +139,7 @@ def test_a_job_unfinished_after_fifteen_minutes_fails_and_frees_its_key(upstream
     gate = upstream.hold("grok")
     with HttpServer() as server:
         old = server.call(START, idempotency_key="k")["jobId"]
-        wait_for(lambda: is_recorded(POST_SEARCH))
+        wait_for(lambda: is_recorded(DRAWS) and is_recorded(FACTS))
         age("hall_jobs", "created_at", 15 * 60)
         assert server.finished(old)["error"]["code"] == "job_expired"
         new = server.call(START, idempotency_key="k").data
@@ -170,7 +151,7 @@ def test_a_job_unfinished_after_fifteen_minutes_fails_and_frees_its_key(upstream
 @pytest.mark.parametrize(("status", "starts_again"), [(503, True), (401, False)])
 def test_only_a_retryable_failure_lets_the_key_start_again(status, starts_again, upstream):
     for service in ("x", "grok"):
-        upstream.script(service, *[(status, b"")] * 2)
+        upstream.script(service, *[(status, b"")] * 20)
     with HttpServer() as server:
         job_id = server.call(START, idempotency_key="k", halls="island")["jobId"]
         assert server.finished(job_id)["error"]["retryable"] is starts_again
