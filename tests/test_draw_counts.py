@@ -32,7 +32,7 @@ def _evening():
 def test_busy_days_are_counted_rightly_and_cheaply(upstream):
     upstream.services = services = SimulatedServices(every_day="busy")
     with run_scope() as run:
-        result = draws({"halls": None, **days("2026-12-23", DAY)}, draw_budget_usd=1.5)
+        result = draws({"halls": None, **days("2026-12-23", DAY)}, draw_budget_usd=1.2)
     true = [services.truth(row["hall"], date.fromisoformat(row["date"])).count for row in result["days"]]
     assert summary(result) == [("agreed", count) for count in true]
     assert services.x_bill_usd <= result["cost_usd"] == Tools().spent()
@@ -127,6 +127,14 @@ def test_a_rival_that_the_sample_met_once_is_counted_in_full(upstream):
     many = [said(f"H 抽選1483人 {i}番", f"09:{39 + i}") for i in range(12)]
     upstream.has_posts(*few, *many, *flood(60))
     assert summary(draws()) == [("agreed", 1483)]
+
+
+def test_a_safe_lead_is_bought_once_and_still_checked_for_corrections(upstream):
+    sources = [said(f"H 1843人中{i}番", f"09:{i}5", f"demo_{i}") for i in (3, 4, 5)]
+    upstream.has_posts(*sources)
+    assert draws()["cost_usd"] == 3 * 0.005
+    upstream.has_posts(*sources, *(said(f"訂正、1483人でした。{i}", f"09:{i}9", f"demo_{i}") for i in (3, 4)))
+    assert summary(draws({"refresh": True})) == [("agreed", 1483)]
 
 
 def test_a_chatty_witness_costs_nothing_and_their_correction_is_found(upstream):

@@ -79,6 +79,7 @@ def _save(result: DrawResult, out: Path) -> None:
 
 def readable_draws(result: DrawResult) -> str:
     from hall_toolkit.display import draw_labels
+    from hall_toolkit.draws.notes import RECORDED, SOME_ARE_PROVISIONAL
 
     rows = result["days"]
     notes = {note: number for number, note in enumerate(dict.fromkeys(filter(None, map(_note, rows))), 1)}
@@ -96,7 +97,8 @@ def readable_draws(result: DrawResult) -> str:
         cells_of_groups = [[str(name), str(key), *(f"{n:,}" for n in numbers)] for _, name, key, *numbers in groups]
         lines += ["", *aligned([["店舗", "区分", "日数", "中央値", "最小", "最大"], *cells_of_groups], range(2, 6))]
     lines += ["", *(f"*{number} {note}" for note, number in notes.items())]
-    cautions = map(in_flags, filter(None, (draw_labels.meaning(rows), *result["cautions"])))
+    beyond_the_legend = (each for each in result["cautions"] if each not in (RECORDED, SOME_ARE_PROVISIONAL))
+    cautions = map(in_flags, filter(None, (draw_labels.meaning(rows), *beyond_the_legend)))
     lines += [f"※ {caution}" for caution in cautions if caution not in notes]
     return "\n".join([*lines, f"費用: ${result['cost_usd']:.3f}"])
 

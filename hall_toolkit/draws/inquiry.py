@@ -273,10 +273,13 @@ class Inquiry:
         end = max(gap.end for gap, _, _ in unread)
         together = [each for each in unread if each[0].end == end][: self.searches.most_witnesses]
         gaps, author_ids, sources = zip(*together, strict=True)
-        search = self.searches.follow_up(
-            author_ids, {each.count for each in sources}, [each.account for each in sources]
-        )
-        return Look(search, min(gap.start for gap in gaps), end)
+        start, keys = min(gap.start for gap in gaps), [each.account for each in sources]
+        # Among the sources themselves, only a correction's words are asked for, or they would all be bought again.
+        after_sources = max(map(seconds_of, witnesses)) + 1 if self._verdict.is_safe else start
+        if end <= after_sources:
+            return Look(self.searches.corrections(author_ids, keys), start, end)
+        search = self.searches.follow_up(author_ids, {each.count for each in sources}, keys)
+        return Look(search, max(start, after_sources), end)
 
     def _first_unread(self, looks: Iterable[Look]) -> Look | None:
         """Narrowed to the span that is to be read next."""

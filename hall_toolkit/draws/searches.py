@@ -75,6 +75,9 @@ class Searches:
         words = _any([*self._later_words, *_spellings(counts)])
         return Search(self._from(author_ids, words), tuple(keys), is_follow_up=True)
 
+    def corrections(self, author_ids: Sequence[str], keys: Sequence[str]) -> Search:
+        return Search(self._from(author_ids, _any(CORRECTION_WORDS)), tuple(keys), is_follow_up=True)
+
     def _with(self, words: str) -> Search:
         return self._search(f"{self._names} {words}")
 
