@@ -58,9 +58,14 @@ _A_GUEST = re.compile(r"(?:ゲスト|演者|ライター)[はの: ]{0,2}\Z")
 _NAME = r"[一-龥々ァ-ヺーa-z0-9&'.・]"
 _NAMED_AS_A_HALL = re.compile(
     rf"(?<!{_NAME})(?![0-9]+[時月日台人名枚店]|[本今明昨]日){_NAME}{{2,20}}?"
-    r"(?:(?:(?<![来開閉入退当本同全各他良お両売書名型気象盛舗艦食茶0-9二三])|(?<=[ァ-ヺー]本))店(?![員長内舗頭外休側])"
-    r"|(?<=[一-龥ァ-ヺー])(?<!アイ)(?<!グ)(?<!ブ)(?<![各全両同当型舗良])(?:ランド|ホール|パレス|プラザ)(?![ァ-ヺー]))"
+    r"(?:(?:(?<![来開閉入退当本同全各他お両売書名0-9二三])|(?<=[ァ-ヺー]本))店(?![員長内舗頭外休側])"
+    r"|(?<=[一-龥ァ-ヺー])(?<!アイ)(?<!グ)(?<!ブ)(?<![各全両同当])(?:ランド|ホール|パレス|プラザ)(?![ァ-ヺー]))"
     rf"|パーラー{_NAME}{{2,12}}"
+)
+_A_KIND_OF_SHOP = re.compile(
+    "(?:パチンコ|パチスロ|スロット|専門|優良|人気|老舗|大型|繁盛|旗艦|強豪|激戦|激アツ|注目|対象|取材|訪問|掲載|開催"
+    "|実施"
+    "|飲食|喫茶|量販|ラーメン|チェーン)(?:店|ホール)$"
 )
 _NOT_A_NAME = re.compile(
     "抽選|抽せん|並|一般|入場|整理|整列|人数|参加|来店|取材|収録|実[戦践]|結果|速報|情報|予[想定]|集計|確認|不明|報告"
@@ -77,11 +82,12 @@ _NOT_A_NAME = re.compile(
     "|^[先前昨去今来翌明]々?[週月日回年夜晩]|普段|通常|例年|平日|週末|土日"
 )
 _LINE = re.compile(
-    rf"(?m)(?:^|(?<= /))(?P<bullet>[^\w\n]*+|[0-9]{{1,2}}[.)] ?)"
+    rf"(?m)(?:^|(?<= /))(?P<bullet>[0-9]{{1,2}}[.)] ?|[①-⑳] ?|[^\w\n]*+)"
     rf"(?P<name>{_NAME}{{1,20}}+(?:[ の](?![0-9]|抽選|並び){_NAME}{{1,10}}+){{0,2}}(?:\(\w{{1,8}}\))?"
     rf"|[ぁ-んー]{{3,8}}+{_NAME}{{0,8}}+)"
 )
 _LINE_ENDS = re.compile(r"[^\w\n]*+(?:\n|\Z)")
+_TO_THE_NEXT_LINE = re.compile(r"店?(?:様|さん)?[^\w\n]*+\n")
 _ITS_DRAW = r"(?:(?:抽選|並び)(?:人数|参加者?)?(?:\([^()\n]{1,5}\))?[ :は]*)"
 _HEAD_COUNT = r"約?[0-9][0-9,]+[人名]"
 _COUNT_BELOW = re.compile(rf"[^\w\n]*+\n+(?:[《【「『<].*\n)?[^\w\n]*+{_ITS_DRAW}{_HEAD_COUNT}")
@@ -271,7 +277,7 @@ def _is_left(text: str, end: int) -> bool:
 def _unknown_halls(text: str, ours: list[Mention]) -> Iterator[Mention]:
     if re.search("店|(?<!アイ)ランド|ホール|パ[レー]|プラザ", text):
         names = _NAMED_AS_A_HALL.finditer(text)
-        yield from (Mention(*each.span(), None) for each in names if not _is_a_predicate(text, *each.span()))
+        yield from (Mention(*each.span(), None) for each in names if _is_a_proper_name(each))
     if ours and re.search("\n| /", text):
         yield from _listed_halls(text, ours)
     for word in _BEFORE_ITS_COUNT.finditer(text) if "人" in text or "名" in text else ():
@@ -280,19 +286,30 @@ def _unknown_halls(text: str, ours: list[Mention]) -> Iterator[Mention]:
 
 
 def _listed_halls(text: str, ours: list[Mention]) -> Iterator[Mention]:
-    """Names that stand as ours does in a list: behind the same bullet, or over a count of their own."""
+    """Names that stand as ours does in a list: behind the same bullet, or over a count of their own.
+
+    The line just under a hall is more often its event or its guest.
+    """
     starts, lines = {each.start for each in ours}, list(_LINE.finditer(text))
-    bullets = {line["bullet"].strip() for line in lines if line.start("name") in starts}
+    bullets = {_bullet(line) for line in lines if line.start("name") in starts}
     is_a_table = any(re.match("店?[ :]+[^\n]", text[each.end : each.end + 4]) for each in ours[:5])
+    just_under = {gap.end() for each in ours if (gap := _TO_THE_NEXT_LINE.match(text, each.end))}
     for line in lines:
-        name, end, bullet = line["name"], line.end(), line["bullet"].strip()
+        name, end, bullet = line["name"], line.end(), _bullet(line)
         if bullet not in bullets or line.start() < ours[0].start or not _may_be_a_name(name):
             continue
-        is_alike = bullet not in ("", "・", "-", "【") and bool(_LINE_ENDS.match(text, end))
         is_foreign = bool(re.search("[ァ-ヺーa-z]{3}|^島$|館$", name))  # as few people's names are
-        is_a_row = (is_foreign or (is_a_table and len(name) > 1)) and _COUNT_BESIDE.match(text, end)
-        if is_alike or is_a_row or _COUNT_BELOW.match(text, end):
-            yield Mention(*line.span("name"), None, is_sure=is_foreign or is_alike)
+        if (is_foreign or (is_a_table and len(name) > 1)) and _COUNT_BESIDE.match(text, end):
+            yield Mention(*line.span("name"), None, is_sure=is_foreign)
+        elif bullet not in ("", "・", "-", "【") and _LINE_ENDS.match(text, end):
+            above = text[max(0, line.start() - 80) : line.start() - 1].rpartition("\n")[2]
+            yield Mention(*line.span("name"), None, is_sure=not above.startswith(bullet))
+        elif line.start() not in just_under and _COUNT_BELOW.match(text, end):
+            yield Mention(*line.span("name"), None, is_sure=is_foreign)
+
+
+def _bullet(line: re.Match[str]) -> str:
+    return re.sub("[0-9①-⑳]+", "1", line["bullet"].strip())
 
 
 def _may_be_a_name(word: str) -> bool:
@@ -300,9 +317,13 @@ def _may_be_a_name(word: str) -> bool:
     return not _NOT_A_NAME.search(word) and not is_a_hall_word(word)
 
 
-def _is_a_predicate(text: str, start: int, end: int) -> bool:
-    """`ここは激アツ店。`"""
-    return bool(re.fullmatch("[はもがないる][。!だでと]?", text[start - 1 : start] + text[end : end + 1]))
+def _is_a_proper_name(name: re.Match[str]) -> bool:
+    """Not a description, as in `ここは激アツ店。` or `スロット専門店`."""
+    text, (start, end) = name.string, name.span()
+    is_in_prose = bool(re.match("[ぁ-ん]", text[start - 1 : start]))
+    return not _A_KIND_OF_SHOP.search(name[0]) and (
+        not is_in_prose or not re.match("[。!だと]|です|でし", text[end : end + 2])
+    )
 
 
 def _with_own_districts(mentions: list[Mention], text: str, halls: HallList) -> Iterator[Mention]:

@@ -37,7 +37,7 @@ _FLOOR = re.compile(
 )
 _TO_ITS_FIGURE = re.compile(
     r"(?:[のはがもに側館:()【】\[\]→…・ 約]|朝|本日|抽選|抽せん|入場|人数|参加者?|並び|整理券|時[間刻]|開始|コーナー"
-    r"|フロア|の方|ほう|だけで?|·)*"
+    r"|フロア|の方|ほう|(?:だけ|のみ)で?|·)*"
 )
 _TO_A_LABEL = re.compile(r"(?:から|より|~|開始|スタート|様|(?<=[人名])が)* ?(?P<bracket>[(【\[])?")
 _FLOOR_ABOVE = re.compile(rf"(?m)^[^\w\n]*(?:{_FLOOR.pattern})(?:の?抽選|コーナー|フロア|館)?[^\w\n]*\n(?![^·]*·)")
@@ -144,7 +144,7 @@ def _is_a_seat(text: str, figure: Figure) -> bool:
 
 def _own_subject(unit: Unit, lead: str, trail: str, labels: list[str]) -> Subject:
     clause = _last_clause(lead)
-    named_after = "" if trail.lstrip().startswith(("だ", "で", "を", "より", "に比")) else trail
+    named_after = "" if re.match(" *(?:[だで]|を(?!投資|回収)|より|に比)", trail) else trail
     if unit == "time":
         topics = _topics(unit, clause) | _topics(unit, named_after)
     else:

@@ -94,6 +94,8 @@ def is_a_claim(reading: Reading, around: str) -> bool:
         return False
     if figure.share:
         return True
+    if figure.value == 1 and stance.after.startswith(("平均", "の平均")):
+        return False
     if figure.is_slashed:  # 1/319 is a probability
         return bool(re.search("抽選|番|整理券", around)) and not re.search("確率|合算|初当", stance.before[-12:])
     if figure.unit == "people":
