@@ -127,10 +127,14 @@ def is_a_share(text: str, start: int, end: int, *, could_be_a_date: bool) -> boo
         return False
     name = re.split(rf"[、。{BLANK}]|[はが: (](?=.*\w)", before)[-1]
     is_a_row = bool(re.search(r"[一-龥ァ-ヺーa-z0-9][ :(]+\Z", name)) and not re.search(
-        "結果|取材|来店|日|まとめ|抽選", name
+        "結果|取材|来店|日|まとめ|抽選|周年|イベ|オープン", name
     )
     has_a_result = bool(re.search(_RESULT, after)) and (is_a_row or not could_be_a_date) and "抽選" not in name
-    is_no_date = not could_be_a_date and _LIKE_A_DATE.fullmatch(text, start, end) and "抽選" not in name + after[:4]
+    is_no_date = (
+        not could_be_a_date
+        and _LIKE_A_DATE.fullmatch(text, start, end)
+        and "抽選" not in name + after[:4].partition("\n")[0]
+    )
     has_a_result = (
         has_a_result
         or bool(is_no_date and is_a_row)

@@ -32,19 +32,17 @@ _TO_CHAIN = r"(?:駅前|駅)?店?(?:の|にある|なら|は|だと|で)?[ .・�
 _SHOP = rf"{_WORD}{{1,8}}(?<![来開閉入退当本同全各他良お])(?:店(?![員長内舗頭外])|町|駅前|[東西南北]口)"
 PASSED_OVER = (
     "じゃな|ではな|に(?:すれば|しとけば|しておけば)|に?行けば|[はを]?(?:見送|やめ|辞め|諦め|あきらめ|回避|避け|パス"
-    "|スルー|捨て)"
-    "|に?は?(?:行かず|行かな|行けな|行けず)"
+    "|スルー|捨て)|に?は?(?:行かず|行かな|行けな|行けず)"
 )
 _AWAY = re.compile(  # a place that the writer left, passed over or compares with; or a person's name
-    rf"(?:駅|方面)?(?:から|より|在住|住み|民|勢|経由|帰り|乗り?換|さん|氏|くん|ちゃん|と(?:違|迷|比)|に比"
-    rf"|{PASSED_OVER})"
+    f"(?:駅|方面)?(?:から|より|在住|住み|民|勢|経由|帰り|乗り?換|さん|氏|くん|ちゃん|と(?:違|迷|比)|に比|{PASSED_OVER})"
 )
 _AREA_ELSEWHERE = re.compile(rf"(?:{_AWAY.pattern}|店?[はも]?どう|の(?:方|ほう))")
 _OF_SOMEWHERE = re.compile(rf"{_WORD}(?<![日朝週月年回曜])の\Z")  # 馬場のエスパス
 _ABOUT_A_HALL = re.compile(  # what may follow a name with no particle, and not be a branch's name
-    rf"(?!{_WORD})|抽選|抽せん|並|整理|入場|再整列|参加|人数|本日|今|昨|明|朝|新台|取材|来店|公式|到着|一般|約|総|合計"
-    rf"|最終|店"
-    r"|整列|着|行|寄|来|移動|最高|勝|負|打|座|組|勢|民|現|実戦|稼働|突撃|参戦|開店|閉店|[一二三四五六七八九十百千]"
+    f"(?!{_WORD})|抽選|抽せん|並|整理|入場|再整列|参加|人数|本日|今|昨|明|朝|新台|取材|来店|公式|到着|一般|約|総|合計"
+    "|最終|店|整列|着|行|寄|来|移動|最高|勝|負|打|座|組|勢|民|現|実戦|稼働|突撃|参戦|開店|閉店"
+    "|[一二三四五六七八九十百千]"
 )
 _CLIPPED = re.compile("(?:ビッ[グク]|メガ|グランド|スーパー|ニュー)([ァ-ヺー]{3,})")  # players drop the first word
 _BEFORE_A_FIGURE = re.compile(r"(?:駅前)?店?(?=[はが :]{0,2}(?:抽選[はが :]?)?約?[0-9])")
@@ -57,29 +55,23 @@ _A_GUEST = re.compile(r"(?:ゲスト|演者|ライター)[はの: ]{0,2}\Z")
 # Halls that no list has: by the shape of the name, or by its place in a list of halls.
 _NAME = r"[一-龥々ァ-ヺーa-z0-9&'.・]"
 _NAMED_AS_A_HALL = re.compile(
-    rf"(?<!{_NAME})(?![0-9]+[時月日台人名枚店]|[本今明昨]日){_NAME}{{2,20}}?"
-    r"(?:(?:(?<![来開閉入退当本同全各他お両売書名0-9二三])|(?<=[ァ-ヺー]本))店(?![員長内舗頭外休側])"
-    r"|(?<=[一-龥ァ-ヺー])(?<!アイ)(?<!グ)(?<!ブ)(?<![各全両同当])(?:ランド|ホール|パレス|プラザ)(?![ァ-ヺー]))"
-    rf"|パーラー{_NAME}{{2,12}}"
+    f"(?<!{_NAME})"
+    f"(?![0-9]+[時月日台人名枚店]|[本今明昨]日){_NAME}{{2,20}}?(?:(?:(?<![来開閉入退当本同全各他お両売書名0-9二三])"
+    "|(?<=[ァ-ヺー]本))店(?![員長内舗頭外休側])|(?<=[一-龥ァ-ヺー])(?<!アイ)(?<!グ)(?<!ブ)(?<![各全両同当])"
+    f"(?:ランド|ホール|パレス|プラザ)(?![ァ-ヺー]))|パーラー{_NAME}{{2,12}}"
 )
 _A_KIND_OF_SHOP = re.compile(
     "(?:パチンコ|パチスロ|スロット|専門|優良|人気|老舗|大型|繁盛|旗艦|強豪|激戦|激アツ|注目|対象|取材|訪問|掲載|開催"
-    "|実施"
-    "|飲食|喫茶|量販|ラーメン|チェーン)(?:店|ホール)$"
+    "|実施|飲食|喫茶|量販|ラーメン|チェーン)(?:店|ホール)$"
 )
 _NOT_A_NAME = re.compile(
-    "抽選|抽せん|並|一般|入場|整理|整列|人数|参加|来店|取材|収録|実[戦践]|結果|速報|情報|予[想定]|集計|確認|不明|報告"
-    "|最終"
-    "|[本今明昨]日|今朝|開店|閉店|営業|差枚|平均|稼働|遊技|全台|末尾|設定|周年|訂正|注[意目]|案内|時[間点]|現在|合同"
-    "|公式"
-    "|スロ|イベ|イブ|アキバ|秋葉|コチラ|ココ|マジ|ガチ|ナント|ラスト|エントリー|ライバル|アナウンス|オンライン|ネット"
-    "|アプリ"
-    "|スゴ|ヤバ|ビックリ|ダメ|ゾロ目|リベンジ|フリー|ボク|オレ|ワイ|web|line|max|total|^pr$"
-    "|^[0-9.・]+(?![0-9]*[ァ-ヺa-z])"
-    "|おはよ|ありがと|よろしく|こんにち|そして|ちなみ|なんと|まさか|きょう|きのう|まとめ|すご|やば|[まで]す|した"
-    "|おすす|タイム"
-    "|^朝|盛況|[曜晴雨驚]|到着|今[回年]|過去|圧巻|総[勢数]|合計|結局|実際|最[多高]|自分|締|打ち?切|上限|定員"
-    "|^[先前昨去今来翌明]々?[週月日回年夜晩]|普段|通常|例年|平日|週末|土日"
+    "抽選|抽せん|並|一般|入場|整理|整列|人数|参加|来店|取材|収録|実[戦践]|結果|速報|情報|予[想定]|集計|確認|不明"
+    "|報告|最終|[本今明昨]日|今朝|開店|閉店|営業|差枚|平均|稼働|遊技|全台|末尾|設定|周年|訂正|注[意目]|案内|時[間点]"
+    "|現在|合同|公式|スロ|イベ|イブ|アキバ|秋葉|コチラ|ココ|マジ|ガチ|ナント|ラスト|エントリー|ライバル|アナウンス"
+    "|オンライン|ネット|アプリ|スゴ|ヤバ|ビックリ|ダメ|ゾロ目|リベンジ|フリー|ボク|オレ|ワイ|web|line|max|total|^pr$"
+    "|^[0-9.・]+(?![0-9]*[ァ-ヺa-z])|おはよ|ありがと|よろしく|こんにち|そして|ちなみ|なんと|まさか|きょう|きのう"
+    "|まとめ|すご|やば|[まで]す|した|おすす|タイム|^朝|盛況|[曜晴雨驚]|到着|今[回年]|過去|圧巻|総[勢数]|合計|結局"
+    "|実際|最[多高]|自分|締|打ち?切|上限|定員|^[先前昨去今来翌明]々?[週月日回年夜晩]|普段|通常|例年|平日|週末|土日"
 )
 _LINE = re.compile(
     rf"(?m)(?:^|(?<= /))(?P<bullet>[0-9]{{1,2}}[.)] ?|[①-⑳] ?|[^\w\n]*+)"
@@ -90,11 +82,13 @@ _LINE_ENDS = re.compile(r"[^\w\n]*+(?:\n|\Z)")
 _TO_THE_NEXT_LINE = re.compile(r"店?(?:様|さん)?[^\w\n]*+\n")
 _ITS_DRAW = r"(?:(?:抽選|並び)(?:人数|参加者?)?(?:\([^()\n]{1,5}\))?[ :は]*)"
 _HEAD_COUNT = r"約?[0-9][0-9,]+[人名]"
-_COUNT_BELOW = re.compile(rf"[^\w\n]*+\n+(?:[《【「『<].*\n)?[^\w\n]*+{_ITS_DRAW}{_HEAD_COUNT}")
+_COUNT_BELOW = re.compile(rf"[^\w\n]*+\n+(?:[^\w\s].*\n)??[^\w\n]*+{_ITS_DRAW}{_HEAD_COUNT}")
 _COUNT_BESIDE = re.compile(
     rf"[】\]]?[ :は…→]*+(?:{_ITS_DRAW}{_HEAD_COUNT}|(?<=[ :は…→】])(?:{_HEAD_COUNT}|[0-9]{{2,4}}$))", re.M
 )
-_BEFORE_ITS_COUNT = re.compile(rf"(?<![ァ-ヺー])[ァ-ヺー]{{3,16}}+(?=[ :は]+{_ITS_DRAW}?{_HEAD_COUNT})")
+_BEFORE_ITS_COUNT = re.compile(
+    rf"(?<![ァ-ヺー])[ァ-ヺー]{{3,16}}+(?=(?:[ :は]+|[、の]?{_ITS_DRAW}|[ :は]+{_ITS_DRAW}){_HEAD_COUNT})"
+)
 
 
 @dataclass(frozen=True)
@@ -241,7 +235,7 @@ def _elsewhere(text: str, start: int, end: int) -> Iterator[Mention]:
     for match in _ELSEWHERE.finditer(text, start, end):
         before = text[max(0, match.start() - _REACH) : match.start()]
         is_in_a_name = match[0] in DISTRICTS and (
-            _OF_A_PERSON.match(text, match.end()) or _A_GUEST.search(before) or re.search(r"#\w*\Z", before)
+            _OF_A_PERSON.match(text, match.end()) or _A_GUEST.search(before) or _is_in_a_hashtag(text, match.start())
         )
         if not is_in_a_name and not _AWAY.match(text, match.end()):
             yield Mention(*match.span(), None)
@@ -281,7 +275,7 @@ def _unknown_halls(text: str, ours: list[Mention]) -> Iterator[Mention]:
     if ours and re.search("\n| /", text):
         yield from _listed_halls(text, ours)
     for word in _BEFORE_ITS_COUNT.finditer(text) if "人" in text or "名" in text else ():
-        if _may_be_a_name(word[0]):
+        if _may_be_a_name(word[0]) and not _is_in_a_hashtag(text, word.start()):
             yield Mention(*word.span(), None, is_sure=False)
 
 
@@ -310,6 +304,10 @@ def _listed_halls(text: str, ours: list[Mention]) -> Iterator[Mention]:
 
 def _bullet(line: re.Match[str]) -> str:
     return re.sub("[0-9①-⑳]+", "1", line["bullet"].strip())
+
+
+def _is_in_a_hashtag(text: str, position: int) -> bool:
+    return bool(re.search(r"#\w*\Z", text[max(0, position - _REACH) : position]))
 
 
 def _may_be_a_name(word: str) -> bool:
