@@ -88,7 +88,8 @@ def _hall(report: Report, hall: HallView) -> Iterator[str | None]:
 
 def _claim(claim: Claim) -> str:
     source = f" {as_link('投稿を開く', url)}" if (url := web_url(claim["source"])) else ""
-    return f"- {claim_labels.VERDICTS[claim['verdict']]}: {as_line(claim['text'])} — {as_line(claim['reason'])}{source}"
+    phrase = as_line(claim_labels.phrase(claim))
+    return f"- {claim_labels.VERDICTS[claim['verdict']]}: {phrase} — {as_line(claim['reason'])}{source}"
 
 
 def _posts(heading: str, posts: list[Post], readings: Sequence[ImageReading] = ()) -> Iterator[str | None]:
