@@ -13,7 +13,7 @@ from hall_toolkit import HallToolkit, Settings, create_report_graph
 from hall_toolkit.cli import app
 from hall_toolkit.cli.report import report as report_command
 from hall_toolkit.core.errors import SettingsError
-from hall_toolkit.display.report_draft import draft_markdown
+from hall_toolkit.display.report_draft import draft_html, draft_markdown
 from hall_toolkit.testing import SimulatedPost, SimulatedServices
 from tests.support.processes import cli
 from tests.support.programs import browse
@@ -152,3 +152,17 @@ def test_an_error_names_the_flag():
     for flags in (("--date", "2999-01-01"), ("--hall", "uno"), ("--question", "あ" * 501)):
         done = run_command(*flags)
         assert (done.exit_code, done.stderr.startswith(f"{flags[0]}: ")) == (1, True)
+
+
+def test_check_marks_nothing_in_a_draft_with_gaps_usual_counts_and_results(upstream):
+    with time_machine.travel(NOON):
+        kit = HallToolkit(Settings(daily_budget_usd=100, fact_budget_usd=5))
+        for day in (21, 22, 23):
+            kit.draws(halls=["island"], date_from=f"2026-12-{day}", date_to=f"2026-12-{day}")
+        upstream.services.fail("grok", "rate_limit")
+        state = create_report_graph(toolkit=kit).invoke({"date": "2026-12-24", "halls": ["island"]})
+        assert all(part in state["draft"] for part in ("編集メモ", "| 平日 ", "全台系との投稿"))
+        for name, text in (("a.md", state["draft"]), ("a.html", draft_html(state["report"]))):
+            Path(name).write_text(text, "utf-8")
+            done = CliRunner().invoke(app, ["check", name])
+            assert done.exit_code == 0, done.stderr

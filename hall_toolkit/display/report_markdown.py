@@ -30,7 +30,7 @@ def draw_cell(row: DrawRow) -> str:
 def fact_items(facts: Iterable[Fact]) -> str:
     """Our labels come before a stranger's words, and in bold, which those cannot be."""
     return "\n".join(
-        f"- **{wording.fact_label(fact)}** {as_text_in_a_line(one_line(fact_labels.words(fact)))}"
+        f"- **{wording.fact_label(fact)}** {as_text_in_a_line(one_line(wording.fact_words(fact)))}"
         + "".join(f" {as_link(*link)}" for link in fact_labels.links(fact))
         for fact in facts
     )

@@ -71,9 +71,14 @@ def fact_label(fact: Fact) -> str:
     return f"{fact_labels.kind(fact)}（{'、'.join(about)}）"
 
 
+def fact_words(fact: Fact) -> str:
+    """A result is hearsay, and no reader may take it for ours."""
+    return fact_labels.words(fact) + "との投稿" * (fact["kind"] == "result")
+
+
 def usual(row: DrawRow) -> str:
     """Under `USUAL_HEADER`, which says that it is the median."""
-    return draw_labels.usual(row).replace("の中央値", "") or "記録が足りません"
+    return f"{row['day_type']} {row['usual']['median']:,}人" if row["usual"] else "記録が足りません"
 
 
 def holdings(report: Report, section: Section) -> str:
