@@ -404,3 +404,11 @@ def test_a_thread_stopped_before_its_summary_does_not_read_its_photos_again():
     assert [image["text"] for image in reports.get_state(thread).values["readings"]["island"]["images"]] == ["周年祭"]
     assert [next(iter(step)) for step in reports.stream(None, thread, stream_mode="updates")] == ["write", "render"]
     assert "周年祭" in model.asked[0][0][-1].text
+
+
+def test_a_failed_review_is_a_gap_that_the_draft_names(upstream):
+    upstream.has_posts(COUNT)
+    kit = HallToolkit(reading_model=Scripted("JSON ではない返事"))
+    state = create_report_graph(Scripted("朝から賑わいました。"), kit).invoke(DAY | {"halls": ["island"]})
+    assert each_hall(state, "review") == [{"supported": 0, "marked": 0, "unchecked": 1}]
+    assert (state["report"]["complete"], "文の点検" in state["draft"].partition("| 店舗")[0]) == (False, True)

@@ -124,7 +124,7 @@ def finish(report: Report, readings: dict[str, NoticeReadings], summaries: dict[
         read = readings.get(section["slug"], NoticeReadings(images=[], photos_left=0, model_cost_usd=0.0))
         summary, name = summaries.get(section["slug"], _no_summary()), section["name"]
         causes = [(_PHOTOS, image["note"]) for image in read["images"] if image["text"] is None]
-        causes += [(_SUMMARY, summary["problem"]), ("要約の校閲", summary["review_problem"])]
+        causes += [(_SUMMARY, summary["problem"]), ("要約の文の点検", summary["review_problem"])]
         lacking = [Gap(what, why, name) for what, why in causes if why]
         finished = section.copy()
         finished["summary"], finished["images"] = summary["text"], read["images"]
