@@ -99,6 +99,9 @@ def draw_row(day, status="agreed", count=1480, qualifier="exact", hall="island")
         "qualifier": count and qualifier,
         "sources": sources,
         "note": None,
+        "final": True,
+        "day_type": "平日",
+        "usual": None,
     }
 
 

@@ -82,7 +82,7 @@ def read_report(stored: Json | Report) -> Report:
     ]
     added: Json = {"draws": unknown, "trend": unknown, "complete": False, "model_cost_usd": 0.0}
     added |= {"facts": [], "cited_posts": [], "is_preview": False, "x_was_down": False}
-    new = added | old | {"halls": sections}
+    new = old | (added | old) | {"halls": sections}  # in the stored order
     return cast(Report, new | {key: read_rows(new[key], old["made_at"][:10]) for key in ("draws", "trend")})
 
 
