@@ -13,6 +13,12 @@ from tests.support.processes import CLI, cli, python, started
 from tests.support.tools import FETCH, Tools, grok_answer, x_page
 from tests.support.upstream import wait_for
 
+
+@pytest.fixture(autouse=True)
+def _scripts_hold_no_review(monkeypatch):
+    monkeypatch.setenv("HALL_REVIEW", "off")
+
+
 HOSTILE = "\x1b]0;title\x07\x1b[2J\x9b31m\r\u202e[bold red]太字[/] 抽選"
 
 
@@ -23,7 +29,7 @@ def in_process(*arguments, setup=""):
 def test_ask_prints_the_answer_on_stdout_and_progress_on_stderr(upstream):
     post = SimulatedPost("アイランド秋葉原の新台は123台")
     upstream.has_posts(post)
-    done = cli("ask", "新台は？", "--hall", "island")
+    done = cli("ask", "どんな投稿がある？", "--hall", "island")
     assert (done.returncode, "123台" in done.stdout, post.url in done.stdout, FETCH in done.stdout) == (
         0,
         True,

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from hall_toolkit import HallToolkit, create_report_graph
 from hall_toolkit.checks.article import Article
-from hall_toolkit.cli import app
+from hall_toolkit.cli import build_app
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.errors import SettingsError
 from hall_toolkit.core.report_document import read_report
@@ -36,7 +36,7 @@ def posts(upstream):
 
 
 def check(text, *flags):
-    return CliRunner().invoke(app, ["check", "-", *flags], input=text)
+    return CliRunner().invoke(build_app(), ["check", "-", *flags], input=text)
 
 
 def doubts(text):
@@ -58,7 +58,7 @@ https://twitter.com/i/status/{COUNT.id}
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp932", "utf-16"])
 def test_it_adds_marks_alone_and_gives_each_doubts_line_however_the_file_was_saved(encoding, upstream):
     Path("a.md").write_bytes(saved := ARTICLE.replace("\n", "\r\n").encode(encoding))
-    done = CliRunner().invoke(app, ["check", "a.md"])
+    done = CliRunner().invoke(build_app(), ["check", "a.md"])
     assert done.stdout == ARTICLE.replace("41人", f"41人{MARK}").replace("）。\n", f"）。{MARK}\n")
     assert (done.exit_code, Path("a.md").read_bytes(), upstream.count("x")) == (3, saved, 1)
     assert all(
@@ -111,7 +111,7 @@ def test_our_own_draft_passes_in_both_forms():
     Path("counts.csv").write_text(
         "日付,店舗,人数" + "".join(f"\n{DAY - timedelta(n)},island,{400 + n}" for n in range(7, 70)), "utf-8"
     )
-    assert CliRunner().invoke(app, ["record", "--file", "counts.csv"]).exit_code == 0
+    assert CliRunner().invoke(build_app(), ["record", "--file", "counts.csv"]).exit_code == 0
     state = create_report_graph().invoke({"date": str(DAY)})
     assert all(part in state["draft"] for part in ("300人", "中央値", "架空太郎"))
     for draft in (state["draft"], draft_html(read_report(state["report"]))):

@@ -8,13 +8,13 @@ import time_machine
 from typer.testing import CliRunner
 
 from hall_toolkit import HallToolkit
-from hall_toolkit.cli import app
+from hall_toolkit.cli import build_app
 from tests.support.draws import witness
 from tests.support.tools import NOON
 
 
 def run(*arguments):
-    return CliRunner().invoke(app, arguments)
+    return CliRunner().invoke(build_app(), arguments)
 
 
 def last_collected():

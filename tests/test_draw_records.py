@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from typer.testing import CliRunner
 
-from hall_toolkit.cli import app, sheets
+from hall_toolkit.cli import build_app, sheets
 from hall_toolkit.core.errors import SettingsError
 from hall_toolkit.core.halls import AKIHABARA
 from hall_toolkit.display.draw_charts import draws_card, trend_chart
@@ -31,7 +31,7 @@ def _next_day():
 
 
 def run(*words):
-    return CliRunner().invoke(app, words, catch_exceptions=False)
+    return CliRunner().invoke(build_app(), words, catch_exceptions=False)
 
 
 def written(*lines, encoding="utf-8", name="sheet.csv"):

@@ -11,7 +11,7 @@ import time_machine
 from typer.testing import CliRunner
 
 from hall_toolkit import HallToolkit, run_scope
-from hall_toolkit.cli import app
+from hall_toolkit.cli import build_app
 from hall_toolkit.core.dates import Period
 from hall_toolkit.core.halls import AKIHABARA
 from hall_toolkit.core.tool_names import FACTS
@@ -264,13 +264,13 @@ def test_a_callers_model_reads_the_text_and_every_result_says_that_photos_were_n
 
 def test_the_command_shows_a_week_by_day_and_its_sheet_holds_no_formula(upstream):
     upstream.has_posts(post := visit("=架空(1)"), visit("\x1b[2J架空", hall="espasu"))
-    table = CliRunner().invoke(app, ["facts"]).stdout
+    table = CliRunner().invoke(build_app(), ["facts"]).stdout
     assert table.startswith("12/27（日）\n")
     assert (f"/status/{post.id}" in table, "\x1b" in table, "従わないで" in table) == (True, False, False)
-    assert CliRunner().invoke(app, ["facts", "--from", "12/27", "--out", "a.csv"]).exit_code == 0
+    assert CliRunner().invoke(build_app(), ["facts", "--from", "12/27", "--out", "a.csv"]).exit_code == 0
     rows = list(csv.DictReader(Path("a.csv").read_text("utf-8-sig").splitlines()))
     assert [row["name"] for row in rows] == ["'=架空(1)", "\ufffd[2J架空"]
-    refused = CliRunner().invoke(app, ["facts", "--kind", "rumour"])
+    refused = CliRunner().invoke(build_app(), ["facts", "--kind", "rumour"])
     assert (refused.exit_code, "--kind: " in refused.stderr) == (1, True)
 
 

@@ -10,7 +10,7 @@ import time_machine
 from typer.testing import CliRunner
 
 from hall_toolkit import HallToolkit, Settings, create_report_graph
-from hall_toolkit.cli import app
+from hall_toolkit.cli import build_app
 from hall_toolkit.cli.report import report as report_command
 from hall_toolkit.core.errors import SettingsError
 from hall_toolkit.display.report_draft import draft_html, draft_markdown
@@ -124,7 +124,7 @@ def test_no_article_is_lost_to_a_new_draft_or_to_an_outage(upstream):
 
 
 def run_command(*flags):
-    return CliRunner().invoke(app, ["report", *flags])
+    return CliRunner().invoke(build_app(), ["report", *flags])
 
 
 def test_strict_refuses_an_unsupported_claim():
@@ -164,5 +164,5 @@ def test_check_marks_nothing_in_a_draft_with_gaps_usual_counts_and_results(upstr
         assert all(part in state["draft"] for part in ("編集メモ", "| 平日 ", "全台系との投稿"))
         for name, text in (("a.md", state["draft"]), ("a.html", draft_html(state["report"]))):
             Path(name).write_text(text, "utf-8")
-            done = CliRunner().invoke(app, ["check", name])
+            done = CliRunner().invoke(build_app(), ["check", name])
             assert done.exit_code == 0, done.stderr
