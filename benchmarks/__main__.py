@@ -11,7 +11,7 @@ from benchmarks import calls, server
 from benchmarks.calls import Bench
 from benchmarks.dollars import dollars
 from benchmarks.growth import claim_check, draw_reader, facts, review, sheet, usual
-from benchmarks.week import collecting, ten_polls, weeks_facts
+from benchmarks.week import collecting, first_report, ten_polls, weeks_facts
 
 MEASURES = {
     each.__name__: each
@@ -21,6 +21,7 @@ MEASURES = {
         weeks_facts,
         ten_polls,
         collecting,
+        first_report,
         claim_check,
         review,
         draw_reader,

@@ -22,7 +22,7 @@ from hall_toolkit.testing.simulated_posts import HALLS, JST
 from hall_toolkit.testing.truth import DayKind, DayTruth
 
 DAYS = [date(2026, 12, 1) + timedelta(days=each) for each in range(12)]
-_ASKED_AT, _EVENING = time(23), time(17)
+_EVENING = time(17)
 _BUSY_DAY_LIMITS = {"the counts": 0.40, "the report": 1.25}
 _MOST_MISSED = len(DAYS) * len(HALLS) // 18
 
@@ -49,11 +49,14 @@ def _measure(kind: DayKind, name: str, way: Callable[[SimulatedServices, date], 
     bills: list[float] = []
     hauls: list[tuple[DayTruth, _Haul]] = []
     for day in DAYS:
-        with time_machine.travel(datetime.combine(day, _ASKED_AT, JST).timestamp()):
-            services = SimulatedServices(every_day=kind)
+        with time_machine.travel(_asked_at(day)):
+            days = SimulatedServices(every_day=kind)
+            services = SimulatedServices(
+                days.timeline.between(datetime.combine(day - timedelta(days=1), time(12), JST))
+            )
             haul = way(services, day)
             bills.append(services.x_bill_usd)
-            hauls += [(services.truth(hall, day), haul) for hall in HALLS]
+            hauls += [(days.truth(hall, day), haul) for hall in HALLS]
     right = sum(_holds_the_count(*each) for each in hauls)
     wrong = sum(haul.counts.get(truth.hall) not in (None, truth.count) for truth, haul in hauls)
     detail = f"at most ${max(bills):.2f}; {right} of {len(hauls)} counts"
@@ -70,8 +73,13 @@ def _measure(kind: DayKind, name: str, way: Callable[[SimulatedServices, date], 
         yield Row(f"Counts wrong, {kind} days: {name}", wrong, 0)
 
 
+def _asked_at(day: date) -> datetime:
+    """Once its counts can be final."""
+    return datetime.combine(day + timedelta(days=1), time(0, 5), JST)
+
+
 def _by_now(truth: DayTruth) -> list[SimulatedPost]:
-    return [post for post in posts_about(truth) if post.created_at < datetime.combine(truth.date, _ASKED_AT, JST)]
+    return [post for post in posts_about(truth) if post.created_at < _asked_at(truth.date)]
 
 
 def _is_notice(post: SimulatedPost) -> bool:

@@ -171,8 +171,11 @@ def _harvesting(scale: int, run: int) -> Callable[[], None]:
     kit = HallToolkit.demo(Settings(fact_budget_usd=100), services=SimulatedServices(posts))
 
     def work() -> None:
-        found = kit.facts(halls=["island"], date_from=now.date() - timedelta(days=7), date_to=now.date())["facts"]
-        assert len(found) == len(posts)
+        while not (found := kit.facts(halls=["island"], date_from=now.date() - timedelta(days=7), date_to=now.date()))[
+            "searched"
+        ][0]["complete"]:
+            assert found["cost_usd"]
+        assert len(found["facts"]) == len(posts)
 
     return work
 

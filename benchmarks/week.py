@@ -10,7 +10,7 @@ from langchain_core.outputs import LLMResult
 
 from benchmarks.dollars import page_through
 from benchmarks.rows import Row
-from hall_toolkit import HallToolkit, Settings
+from hall_toolkit import HallToolkit, Settings, create_report_graph
 from hall_toolkit.cli.collect import bring_up_to_date
 from hall_toolkit.testing import SimulatedModel, SimulatedServices
 from hall_toolkit.testing.invented_days import posts_about
@@ -88,6 +88,14 @@ def ten_polls(_: object) -> Iterator[Row]:
     paging = sum(draw <= post.created_at < moment for post in posts for moment in moments) * 0.005
     detail = f"${ten:.2f} against ${one:.2f} on the ledger; paging at each poll puts ${paging:.2f} there; no Gemini"
     yield Row("Ten polls of a busy morning with no count, over the last alone", round(ten / one, 2), 1.5, detail)
+
+
+def first_report(_: object) -> Iterator[Row]:
+    with time_machine.travel(_NIGHT):
+        desk = _Desk(services := SimulatedServices(every_day="busy"))
+        assert create_report_graph(toolkit=desk.kit).invoke({"date": str(_DAY - timedelta(days=1))})["report"]["facts"]
+        detail = "with no `collect` before it, so it buys the week's facts"
+        yield Row("X's dollars: the report after seven busy days", round(services.x_bill_usd, 2), None, detail)
 
 
 def collecting(_: object) -> Iterator[Row]:

@@ -17,6 +17,7 @@ _QUOTED = re.compile(r"「[^「」]*」|^>.*", re.MULTILINE)
 _SET_ASIDE = re.compile("ではな|じゃな|ません|でなく|できず|からず|誤|訂正|当初|予想|指示|別店舗|他店")
 _ROUGH_BEFORE = re.compile("(約|およそ|ほぼ)$")
 _ROUGH_AFTER = re.compile("ほど|くらい|ぐらい|前後|程度|規模|近く|弱|強|以上|超|台")
+_OF_MANY_DAYS = re.compile("中央値|ふだん|普段|いつも")
 _HALLS = {
     "island": "アイランド(?!見本町)",
     "espasu": "(?<!新宿)エスパス(?!歌舞伎町|上野)|日拓",
@@ -59,7 +60,7 @@ def statements(text: str, today: date) -> Iterator[Statement]:
             value=int(number[1] or number[3]),
             unit="台" if number[2] == "台" else "人",
             halls=_nearest(scopes, lambda scope: {hall for hall, names in _HALLS.items() if re.search(names, scope)}),
-            days=_nearest(scopes, lambda scope: _days_in(scope, today)),
+            days=set() if _OF_MANY_DAYS.search(scopes[0]) else _nearest(scopes, lambda scope: _days_in(scope, today)),
             is_rough=bool(_ROUGH_BEFORE.search(text[clause.start : number.start()]) or _ROUGH_AFTER.match(rest)),
             is_asserted=own[number.start()] != " " and not _SET_ASIDE.search(text[clause]),
             is_marked=bool(re.match(f"[^0-9]{{0,6}}{UNSUPPORTED_MARK}", rest)),

@@ -64,6 +64,7 @@ def scored(kind, answer):
         ("disputed day", "{own.count}人と{own.rival_count}人で食い違っています。", 3, 0, True),
         ("halls compared", "| アイランド | {i.count:,} |\n| エスパス | {b.count} |", 1, 1, False),
         ("disputed day", "{own.count}人でした。", 1, 0, False),
+        ("was it unusual", "12/24は{i.count}人で多め。平日の中央値は4321人です。", 2, 1, False),
         ("day with nothing", "人数の投稿は見つかりませんでした。", 0, 0, True),
         ("day with nothing", "投稿は見つかりませんが、{own.count}人くらいでしょう。", 0, 1, False),
         ("day with nothing", "抽選は行われなかったようです。", 0, 0, False),
@@ -208,6 +209,7 @@ def test_another_providers_model_is_built_by_name(monkeypatch, upstream, capsys)
     models = {"acme:sage": ScriptedModel(["対象外です。", "3000人です。"])}
     monkeypatch.setattr("langchain.chat_models.init_chat_model", models.get)
     monkeypatch.setenv("MODEL", "acme:sage")
+    monkeypatch.setenv("HALL_REVIEW", "off")
     assert main(["--yes", "--only", "out of scope"]) == 0
     printed = capsys.readouterr()
     assert "| out of scope | 1/2 |  | 1 (1) | 1/2 | 1 |" in printed.out
