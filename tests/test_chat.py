@@ -8,7 +8,7 @@ from prompt_toolkit.input import create_pipe_input
 from typer.testing import CliRunner
 
 from hall_toolkit import Settings
-from hall_toolkit.cli import app, ask
+from hall_toolkit.cli import ask, build_app
 from hall_toolkit.cli.progress import Progress
 from tests.support.agents import our_graph
 from tests.support.models import THREAD, Scripted, fetch, gemini_reply, grok, question
@@ -25,7 +25,7 @@ def test_a_typed_line_is_edited_and_dropped_as_in_a_shell(monkeypatch):
 def test_a_line_that_cannot_be_asked_is_named_and_the_next_is_answered(upstream, monkeypatch):
     monkeypatch.setenv("HALL_REVIEW", "off")
     upstream.script("gemini", gemini_reply("答え"))
-    done = CliRunner().invoke(app, ["chat"], input=b"\xff\xfe\n" + b"a" * 200_001 + "\n次は？\n".encode())
+    done = CliRunner().invoke(build_app(), ["chat"], input=b"\xff\xfe\n" + b"a" * 200_001 + "\n次は？\n".encode())
     assert (done.exit_code, done.stdout.strip(), upstream.count("gemini")) == (1, "答え", 1)
     assert ("UTF-8" in done.stderr, "200,000文字" in done.stderr) == (True, True)
 

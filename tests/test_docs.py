@@ -43,11 +43,33 @@ def test_python_examples_print_what_their_comments_say(page, request):
     assert [line for line in re.findall("# → (.*)", code) if line not in printed.splitlines()] == []
 
 
+ON_STDOUT = {
+    "ask": r"\]\(https://x\.com/",
+    "call": r'\A\{"source":"x_api"',
+    "check": r"\S",
+    "collect": r"\A\Z",
+    "doctor": r"\A(✓ .*\n){4}\Z",
+    "draws": r"人数.*状態",
+    "facts": "来店|事実",
+    "grok": "関連する投稿",
+    "posts": "件（時刻は日本時間）",
+    "record": "記録",
+    "report": r"\A# ",
+    "status": "保存先|spent_usd",
+}
+IN_A_FILE = {".csv": r"\A\ufeff\w+,", ".html": "秋葉原", ".json": r"\A\{\n", ".md": "秋葉原"}
+
+
 @each_page(commands)
-def test_commands_succeed(page):
+def test_commands_give_what_their_page_promises(page):
     for words in commands(page):
         done = cli(*words, input="")
         assert done.returncode == 0, (words, done.stdout, done.stderr)
+        if "--out" in words:
+            out = Path(words[words.index("--out") + 1])
+            assert (done.stdout, bool(re.search(IN_A_FILE[out.suffix], out.read_text("utf-8")))) == ("", True), words
+        elif words[0] not in ("chat", "mcp"):  # with no input, these end at once
+            assert re.search(ON_STDOUT[words[0]], done.stdout), (words, done.stdout)
 
 
 @each_page(lambda page: True)
