@@ -51,6 +51,7 @@ ON_STDOUT = {
     "doctor": r"\A(✓ .*\n){4}\Z",
     "draws": r"人数.*状態",
     "facts": "来店|事実",
+    "forget": r"\A[0-9]+: ",
     "grok": "関連する投稿",
     "posts": "件（時刻は日本時間）",
     "record": "記録",

@@ -18,6 +18,7 @@ class Window:
     end: datetime | None = None  # which X leaves out; None is now
     needs_archive: bool = False
     caution: str | None = None
+    since_id: str = ""  # in place of `start`: only posts newer than this one
     until_id: str = ""  # in place of `end`: only posts older than this one
 
     @property
@@ -26,9 +27,9 @@ class Window:
         return self.end and self.end - timedelta(seconds=not self.end.second)
 
     def params(self) -> dict[str, str]:
-        bounds = {"start_time": self.start, "end_time": None if self.until_id else self.end}
+        bounds = {"start_time": None if self.since_id else self.start, "end_time": None if self.until_id else self.end}
         times = {name: f"{at.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" for name, at in bounds.items() if at}
-        return times | ({"until_id": self.until_id} if self.until_id else {})
+        return times | {name: each for name, each in (("since_id", self.since_id), ("until_id", self.until_id)) if each}
 
 
 def window_between(start: datetime, end: datetime, now: datetime, *, is_search: bool, has_archive: bool) -> Window:
