@@ -15,8 +15,8 @@ from hall_toolkit.checks.review import Reviewer
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.errors import SettingsError, ToolError
 from hall_toolkit.core.plain_text import one_line, visible
-from hall_toolkit.core.prices import GROK_RESERVATION_USD, X_COUNTS_USD, x_cost
-from hall_toolkit.core.results import Json
+from hall_toolkit.core.prices import GROK_RESERVATION_USD, x_cost
+from hall_toolkit.core.results import Json, dig, list_at
 from hall_toolkit.core.tool_names import FETCH, GROK, LOOKUP
 from hall_toolkit.facts.proposals import PostToRead, propose
 from hall_toolkit.facts.verifying import StatedFact, verify
@@ -26,8 +26,8 @@ from hall_toolkit.runtime.run import ActiveRuns, run_scope
 from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.services.reading_model import ReadingModel
-from hall_toolkit.services.x.client import Vocabulary, Wanted, count_posts
-from hall_toolkit.services.x.replies import body_of
+from hall_toolkit.services.x.client import Vocabulary, Wanted
+from hall_toolkit.services.x.replies import body_of, no_data
 from hall_toolkit.services.x.window import Window
 from hall_toolkit.tools import build_pipeline, with_every_tool
 from hall_toolkit.tools.investigate_hall_with_grok import NO_SEARCH
@@ -42,6 +42,7 @@ _PARTS = (
     ("Katakana joined by ・", '"パチンコ・スロット"', "スロット"),
 )
 _PAGE = 10
+_COUNTS_USD = 0.005  # a request, which reads no posts
 _GEMINI_USD = 0.03  # a guess, for two short requests
 _LIKELY_GROK_USD = 0.10
 
@@ -56,7 +57,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except SettingsError as error:
         print(error, file=sys.stderr)
         return 2
-    x_usd = 2 * len(_PARTS) * X_COUNTS_USD + x_cost(posts=_PAGE + 1, users=_PAGE + 1)
+    x_usd = 2 * len(_PARTS) * _COUNTS_USD + x_cost(posts=_PAGE + 1, users=_PAGE + 1)
     print(
         f"This calls X, Grok and Gemini with your keys, and costs real money: about "
         f"${x_usd + _LIKELY_GROK_USD + _GEMINI_USD:.2f}. X is at most ${x_usd:.2f}, and one Grok question reserves "
@@ -101,8 +102,17 @@ def _x(pipeline: Pipeline) -> ServiceAccess:
 
 
 def _matching(pipeline: Pipeline, whole: str, term: str, window: Window) -> str:
+    async def count(access: ServiceAccess, query: str) -> int:
+        params = {"query": f"{query} -is:retweet", "granularity": "day", **window.params()}
+        async with access.reserve(_COUNTS_USD) as client:
+            body = body_of(await client.request("/2/tweets/counts/recent", params=params))
+            client.bill(_COUNTS_USD)
+        if body.get("errors") or "meta" not in body:
+            raise no_data(body)
+        return sum(dig(day, "tweet_count") or dig(day, "post_count") or 0 for day in list_at(body, "data"))
+
     def hits(query: str) -> int:
-        return sum(count for _, count in loop.run(count_posts(_x(pipeline), f"{query} -is:retweet", window, "day")))
+        return loop.run(count(_x(pipeline), query))
 
     if not (total := hits(whole)):
         return "no such posts this week, so it cannot be told"

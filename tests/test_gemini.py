@@ -249,3 +249,9 @@ async def test_the_reading_model_gives_only_a_whole_object_and_always_its_cost(r
     assert (read.value, bool(read.error), read.was_answered, read.cost_usd) == (value, not value, True, 0.003)
     config = upstream.body("gemini")["generationConfig"]
     assert (config["responseJsonSchema"], *config["thinkingConfig"].values()) == (schema, "LOW")
+
+
+def test_a_placeholder_for_the_address_never_reaches_the_sdk(monkeypatch):
+    monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", "${GOOGLE_GEMINI_BASE_URL}")
+    client = gemini_of(Tools().kit).model().client
+    assert client._api_client.get_read_only_http_options()["base_url"] == "https://generativelanguage.googleapis.com"

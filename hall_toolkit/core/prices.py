@@ -8,7 +8,6 @@ from hall_toolkit.core.errors import Service
 
 X_POST_USD = 0.005
 X_USER_USD = 0.01
-X_COUNTS_USD = 0.005  # a request, and twice that in the archive
 GROK_RESERVATION_USD = 0.30
 GROK_TICKS_PER_USD = 10**10
 

@@ -87,10 +87,11 @@ class Gemini(ChatGoogleGenerativeAI):
 
 
 def build_gemini(settings: Settings, key: str, keys: Keys, database: Database) -> Gemini:
-    proxy = proxy_for(settings.google_gemini_base_url or _BASE_URL)
+    base_url = settings.google_gemini_base_url or _BASE_URL  # or the SDK would read the variable, placeholder and all
+    proxy = proxy_for(base_url)
     options: dict[str, Any] = {
         "api_key": key,
-        "base_url": settings.google_gemini_base_url,
+        "base_url": base_url,
         "vertexai": False,
         "store": False,
         "max_output_tokens": MAX_OUTPUT_TOKENS,

@@ -3,14 +3,12 @@
 import math
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Literal, TypeVar
 
 from hall_toolkit.core.addresses import is_id
-from hall_toolkit.core.dates import read_instant
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.halls import HallList
-from hall_toolkit.core.prices import X_COUNTS_USD, add_usd, x_cost
+from hall_toolkit.core.prices import add_usd, x_cost
 from hall_toolkit.core.results import Json, dig, list_at, text_at
 from hall_toolkit.runtime.http import MeteredClient, Reply
 from hall_toolkit.runtime.service_access import ServiceAccess
@@ -157,25 +155,6 @@ class XClient:
         if body.get("errors"):  # X's own word that it served nothing
             self._client.bill(0)
         return no_data(body, username)
-
-
-async def count_posts(
-    access: ServiceAccess, query: str, window: Window, by: Literal["minute", "hour", "day"], most_usd: float = math.inf
-) -> list[tuple[datetime, int]]:
-    """When each span starts, and its hits. It reads no posts. Raises as `buy` does."""
-    if (price := X_COUNTS_USD * (1 + window.needs_archive)) > most_usd:
-        raise OverCap
-    path = "/2/tweets/counts/all" if window.needs_archive else "/2/tweets/counts/recent"
-    async with access.reserve(price) as client:
-        body = body_of(await client.request(path, params={"query": query, "granularity": by, **window.params()}))
-        client.bill(price)
-    spans = [
-        (read_instant(dig(each, "start")), dig(each, "tweet_count") or dig(each, "post_count") or 0)
-        for each in list_at(body, "data")
-    ]
-    if body.get("errors") or "meta" not in body:
-        raise no_data(body)
-    return [(start, hits) for start, hits in spans if start and isinstance(hits, int)]
 
 
 async def _send(client: MeteredClient, path: str, params: Json) -> Reply:
