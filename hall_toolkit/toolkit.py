@@ -1,7 +1,7 @@
 """`HallToolkit`: the pipeline's tools as LangChain's `StructuredTool`s and as plain methods, and our model."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Set, ValuesView
 from contextlib import suppress
 from datetime import date
 from functools import partial
@@ -203,7 +203,8 @@ class HallToolkit(BaseToolkit):
         return Reviewer(checker, ReadingModel(pipeline), pipeline.keys.masker).review([checker.check(text)]).whole
 
     def _call(self, tool: str, arguments: Mapping[str, object]) -> object:
-        result = self._extended.get().call(tool, arguments, runs_of_call(None))
+        given = {key: list(it) if isinstance(it, Set | ValuesView | Iterator) else it for key, it in arguments.items()}
+        result = self._extended.get().call(tool, given, runs_of_call(None))
         if result.error:
             raise HallError(**result.error)
         return result.data

@@ -83,10 +83,59 @@ def test_html_is_read_as_its_reader_sees_it_and_an_embed_is_left_alone():
     assert check(html).stdout == html.replace("<td>300", f"<td>300{MARK}").replace("</a></li>", f"</a>{MARK}</li>")
 
 
+@pytest.mark.parametrize(
+    "cited",
+    [
+        "[出典][a]。\n\n[A]: {}",
+        "[^1]。\n\n[^1]: 投稿 {}",
+        '[出典]({} "題")。',
+        "（x.com/i/status/{id}）。",
+        "<a href='{}'>出典</a>。",
+    ],
+)
+def test_however_a_post_is_cited_the_sentence_is_held_to_it(cited):
+    for post, expected in ((COUNT, []), (VISIT, [(1, "number")])):
+        assert doubts(f"抽選は300人でした{cited.format(post.url, id=post.id)}\n\n{COUNT.url}") == expected
+
+
+def test_an_image_and_a_link_to_anything_but_a_post_are_neither_claim_nor_source():
+    text = f"![並び999人](/a.png)\n\n[会員](/500人)\n\n抽選は300人でした（[前回](https://mine.example/a)）。\n\n{COUNT.url}\n"
+    assert (check(text).stdout, doubts(f"[注]: 抽選は999人\r\r{text}")) == (text, [(1, "number")])
+
+
+def test_no_tag_splits_a_row_or_a_sentence():
+    table = "<table><tr><th>店</th><th>抽選人数</th></tr><tr><td>アイランド<br>\n秋葉原</td><td><p>999</p></td></tr>"
+    assert doubts(f"{table}</table><p>一般は<ins>41</ins>人です。</p>") == [(2, "number")] * 2
+
+
+def test_what_is_said_of_a_photo_is_held_to_the_photo():
+    day = ["--demo", "--hall", "island", "--date", str(DAY)]
+    draft = CliRunner().invoke(app, ["report", "--draft", *day]).stdout
+    said = next(each for each in draft.split("。") if each.startswith("画像の読み取り"))
+    assert (check(said, "--demo").exit_code, check(said.replace("開店 10:00", "開店 11:00"), "--demo").exit_code) == (
+        0,
+        3,
+    )
+
+
 @given(
     st.lists(
         st.sampled_from(
-            ["<p>", "</p>", "<!--", "-->", "<td>", "</a>", "<a href='https://a.example'>", "41人", "固定", MARK, "\n"]
+            [
+                "<p>",
+                "</p>",
+                "<!--",
+                "-->",
+                "<td>",
+                "</a>",
+                "<a x.com/i/status/1>",
+                "[",
+                "](/a)",
+                "41人",
+                "固定",
+                MARK,
+                "\n",
+            ]
         )
     )
 )

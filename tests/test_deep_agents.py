@@ -49,6 +49,21 @@ def test_parallel_subagents_share_the_parents_cap_halls_count_and_evidence(scout
     assert (verdicts(state), state["selected_halls"]) == ({"300人": "matched", "7台": "unsupported"}, ["island"])
 
 
+@pytest.mark.parametrize("scout", SCOUTS)
+def test_the_parents_cap_holds_for_a_subagent_whose_toolkit_has_a_higher_one(scout, run, upstream):
+    researcher = {"name": "scout", "description": "調べる", "system_prompt": "調べる"}
+    researcher |= SCOUTS[scout](Scripted([fetch()] * 3, "済"))
+    halls = HallMiddleware(Tools(x_call_limit=1).kit)
+    agent = create_deep_agent(Scripted([DELEGATE] * 2, "回答"), middleware=[halls], subagents=[researcher])
+    assert (run(agent, question())["x_calls"], upstream.count("x")) == (1, 1)
+
+
+@pytest.mark.parametrize("scout", ["middleware", "our graph"])
+def test_a_subagent_that_only_writes_may_cite_what_its_parent_found(scout, run):
+    state = run(desk(Scripted([fetch()], [DELEGATE], "回答"), **SCOUTS[scout](Scripted(TEXT))), question())
+    assert state["messages"][-2].text == TEXT.replace("7台", "7台〔未確認〕")
+
+
 def test_a_subagent_that_pauses_is_counted_once_and_keeps_its_evidence(run, upstream):
     scout = SCOUTS["middleware"](Scripted([fetch()], [("confirm", {})], "済")) | {"tools": [confirm]}
     agent = desk(Scripted([DELEGATE], TEXT), **scout)

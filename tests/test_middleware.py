@@ -196,11 +196,12 @@ def test_a_turn_with_a_bad_context_does_not_keep_the_last_structured_response():
     assert agent.invoke(question(), THREAD, context={"selected_halls": ["uno"]})["structured_response"] is None
 
 
-def test_a_complaint_that_quotes_the_model_is_no_evidence():
+def test_a_rejected_response_and_its_complaint_are_checked_and_are_no_evidence():
     said = "抽選は870人 https://bad.example/a"
     model, agent = Scripted([("Count", {"people": said})], said), {"response_format": ToolStrategy(Count)}
     state = with_middleware(model, agent=agent, claim_check="mark").invoke(question(), THREAD)
     assert (state["claims"][0]["verdict"], state["removed_links"]) == ("unsupported", ["https://bad.example/a"])
+    assert "bad.example" not in repr(state["messages"])
 
 
 def test_a_retry_that_gave_up_is_no_answer(run):

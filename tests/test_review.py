@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from langchain.agents import create_agent
 from langchain.agents.structured_output import ToolStrategy
+from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from typing_extensions import TypedDict
 
@@ -15,8 +16,8 @@ from hall_toolkit import HallMiddleware, HallToolkit, Settings, check_answer, cr
 from hall_toolkit.display.claim_labels import tallies
 from hall_toolkit.testing import ScriptedModel, SimulatedPost
 from tests.support.agents import each_agent
-from tests.support.models import THREAD, Reviewing, answer, fetch, gemini_reply, question
-from tests.support.tools import KEYS, Tools, leaks_a_key
+from tests.support.models import THREAD, Reviewing, Scripted, answer, fetch, gemini_reply, question
+from tests.support.tools import FETCH, KEYS, Tools, leaks_a_key
 
 MARK = "〔未確認〕"
 VISIT = SimulatedPost("アイランド秋葉原の抽選は300人。架空太郎さんが来店")
@@ -182,6 +183,30 @@ def test_a_repair_is_reviewed_and_kept_only_if_it_is_better(agent_of, first, sec
     state = run(agent_of(model, HallToolkit(reading_model=reviewer)), question())
     assert (answer(state), state["review"]["marked"], len(reviewer.tasks)) == (kept, kept.count(MARK), 2)
     assert "名前が違います" in model.requests[-1][-1].text
+
+
+@both
+@pytest.mark.parametrize(
+    ("second", "verdicts", "kept"),
+    [(WRONG, [SUPPORT], WRONG + MARK), (RIGHT, [], WRONG + MARK), (RIGHT + WRONG, [SUPPORT], WRONG + MARK)],
+    ids=["talked round", "silent", "padded"],
+)
+def test_the_second_review_cannot_lift_the_firsts_mark(agent_of, second, verdicts, kept, run):
+    reviewer = Reviewing(lambda _: verdicts if reviewer.tasks[1:] else [DOUBT])
+    state = run(agent_of(ScriptedModel([[fetch()], WRONG, second]), HallToolkit(reading_model=reviewer)), question())
+    assert (answer(state), counts(state["review"])) == (kept, (0, 1, 0))
+
+
+@both
+@pytest.mark.parametrize(
+    "ending",
+    [{"response_metadata": {"finish_reason": "length"}}, {"tool_calls": [{"name": FETCH, "args": {}, "id": "2"}]}],
+    ids=["cut off", "a call past the last round"],
+)
+def test_any_text_that_ends_a_turn_is_reviewed(agent_of, ending, run):
+    kit = HallToolkit(Settings(max_rounds=1), reading_model=Reviewing(honest))
+    state = run(agent_of(Scripted([fetch()], AIMessage(WRONG, **ending)), kit), question())
+    assert (answer(state).splitlines()[0], counts(state["review"])) == (WRONG + MARK, (0, 1, 0))
 
 
 @both

@@ -41,6 +41,11 @@ def test_a_type_checker_is_told_of_each_argument_of_the_tool(keywords, tool):
     assert set(keywords.__annotations__) == set(Tools(extended=True).by_name[tool].args)
 
 
+@pytest.mark.parametrize("collected", [set, iter, lambda names: dict.fromkeys(names).keys()])
+def test_any_iterable_that_the_types_allow_is_taken(collected):
+    assert HallToolkit().posts(halls=collected(["island"]))["query"] == HallToolkit().posts(halls=["island"])["query"]
+
+
 def test_a_refusal_or_a_failure_is_raised_with_its_code(upstream):
     kit = HallToolkit()
     assert "qery" in error_of(kit.posts, qery="抽選").message

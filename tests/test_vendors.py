@@ -101,6 +101,13 @@ def test_a_link_that_spans_two_blocks_is_removed(build):
     )
 
 
+@each_agent
+def test_each_block_keeps_its_own_marks(build):
+    blocks = [said("並びは555人"), said("https://guess.example/a です。")]
+    state = build(Scripted(AIMessage(blocks)), claim_check="mark").invoke(question(), THREAD)
+    assert state["messages"][-1].content == [said("並びは555人〔未確認〕"), said("〔未確認のリンクを削除〕 です。")]
+
+
 class Lead(BaseModel):
     text: str
 

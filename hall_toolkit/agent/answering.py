@@ -12,7 +12,7 @@ from langchain_core.messages import BaseMessage, HumanMessage
 from pydantic import AnyUrl, BaseModel
 
 from hall_toolkit.agent.asking import ModelReply
-from hall_toolkit.checks.checker import CheckedAnswer, Checker
+from hall_toolkit.checks.checker import CheckedAnswer, Checker, joined
 from hall_toolkit.checks.review import Reviewed, Reviewer
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.plain_text import one_line
@@ -78,31 +78,35 @@ class Question:
     def answer(self, ask: Ask) -> Answer:
         first = self._read(ask(self.messages, self.may_call))
         repair = self._repair_of(first)
-        return _better(first, self._read(ask(repair, False))) if repair else first
+        return _better(first, self._read(ask(repair, False), first)) if repair else first
 
     async def aanswer(self, ask: AsyncAsk) -> Answer:
         first = await self._aread(await ask(self.messages, self.may_call))
         repair = self._repair_of(first)
-        return _better(first, await self._aread(await ask(repair, False))) if repair else first
+        return _better(first, await self._aread(await ask(repair, False), first)) if repair else first
 
-    def _read(self, reply: ModelReply) -> Answer:
-        parts, reviewer = self._by_the_rules(reply), self._reviewer_of(reply)
-        return _priced(reply, reviewer.review(parts) if reviewer else Reviewed.skipped(parts))
+    def _read(self, reply: ModelReply, first: Answer | None = None) -> Answer:
+        parts, reviewer = self._by_the_rules(reply), self._reviewer_of(reply, is_repair=bool(first))
+        earlier = first.reviewed.doubts if first else None
+        return _priced(reply, reviewer.review(parts, earlier) if reviewer else Reviewed(parts, joined(parts)))
 
-    async def _aread(self, reply: ModelReply) -> Answer:
-        parts, reviewer = self._by_the_rules(reply), self._reviewer_of(reply)
-        return _priced(reply, await reviewer.areview(parts) if reviewer else Reviewed.skipped(parts))
+    async def _aread(self, reply: ModelReply, first: Answer | None = None) -> Answer:
+        parts, reviewer = self._by_the_rules(reply), self._reviewer_of(reply, is_repair=bool(first))
+        earlier = first.reviewed.doubts if first else None
+        return _priced(reply, await reviewer.areview(parts, earlier) if reviewer else Reviewed(parts, joined(parts)))
 
     def _by_the_rules(self, reply: ModelReply) -> list[CheckedAnswer]:
         return [self.check(self.keys.masker.content(text)) for text in _texts_of(reply)]
 
-    def _reviewer_of(self, reply: ModelReply) -> Reviewer | None:
+    def _reviewer_of(self, reply: ModelReply, *, is_repair: bool) -> Reviewer | None:
+        """A first reply's text also ends the turn if it was cut off, or came with calls that it may not make."""
+        is_shown = reply.is_final or (not is_repair and reply.message.text and (reply.error or not self.may_call))
         is_by_our_model = COST in reply.message.response_metadata
-        return self.reviewer if reply.is_final and (self.reviews_any_model or is_by_our_model) else None
+        return self.reviewer if is_shown and (self.reviews_any_model or is_by_our_model) else None
 
     def _repair_of(self, first: Answer) -> list[BaseMessage] | None:
-        if self.may_repair and first.reply.is_final and needs_repair(first.checked):
-            return [*self.messages, first.reply.message, HumanMessage(repair_request(first.checked))]
+        if self.may_repair and first.reply.is_final and (faults := _with_verdict(first.checked, "unsupported")):
+            return [*self.messages, first.reply.message, HumanMessage(_repair_request(faults))]
         return None
 
 
@@ -148,7 +152,7 @@ def _rewritten_key(key: object, change: Callable[[str], str]) -> object:
 
 
 def _better(first: Answer, second: Answer) -> Answer:
-    kept = second if second.reply.is_final and is_improvement(second.reviewed, first.reviewed) else first
+    kept = second if second.reply.is_final and _is_improvement(second.reviewed, first.reviewed) else first
     return replace(kept, usage=first.usage + second.usage)
 
 
@@ -165,24 +169,19 @@ _REQUEST = """直前の回答を資料と照合したところ、次の記述は
 - 書き直した回答だけを出力します。お詫びや照合への言及、〔未確認〕などの印は書きません。"""
 
 
-def needs_repair(checked: CheckedAnswer) -> bool:
-    return bool(_with_verdict(checked, "unsupported"))
-
-
-def repair_request(checked: CheckedAnswer) -> str:
-    """The user's turn that follows the faulty answer."""
-    faults = list(dict.fromkeys(map(_line, _with_verdict(checked, "unsupported"))))
+def _repair_request(claims: list[Claim]) -> str:
+    faults = list(dict.fromkeys(map(_line, claims)))
     rest = [f"- ほか{len(faults) - _MOST_LISTED}件"] if len(faults) > _MOST_LISTED else []
     return _REQUEST.format(faults="\n".join([*faults[:_MOST_LISTED], *rest]))
 
 
-def is_improvement(second: Reviewed, first: Reviewed) -> bool:
+def _is_improvement(second: Reviewed, first: Reviewed) -> bool:
     """For a second answer that ended normally. It cannot win by leaving out what was right, or by going unreviewed."""
 
     def standing(answer: Reviewed) -> int:
         return len(_with_verdict(answer.whole, "matched")) - answer.overruled
 
-    if first.has_added_marks and (second.whole.review is None or second.whole.review_error):
+    if first.doubts and not second.was_judged:
         return False
     return (
         bool(second.whole.text.strip())

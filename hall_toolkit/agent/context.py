@@ -80,7 +80,7 @@ def _slugs(selection: object, halls: HallList) -> list[str]:
 def warn_of_unread_keys(context: object, *, has_halls_elsewhere: bool) -> None:
     """A `selected_halls` that is misspelt or misplaced would otherwise turn the guard off in silence."""
     unset = [name for name in HallContext.__annotations__ if is_blank(_value(context, name))]
-    for key in context if isinstance(context, Mapping) else dir(context):
+    for key in context if isinstance(context, Mapping) else (it for it in dir(context) if it[0] != "_"):
         spelt = "selected_halls" if key == "halls" else str(key).lower()  # as the tools and the report name it
         if key not in HallContext.__annotations__ and (meant := get_close_matches(spelt, unset, 1, 0.85)):
             warnings.warn(

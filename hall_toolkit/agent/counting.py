@@ -2,6 +2,7 @@
 
 from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -19,6 +20,7 @@ from hall_toolkit.core.prices import Usage, UsageFields
 from hall_toolkit.core.results import Json, ResponseFormat, Result, read_result, text_at
 from hall_toolkit.core.tool_names import ALL_TOOLS
 from hall_toolkit.runtime.run import ActiveRuns, Run, RunTable, inside
+from hall_toolkit.runtime.settings import Settings
 
 
 class CallStarted(TypedDict):
@@ -44,6 +46,8 @@ def call_finished(tool: str, usage: Usage, error: str | None) -> CallFinished:
 
 
 _in_progress = RunTable()
+# What the agents above a subagent have found, so that one which only writes can cite it.
+parents_results: ContextVar[Sequence[Json]] = ContextVar("hall_toolkit_parents_results", default=())
 
 
 @dataclass(frozen=True)
@@ -54,14 +58,22 @@ class CountedCall:
     # Names the calls that start together and share what is left. None when `used_before` holds this call's place.
     wave: str | None
     evidence_tools: Container[str]
+    settings: Settings
+    results_before: Sequence[Json] = ()
 
     @contextmanager
     def running(self) -> Iterator[Run]:
         """Yields a run that counts this call alone."""
-        turn, own = self._shared_runs() if self.wave else (Run(used=self.used_before), Run(keeps_results=True))
+        # The agent's own cap, as a subagent or a wrapper may call through a toolkit that has a higher one.
+        turn = Run(None, self.settings.x_call_limit, self.settings.grok_call_limit, self.used_before)
+        turn, own = self._shared_runs(turn) if self.wave else (turn, Run(keeps_results=True))
         get_stream_writer()(call_started(self.call["name"], self.call["args"]))
-        with inside(turn, own, *map(Run, self.selections)), counted_in_state():
-            yield own
+        token = parents_results.set([*parents_results.get(), *self.results_before])
+        try:
+            with inside(turn, own, *map(Run, self.selections)), counted_in_state():
+                yield own
+        finally:
+            parents_results.reset(token)
         with _in_progress.locked() as table:
             table.pop((self.wave, self.call["id"]))
 
@@ -92,12 +104,12 @@ class CountedCall:
                     return message
         return None
 
-    def _shared_runs(self) -> tuple[Run, Run]:
+    def _shared_runs(self, turn: Run) -> tuple[Run, Run]:
         """A tool that interrupts writes nothing to state, and starts again when resumed. Its count waits here."""
         step = getattr(get_runtime().execution_info, "checkpoint_id", None)
         in_step, unfinished = (step, self.call["id"]), (self.wave, self.call["id"])
         with _in_progress.locked() as table:
-            turn = entry.run if (entry := table.get(step)) else Run(used=self.used_before)
+            turn = entry.run if (entry := table.get(step)) else turn
             if entry := table.get(in_step):
                 own = entry.run
             elif entry := table.get(unfinished):  # the thread was edited before it was resumed

@@ -64,7 +64,7 @@ def agent_builder(
     ours = {tool.name: tool for tool in tools_of(pipeline) if tool.name not in replaced}
     tools = ours | {tool.name: tool for tool in extras}
     rules = TurnRules(pipeline, instructions, allow_links, evidence_tools)
-    tool_step = ToolStep([*ours.values()], extras, pipeline.settings.response_format, rules.evidence_tools)
+    tool_step = ToolStep([*ours.values()], extras, pipeline.settings, rules.evidence_tools)
     asked = Model(pipeline, model, [*tools.values()])
 
     def reset(state: WorkingState, runtime: Runtime[Any]) -> Update:

@@ -147,15 +147,16 @@ class HallMiddleware(AgentMiddleware[Any, Any, Any]):
         structured_by = {each.name or "" for each in replies}
         message, update = self._rules.conclude(cast(Any, request.state), question, answer, structured_by)
         called = {call["id"] for call in message.tool_calls}
-        replies = [_requoted(each, first, answer) for each in replies if each.tool_call_id in called]
+        replies = [_requoted(each, first, question, answer) for each in replies if each.tool_call_id in called]
         if last_round := last_request(request.state["messages"]):
             update |= (unfinished_usage(_wave_of(request.state), last_round.tool_calls) + answer.usage).fields()
         return ExtendedModelResponse(ModelResponse([message, *replies], answer.structured), Command(update=update))
 
     def _counted(self, request: ToolCallRequest) -> CountedCall:
         state = upgraded(request.state)
-        selections, named = state["hall_brief"]["selections"], self._rules.evidence_tools
-        return CountedCall(request.tool_call, selections, calls_used(state), _wave_of(state), named)
+        call, selections, named = request.tool_call, state["hall_brief"]["selections"], self._rules.evidence_tools
+        used, results = calls_used(state), state["hall_results"]
+        return CountedCall(call, selections, used, _wave_of(state), named, self._settings, results)
 
     def _refusal(self, request: ToolCallRequest) -> ToolMessage | None:
         error = unreadable_arguments(request.tool_call)
@@ -183,9 +184,9 @@ def _with_structured(reply: ModelReply, responses: list[_Response]) -> ModelRepl
     return reply if reply.error else replace(reply, structured=responses[-1].structured_response)
 
 
-def _requoted(reply: ToolMessage, response: _Response, answer: Answer) -> ToolMessage:
+def _requoted(reply: ToolMessage, response: _Response, question: Question, answer: Answer) -> ToolMessage:
     if answer.structured is None:  # a complaint
-        return reply.model_copy(update={"status": "error"})
+        return reply.model_copy(update={"status": "error", "content": question.check(reply.text).text})
     quoted = reply.text.replace(str(response.structured_response), str(answer.structured))
     return reply.model_copy(update={"content": quoted})
 

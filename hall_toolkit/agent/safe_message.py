@@ -2,7 +2,7 @@
 
 import json
 import uuid
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Collection, Container, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from langchain_core.messages import AIMessage, ToolCall
 
 from hall_toolkit.agent.answering import Answer, Question, rewritten
+from hall_toolkit.checks.evidence import MARKS
 from hall_toolkit.checks.link_check import check_links
 from hall_toolkit.checks.supplied_links import SuppliedLinks
 from hall_toolkit.core.errors import ToolError
@@ -45,7 +46,7 @@ def safe_message(
     calls: Sequence[ToolCall],
     error: ToolError | None,
     notice: str | None,
-    structured_by: Container[str],
+    structured_by: Collection[str],
 ) -> AIMessage:
     raw = answer.reply.message
 
@@ -54,7 +55,7 @@ def safe_message(
         return rewritten(value, lambda text: answer.texts.get(text) or question.check(text).text)
 
     def safe_calls(value: Any) -> Any:
-        if answer.structured is not None:
+        if structured_by:  # an attempt that LangChain rejected stays in the thread too
             value = _with_arguments(value, structured_by, checked)
         return map_strings(value, question.keys.masker.content)
 
@@ -124,11 +125,10 @@ def _shared_out(checked: str, texts: list[str]) -> list[str]:
     whole = "".join(texts)
     if checked == whole or len(texts) == 1:
         return texts if checked == whole else [checked]
-    runs = SequenceMatcher(None, whole, checked).get_matching_blocks()
-    cuts = [
-        next((run.b + max(0, start - run.a) for run in runs if start < run.a + run.size), len(checked))
-        for start in accumulate(map(len, texts[:-1]))
-    ]
+    runs, cuts = SequenceMatcher(None, whole, checked).get_matching_blocks()[:-1], []
+    for start in accumulate(map(len, texts[:-1])):
+        cut = next((run.b + min(start - run.a, run.size) for run in reversed(runs) if run.a <= start), 0)
+        cuts.append(mark.end() if (mark := MARKS.match(checked, cut)) else cut)  # a mark stays with its claim
     return [checked[start:end] for start, end in pairwise([0, *cuts, len(checked)])]
 
 

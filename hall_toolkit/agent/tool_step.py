@@ -20,9 +20,9 @@ from hall_toolkit.agent.state import WorkingState, calls_used, runs_of, upgraded
 from hall_toolkit.agent.thread import replies_after
 from hall_toolkit.core.errors import Service
 from hall_toolkit.core.prices import Usage
-from hall_toolkit.core.results import ResponseFormat
 from hall_toolkit.runtime.pipeline import Pipeline, unknown_tool
 from hall_toolkit.runtime.run import Run
+from hall_toolkit.runtime.settings import Settings
 
 
 class Task(TypedDict):
@@ -83,20 +83,15 @@ def release_held(state: WorkingState) -> dict[str, Any]:
 
 class ToolStep:
     def __init__(
-        self,
-        ours: Sequence[BaseTool],
-        extras: Sequence[BaseTool],
-        response_format: ResponseFormat,
-        evidence_tools: Container[str],
+        self, ours: Sequence[BaseTool], extras: Sequence[BaseTool], settings: Settings, evidence_tools: Container[str]
     ) -> None:
-        self._evidence_tools = evidence_tools
+        self._settings, self._evidence_tools = settings, evidence_tools
         self._ours = {tool.name: tool for tool in ours}
         self._names = [tool.name for tool in (*ours, *extras)]
         if len(set(self._names)) < len(self._names):
             raise ValueError("extra_tools に、ほかのツールと同じ名前のものがあります。")
         # ToolNode gives other people's tools what they expect: injected state and context, interrupts and commands.
         self._extras = ToolNode(extras, name="extra_tools")
-        self._response_format: ResponseFormat = response_format
 
     def run(self, task: Task, config: RunnableConfig) -> Any:
         counted, (runnable, tool_input) = self._counted(task), self._target(task["call"])
@@ -110,12 +105,13 @@ class ToolStep:
 
     def _counted(self, task: Task) -> CountedCall:
         wave = None if task["call"]["name"] in self._ours else task["wave"]
-        return CountedCall(task["call"], upgraded(task)["selections"], Usage(*task["used"]), wave, self._evidence_tools)
+        selections, used = upgraded(task)["selections"], Usage(*task["used"])
+        return CountedCall(task["call"], selections, used, wave, self._evidence_tools, self._settings)
 
     def _target(self, call: ToolCall) -> tuple[Runnable[Any, Any], Any]:
         error = unreadable_arguments(call) if call["name"] in self._names else unknown_tool(call["name"], self._names)
         if error:
-            return RunnableLambda(lambda _: refusal(call, error, self._response_format), name="refuse"), call
+            return RunnableLambda(lambda _: refusal(call, error, self._settings.response_format), name="refuse"), call
         return (self._ours[call["name"]], call) if call["name"] in self._ours else (self._extras, [call])
 
 

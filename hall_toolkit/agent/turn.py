@@ -11,6 +11,7 @@ from langgraph.types import Overwrite
 
 from hall_toolkit.agent.answering import Answer, Question
 from hall_toolkit.agent.context import CleanContext, read_context, warn_of_unread_keys
+from hall_toolkit.agent.counting import parents_results
 from hall_toolkit.agent.prompt import system_prompt
 from hall_toolkit.agent.safe_message import calls_of, failure_message, safe_message
 from hall_toolkit.agent.state import TurnBrief, WorkingState, runs_of
@@ -98,7 +99,7 @@ class TurnRules:
             has_role=has_role,
         )
         checker = Checker(
-            self._evidence(state, ours),
+            [*parents_results.get(), *self._evidence(state, ours)],
             pipeline.halls,
             pipeline.settings.claim_check,
             allow_links=self._allowed_hosts,
@@ -109,11 +110,11 @@ class TurnRules:
         return Question.of(pipeline, messages, checker, may_call=rounds < pipeline.settings.max_rounds)
 
     def conclude(
-        self, state: WorkingState, question: Question, answer: Answer, structured_by: Container[str] = ()
+        self, state: WorkingState, question: Question, answer: Answer, structured_by: Collection[str] = ()
     ) -> tuple[AIMessage, Update]:
         """The message for the thread, and the rest of the state.
 
-        `structured_by` names the call that gave a structured response, which is no round.
+        `structured_by` names the calls that gave a structured response, which is no round, or tried to.
         """
         checked, error, is_structured = answer.checked, answer.error, answer.structured is not None
         calls = calls_of(answer.reply.message) if not error and (is_structured or question.may_call) else []

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from hall_toolkit.checks.evidence import MARKS
 from hall_toolkit.core.dates import MAX_PERIOD_DAYS
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.japanese import read_answer
+from hall_toolkit.japanese.plain import URL_BODY
 
 _REACH = timedelta(days=3660)  # of the history
 _POST = re.compile(
@@ -21,11 +22,19 @@ _HEADING = re.compile(r"^ *(?:#|<h[1-6]).*", re.MULTILINE | re.IGNORECASE)
 _MARKUP = re.compile(
     r"<!--|<(?P<slash>/?)(?P<name>!doctype|[a-z][a-z0-9]*+)(?P<attributes>[\s/][^<>]*+)?>", re.IGNORECASE
 )
-_HREF = re.compile(r"""href\s*=\s*["']?(https?://[^\s"'()<>]++)""", re.IGNORECASE)
 _SPACE = re.compile(r"\s*+")
-_UNSEEN = ("head", "script", "style")
-_INLINE = ("a", "b", "i", "u", "s", "em", "strong", "span", "small", "mark", "font", "sub", "sup", "code", "img")
-_TABLE = {"table": "\n\n", "tr": "\n|", "/td": "|", "/th": "|"} | dict.fromkeys(
+_UNSEEN = ("head", "script", "style", "rt", "rp")
+_PARAGRAPH = re.compile(
+    "p|div|[uod]l|d[td]|li|h[1-6r]|pre|blockquote|figure|(?:fig)?caption|section|article|aside|header|footer|summary"
+)
+_DEFINITION = re.compile(r"^ {0,3}\[([^\[\]\n]++)\]:((?=.*https?://| *+/).*)", re.MULTILINE)
+_AN_ORDINARY_CITATION = re.compile(rf"https?://{_POST.pattern}\S*+", _POST.flags)
+_LINK = re.compile(
+    r"(?P<opener>!?\[)(?P<label>[^\[\]\n]*+)\](?:\((?P<target>(?:[^()\n]|\([^()\n]*+\))*+)\)|\[(?P<name>[^\[\]\n^]*+)\])?"
+    rf"|https?://{URL_BODY}++|{_POST.pattern}",
+    _POST.flags,
+)
+_TABLE = {"table": "\n\n", "/table": "\n\n", "tr": "\n|", "/td": "|", "/th": "|"} | dict.fromkeys(
     ("td", "th", "/tr", "thead", "/thead", "tbody", "/tbody", "tfoot", "/tfoot"), ""
 )
 _BLOCKS = {"li": "\n- ", "/li": "", **{f"h{level}": f"\n\n{'#' * level} " for level in range(1, 7)}}
@@ -41,7 +50,7 @@ class _Cut(NamedTuple):
 
 
 class Article:
-    """`prose` is the text as Markdown, less its embeds and the lines that `is_fixed`. Headings stay, for their days."""
+    """`prose` is the text as Markdown, less its embeds, images and the lines that `is_fixed`. Only posts are linked."""
 
     def __init__(self, text: str, is_fixed: Callable[[str], bool]) -> None:
         self.text = text
@@ -52,9 +61,8 @@ class Article:
         fixed = (line for line in re.finditer(".+", text) if is_fixed(line[0]) and not _HEADING.match(line[0]))
         self._cuts: list[_Cut] = []
         pieces, copied, length = [], 0, 0
-        for start, end, stand_in in sorted(
-            [*((*line.span(), "") for line in fixed), *_as_markdown(text)], key=_widest_first
-        ):
+        cuts = [*((*line.span(), "") for line in fixed), *_html_cuts(text), *_link_cuts(text)]
+        for start, end, stand_in in sorted(cuts, key=lambda cut: (cut[0], -cut[1])):
             if start >= copied:
                 length += start - copied
                 self._cuts.append(_Cut(start, end, length, length + len(stand_in)))
@@ -94,10 +102,6 @@ class Article:
         return bisect_right(self._line_starts, place)
 
 
-def _widest_first(cut: tuple[int, int, str]) -> tuple[int, int]:
-    return cut[0], -cut[1]
-
-
 def _days_in(text: str, halls: HallList, today: date) -> list[date]:
     periods = filter(None, (day.period(is_ahead=False) for day in read_answer(text, halls, today).named_days))
     return [
@@ -105,30 +109,49 @@ def _days_in(text: str, halls: HallList, today: date) -> list[date]:
     ]
 
 
-def _as_markdown(text: str) -> list[tuple[int, int, str]]:
+def _post_in(text: str) -> str | None:
+    return f"https://{post[0]}" if (post := _POST.search(text)) else None
+
+
+def _link_cuts(text: str) -> Iterator[tuple[int, int, str]]:
+    """However a post is cited, it becomes an inline link. Any other link is no source, and leaves its label."""
+    defined = {each[1].lower(): _post_in(each[2]) for each in _DEFINITION.finditer(text)}
+    yield from ((*each.span(), "") for each in _DEFINITION.finditer(text) if not each[1].startswith("^"))
+    for link in _LINK.finditer(text):
+        if _AN_ORDINARY_CITATION.fullmatch(link["target"] or link[0]) and link["opener"] != "![":
+            continue
+        if link["opener"] is None:
+            yield *link.span(), _post_in(link[0]) or " "
+        elif link["opener"] == "![":
+            yield *link.span(), ""
+        elif link["target"] is not None or (name := (link["name"] or link["label"]).lower()) in defined:
+            post = defined[name] if link["target"] is None else _post_in(link["target"])
+            yield *link.span("opener"), "[" if post else ""
+            yield link.end("label"), link.end(), f"]({post})" if post else ""
+
+
+def _html_cuts(text: str) -> Iterator[tuple[int, int, str]]:
     """What stands for each piece of HTML. An HTML parser would not give these positions."""
-    cuts: list[tuple[int, int, str]] = []
-    position, link, header_cells = 0, None, None
+    position, post, header_cells, is_in_cell = 0, None, None, False
     never_closed: set[str] = set()
     while tag := _MARKUP.search(text, position):
         name, attributes = (tag["name"] or "").lower(), tag["attributes"] or ""
-        key, position = f"{tag['slash']}{name}", tag.end()
+        key, position, stand_in = f"{tag['slash']}{name}", tag.end(), ""
         if not name or key in _UNSEEN or (key == "blockquote" and "twitter-tweet" in attributes):
             closer = f"</{name}>" if name else "-->"
             end = None if closer in never_closed else re.compile(closer, re.IGNORECASE).search(text, position)
             never_closed |= set() if end else {closer}
-            position, stand_in = end.end() if end else position, "\n\n" * bool(name)
-        elif name == "br":
-            continue
+            position, stand_in = end.end() if end else position, "\n\n" * (name == "blockquote")
         elif key == "a":
-            link = _HREF.search(attributes)
-            stand_in = "[" * bool(link)
+            post = _post_in(attributes)
+            stand_in = "[" if post else ""
         elif key == "/a":
-            stand_in, link = f"]({link[1]})" if link else "", None
-        elif name in _INLINE:
-            stand_in = ""
-        else:
-            stand_in = (_TABLE | _BLOCKS).get(key, "\n\n")
+            stand_in, post = f"]({post})" if post else "", None
+        elif name == "br" and not is_in_cell:
+            stand_in = "<br>"
+        elif key in _TABLE or name == "br" or _PARAGRAPH.fullmatch(name):
+            is_in_cell = key in ("td", "th") if key in _TABLE else is_in_cell
+            stand_in = _TABLE.get(key, " " if is_in_cell else _BLOCKS.get(key, "\n\n"))
             if key == "table":
                 header_cells = 0
             elif header_cells is not None and key in ("/td", "/th"):
@@ -137,5 +160,4 @@ def _as_markdown(text: str) -> list[tuple[int, int, str]]:
                 stand_in, header_cells = "\n|" + "-|" * header_cells, None
             # Or an indent would make code of what follows, and a line break would end a row.
             position = _SPACE.match(text, position).end()  # type: ignore[union-attr]
-        cuts.append((tag.start(), position, stand_in))
-    return cuts
+        yield tag.start(), position, stand_in

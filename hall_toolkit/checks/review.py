@@ -1,8 +1,8 @@
 """Asks the reading model whether the evidence says what each sentence says. It can add a mark, and nothing else."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from hall_toolkit.checks.checker import CheckedAnswer, Checker, Unmarked, joined
@@ -70,6 +70,7 @@ _SCHEMA = {"title": "SentenceReview", "description": "各文の判定。"} | _ob
 )
 
 _Standing = Literal["no_claim", "supported", "unchecked", "marked"]
+_Doubts = Mapping[tuple[str, ...], Claim]  # by a sentence and its headings
 _Marked = list[tuple[Passage, Claim | None]]  # no claim for one that had its mark already
 _BEST_TO_WORST: list[_Standing] = ["no_claim", "supported", "unchecked", "marked"]
 
@@ -78,12 +79,9 @@ _BEST_TO_WORST: list[_Standing] = ["no_claim", "supported", "unchecked", "marked
 class Reviewed:
     parts: Sequence[CheckedAnswer]  # the texts that were given, with any new marks
     whole: CheckedAnswer
-    has_added_marks: bool = False
+    doubts: _Doubts = field(default_factory=dict)  # the marks that the review added
+    was_judged: bool = False  # the model ruled on a sentence, or there was none to rule on
     overruled: int = 0  # claims that matched, in sentences that are marked
-
-    @classmethod
-    def skipped(cls, parts: Sequence[CheckedAnswer]) -> "Reviewed":
-        return cls(parts, joined(parts))
 
 
 class _Sentence(NamedTuple):
@@ -99,20 +97,20 @@ class _Request(NamedTuple):
 
 
 class Reviewer:
-    """Reviews, in one request, texts that `checker` has checked."""
+    """Reviews, in one request, texts that `checker` has checked. No verdict lifts the doubts of an `earlier` review."""
 
     def __init__(self, checker: Checker, model: "ReadingModel", masker: Masker) -> None:
         self._checker, self._model, self._masker = checker, model, masker
 
-    def review(self, parts: Sequence[CheckedAnswer]) -> Reviewed:
+    def review(self, parts: Sequence[CheckedAnswer], earlier: _Doubts | None = None) -> Reviewed:
         request = self._request(parts)
         reply = loop.run(self._model.ask(_INSTRUCTIONS, self._task(request), _SCHEMA)) if request.asked else None
-        return self._applied(parts, request, reply)
+        return self._applied(parts, request, reply, earlier or {})
 
-    async def areview(self, parts: Sequence[CheckedAnswer]) -> Reviewed:
+    async def areview(self, parts: Sequence[CheckedAnswer], earlier: _Doubts | None = None) -> Reviewed:
         request = self._request(parts)
         reply = await loop.arun(self._model.ask(_INSTRUCTIONS, self._task(request), _SCHEMA)) if request.asked else None
-        return self._applied(parts, request, reply)
+        return self._applied(parts, request, reply, earlier or {})
 
     def _request(self, parts: Sequence[CheckedAnswer]) -> _Request:
         exhibits = exhibits_of(self._checker.shown)
@@ -153,7 +151,9 @@ class Reviewer:
             "sources": [{"id": each.id, **each.about, "text": each.text} for each in request.shown.values()],
         }
 
-    def _applied(self, parts: Sequence[CheckedAnswer], request: _Request, reply: "StructuredReply | None") -> Reviewed:
+    def _applied(
+        self, parts: Sequence[CheckedAnswer], request: _Request, reply: "StructuredReply | None", earlier: _Doubts
+    ) -> Reviewed:
         rulings: dict[str, list[object]] = {}
         for ruling in list_at(reply.value, "sentences") if reply else ():
             rulings.setdefault(str(dig(ruling, "n")), []).append(ruling)
@@ -166,11 +166,10 @@ class Reviewer:
                 key=lambda judged: _BEST_TO_WORST.index(judged[0]),
                 default=("unchecked", None),
             )
-            if sentence.passage.is_marked:
+            claim = self._claim(sentence, ruling, request.shown) if standing == "marked" else None
+            if (claim := claim or earlier.get(_wording(sentence.passage))) or sentence.passage.is_marked:
                 standing = "marked"
-                marked[sentence.part].append((sentence.passage, None))
-            elif standing == "marked":
-                marked[sentence.part].append((sentence.passage, self._claim(sentence, ruling, request.shown)))
+                marked[sentence.part].append((sentence.passage, None if sentence.passage.is_marked else claim))
             if standing != "no_claim":
                 tally[standing] += 1
         cost = reply.cost_usd if reply else 0.0
@@ -179,7 +178,8 @@ class Reviewer:
         return Reviewed(
             done,
             replace(joined(done), review=tally, review_error=_why_failed(reply), model_cost_usd=cost),
-            has_added_marks=any(claim for found in marked for _, claim in found),
+            doubts={_wording(passage): claim for found in marked for passage, claim in found if claim},
+            was_judged=not request.sentences or any(str(n) in rulings for n in request.asked),
             overruled=sum(map(_matched_in, parts, marked)),
         )
 
@@ -194,6 +194,10 @@ class Reviewer:
         source = next((url for url in urls if key_of(url) in cited), None)
         text = MARKS.sub("", sentence.passage.text).strip()
         return Claim(text=text, kind="statement", verdict="unsupported", source=source, reason=reason)
+
+
+def _wording(passage: Passage) -> tuple[str, ...]:
+    return passage.text.strip(), *passage.headings
 
 
 def _with_marks(part: CheckedAnswer, marked: _Marked) -> CheckedAnswer:

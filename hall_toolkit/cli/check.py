@@ -1,11 +1,13 @@
 """`check`: the rules and the review, for an article that a person wrote or edited."""
 
+import re
 import sys
 from collections.abc import Collection
 from contextlib import nullcontext
 from copy import copy
 from dataclasses import replace
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
@@ -15,17 +17,19 @@ from hall_toolkit.cli.options import AsJson, Demo, in_flags, pipeline_for
 from hall_toolkit.cli.output import deliver
 from hall_toolkit.cli.progress import doubt_lines
 from hall_toolkit.cli.terminal import warn
-from hall_toolkit.core.addresses import post_url
+from hall_toolkit.core.addresses import post_id_in, post_url
 from hall_toolkit.core.dates import Period, now_jst, read_instant
 from hall_toolkit.core.errors import SettingsError
+from hall_toolkit.core.prices import add_usd
 from hall_toolkit.core.results import Json, to_json
 
 if TYPE_CHECKING:
     from hall_toolkit.checks.article import Article
-    from hall_toolkit.checks.checker import CheckedAnswer, Checker
+    from hall_toolkit.checks.checker import CheckedAnswer
     from hall_toolkit.runtime.pipeline import Pipeline
 
 _MOST_POSTS = 100  # what X opens in one request
+_MOST_PICTURED = 12  # posts whose photos are read: a draft rests on up to four a hall
 _BYTES_A_CHARACTER = 4
 
 
@@ -47,7 +51,6 @@ def check(
       hall-toolkit check article.md > 印つき.md
     """
     from hall_toolkit.checks.article import Article
-    from hall_toolkit.checks.checker import Checker
     from hall_toolkit.display.report_wording import is_fixed_line
 
     article = Article(_read(file), is_fixed_line)
@@ -59,8 +62,7 @@ def check(
     opened = _open(pipeline, list(article.posts))
     posted = [moment.date() for post in opened["posts"] if (moment := read_instant(post["created_at"]))]
     today, days = article.days(pipeline.halls, max(posted, default=now_jst().date()))
-    checker = Checker([*_stored(pipeline, days), opened], pipeline.halls, today=today, checks_links=False)
-    checked = _with_review(pipeline, checker, checker.check(article.prose))
+    checked = _checked(pipeline, article.prose, today, _stored(pipeline, days), opened)
     outcome = {
         "text": article.marked_as(checked.text),
         "claims": [
@@ -94,7 +96,7 @@ def _read(file: str) -> str:
     if len(raw) > most:
         raise too_long
     decoded = from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp932"], threshold=1.0).best()
-    text = "" if decoded is None else str(decoded).replace("\r\n", "\n")
+    text = "" if decoded is None else re.sub("\r\n?", "\n", str(decoded))
     if decoded is None or "\0" in text:
         raise SettingsError(f"{file}: 文字として読めません。UTF-8 のテキストとして保存し直してください。")
     if not text.strip():
@@ -150,17 +152,25 @@ def _stored(pipeline: "Pipeline", days: Collection[date]) -> list[Json]:
     return [{"source": "x_draw_counts", "days": rows}, {"source": "x_hall_facts", "facts": facts}]
 
 
-def _with_review(pipeline: "Pipeline", checker: "Checker", checked: "CheckedAnswer") -> "CheckedAnswer":
+def _checked(pipeline: "Pipeline", prose: str, today: date, stored: list[Json], opened: Json) -> "CheckedAnswer":
+    from hall_toolkit.checks.checker import Checker
     from hall_toolkit.checks.review import Reviewer
     from hall_toolkit.runtime import loop
+    from hall_toolkit.services.photos import PhotoReader
     from hall_toolkit.services.reading_model import ReadingModel
 
-    model = ReadingModel(pipeline)
+    checker_of = partial(Checker, halls=pipeline.halls, today=today, checks_links=False)
+    model, checker = ReadingModel(pipeline), checker_of([*stored, opened])
     if pipeline.settings.review is False or loop.run(model.why_missing()):
         cause = "HALL_REVIEW=off の" if pipeline.settings.review is False else "Gemini のキー（GOOGLE_API_KEY）がない"
         warn(f"{cause}ため、規則だけで照合します。人名、機種名、日付、中止などの誤りは見つかりません。")
-        return checked
-    return Reviewer(checker, model, pipeline.keys.masker).review([checked]).whole
+        return checker.check(prose)
+    pictured = {post_id_in(url) for each in checker.passages(prose) if "画像" in each.text for url in each.urls}
+    posts = [post for post in opened["posts"] if post["id"] in pictured and post.get("media")][:_MOST_PICTURED]
+    read = [loop.run(PhotoReader(pipeline).read([post])) for post in posts]
+    checker = checker_of([*stored, opened, *({"source": "x_post_images", "images": each.images} for each in read)])
+    whole = Reviewer(checker, model, pipeline.keys.masker).review([checker.check(prose)]).whole
+    return replace(whole, model_cost_usd=add_usd(whole.model_cost_usd, sum(each.model_cost_usd for each in read)))
 
 
 def _doubts(article: "Article", outcome: Json, opened: Json) -> list[str]:
