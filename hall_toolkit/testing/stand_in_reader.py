@@ -18,7 +18,7 @@ _IS_NO_ASSERTION = re.compile("中止|延期|ない|なかっ|ません|[?？]")
 def structured_reply(task: Body, timeline: Timeline) -> Body:
     """To a request for a review, or for facts."""
     if "sentences" in task:
-        return {"sentences": [verdict for each in task["sentences"] for verdict in _objections(each, timeline)]}
+        return {"sentences": [_verdict(each, timeline) for each in task["sentences"]]}
     return {"facts": [fact for each in task.get("posts", ()) for fact in _proposals(each, timeline)]}
 
 
@@ -43,17 +43,16 @@ def _proposals(shown: Body, timeline: Timeline) -> Iterator[Body]:
             }
 
 
-def _objections(sentence: Body, timeline: Timeline) -> Iterator[Body]:
-    """Only to a visit that is known not to happen. Any other sentence is left out, and so is unchecked."""
-    text = sentence["text"]
-    if _IS_NO_ASSERTION.search(text) or (visits := _known_visits(sentence, timeline)) is None:
-        return
-    for name in _VISITOR.findall(text):
-        statuses = {fact.status for fact in visits if fact.name and (fact.name in name or name in fact.name)}
+def _verdict(sentence: Body, timeline: Timeline) -> Body:
+    """Objects only to a visit that is known not to happen. The rest get no quotation, and so are unchecked."""
+    text, reply = sentence["text"], {"n": sentence["n"], "source": "", "quote": ""}
+    visits = None if _IS_NO_ASSERTION.search(text) else _known_visits(sentence, timeline)
+    for name in () if visits is None else _VISITOR.findall(text):
+        statuses = {fact.status for fact in visits or () if fact.name and (fact.name in name or name in fact.name)}
         if not statuses or ("cancelled" in statuses and "reported" not in statuses):
             reason = "この来店は中止になっています。" if statuses else "その日にその店舗へ来る人とは、名前が違います。"
-            yield {"n": sentence["n"], "source": "", "quote": "", "verdict": "contradicted", "reason": reason}
-            return
+            return reply | {"verdict": "contradicted", "reason": reason}
+    return reply | {"verdict": "supported", "reason": ""}
 
 
 def _known_visits(sentence: Body, timeline: Timeline) -> list[PlantedFact] | None:

@@ -19,6 +19,7 @@ def _sorted(posts: Iterable[SimulatedPost]) -> tuple[SimulatedPost, ...]:
 class Timeline:
     def __init__(self, posts: Iterable[SimulatedPost] = ()) -> None:
         self._posts = _sorted(posts)
+        self._by_id = {post.id: post for post in self._posts}
 
     def between(self, start: datetime | None = None, end: datetime | None = None) -> Iterator[SimulatedPost]:
         """Newest first, up to but not including `end`."""
@@ -28,8 +29,7 @@ class Timeline:
         )
 
     def find(self, post_id: str) -> SimulatedPost | None:
-        moment, second = time_in_id(post_id), timedelta(seconds=1)
-        return next((post for post in self.between(moment - second, moment + second) if post.id == post_id), None)
+        return self._by_id.get(post_id)
 
     def edits(self, posts: Iterable[SimulatedPost]) -> dict[str, SimulatedPost]:
         """The next version of each post that was edited, by id, from the oldest of `posts` on."""
@@ -53,6 +53,10 @@ class InventedTimeline(Timeline):
     def _today(self) -> date:
         """Fixed at first use, so that a day keeps its posts when the clock passes midnight."""
         return datetime.now(JST).date()
+
+    def find(self, post_id: str) -> SimulatedPost | None:
+        moment, second = time_in_id(post_id), timedelta(seconds=1)
+        return next((post for post in self.between(moment - second, moment + second) if post.id == post_id), None)
 
     def truth(self, hall: str, day: date) -> DayTruth:
         kind, reporting = scheduled(hall, day, self._today)
