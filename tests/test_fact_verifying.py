@@ -2,6 +2,7 @@
 
 import json
 import unicodedata
+from dataclasses import replace
 from datetime import date, datetime, timedelta
 from pathlib import Path
 
@@ -59,6 +60,10 @@ def test_the_schema_keeps_to_what_google_supports():
         "明日の⟦見本ミホさん来店⟧、体調不良のため中止になりました",
         "【中止】明日の⟦見本ミホさん来店⟧",
         "明日の⟦見本ミホさん来店⟧なくなりました",
+        "明日の⟦見本ミホさん来店⟧はないとのこと",
+        "明日の⟦見本ミホさん来店⟧、ないです",
+        "明日の⟦見本ミホさん来店⟧は叶わず",
+        "【来店中止のお知らせ】\n明日\n⟦見本ミホさん⟧",
     ],
 )
 def test_a_visit_that_is_off_passes_only_as_cancelled(text):
@@ -75,13 +80,19 @@ def test_a_visit_that_is_off_passes_only_as_cancelled(text):
         "明日は⟦見本ミホさん来店⟧\n※中止になる場合があります",
         "明日は⟦見本ミホさん来店⟧\n【中止】模造マサさん来店",
         "模造マサさんは中止。明日は⟦見本ミホさん来店⟧",
+        "明日\n【中止】模造マサさん\n⟦見本ミホさん来店⟧",
+        "明日\n模造マサさん(中止)\n⟦見本ミホさん来店⟧",
+        "【中止のお知らせ】\n模造マサさんは中止です\n明日は⟦見本ミホさん来店⟧",
+        "明日の⟦見本ミホさん来店⟧に変更はありません",
+        "明日は⟦見本ミホさん来店⟧ ※撮影はできません",
+        "明日は⟦見本ミホさん来店⟧ https://example.com/a?b=1",
     ],
 )
 def test_a_visit_that_is_on_never_passes_as_cancelled(text):
     assert (rule(text), rule(text, status="cancelled")) == (None, "denial")
 
 
-@pytest.mark.parametrize("ending", ["！？", "かも", "らしい", "してほしい", "は中止かな", "❓"])
+@pytest.mark.parametrize("ending", ["！？", "かも", "らしい", "してほしい", "は中止かな", "❓", "、かも", "ですか"])
 @pytest.mark.parametrize("status", ["announced", "cancelled"])
 def test_a_doubt_is_no_fact(ending, status):
     assert rule(f"明日は⟦見本ミホさん来店⟧{ending}", status=status) == "denial"
@@ -91,6 +102,20 @@ def test_a_title_may_hold_a_denial_but_a_name_cannot_swallow_one():
     assert rule("明日は「出るまで帰れない」収録", name="出るまで帰れない") is None
     assert rule("明日は見本ミホさん来店中止", name="見本ミホさん来店中止") == "denial"
     assert rule("明日の見本ミホさん来店は中止ではありません", status="cancelled") == "denial"
+    assert rule("明日はななしさん来店", name="ななし") is None
+    assert rule("明日は見本ミホさん来店しないです", name="見本ミホさん来店しないです") == "denial"
+
+
+def test_neither_an_empty_name_nor_a_second_mention_hides_a_denial():
+    assert rule("明日は見本ミホさん来店かもね", name="") == "denial"
+    assert rule("明日の⟦見本ミホさん⟧は中止。見本ミホさんお大事に") == "denial"
+
+
+def test_a_machine_gets_neither_the_next_rows_figure_nor_a_minus_from_its_name():
+    text = "見本侍 +500枚\nダミー戦記 -900枚\nモックバー\n平均+300枚"
+    pairs = [("見本侍", "+500枚"), ("見本侍", "-900枚"), ("ダミー戦記", "+500枚"), ("モックバー", "+300枚")]
+    assert [rule(text, **RESULT | {"name": a, "value": b}) for a, b in pairs] == [None, "words", "words", None]
+    assert [rule("モックバー500枚", **RESULT, value=each) for each in ("500枚", "-500枚")] == [None, "words"]
 
 
 @pytest.mark.parametrize(
@@ -164,6 +189,7 @@ def test_a_heading_reaches_down_a_list_of_other_halls(between, fields, broken):
 
 def test_words_on_another_halls_line_are_not_the_next_halls():
     assert rule("明日\nエスパス秋葉原→⟦見本ミホ\nアイランド秋葉原⟧→模造マサ", by="") == "hall"
+    assert rule("明日\n模造マサ→アイランド秋葉原\n⟦見本ミホ⟧→エスパス秋葉原", by="") == "hall"
 
 
 def test_a_guest_may_sign_a_cancellation():
@@ -189,7 +215,13 @@ def test_the_same_guest_under_two_halls_is_each_ones():
         ("本日の差枚 +900枚", RESULT | {"date": "本日", "value": "+900枚"}, 1, 7),
         ("本日 見本ミホ来店", {"date": "本日"}, 1, 8),
         ("8/3の結果\n本日の差枚 +900枚", RESULT | {"date": "本日", "value": "+900枚"}, 20, 3),
-        ("8/3の結果\n差枚 +900枚", RESULT | {"value": "+900枚"}, 20, 3),
+        ("8/3の結果\n差枚 +900枚", RESULT | {"value": "+900枚"}, 20, None),
+        ("明日は見本侍が全台系", RESULT | {"name": "見本侍"}, 20, None),
+        ("明日も営業！見本侍が全台系", RESULT | {"name": "見本侍"}, 20, 8),
+        ("8/1オープンの新コーナー\n差枚 +900枚", RESULT | {"value": "+900枚"}, 20, 8),
+        ("本日は見本侍が全台系", {"kind": "result", "date": "本日", "name": "見本侍"}, 7, None),
+        ("先ほど見本ミホさん到着", {"date": "先ほど", "status": "reported"}, 7, 8),
+        ("見本ミホさん来店決定 現在調整中", {"date": ""}, 20, None),
         (
             "新台 見本侍が入ってた",
             {"kind": "new_machine", "status": "reported", "date": "", "name": "見本侍"},
@@ -201,6 +233,32 @@ def test_the_same_guest_under_two_halls_is_each_ones():
 def test_days(text, fields, hour, day):
     result = outcome(text, EVENING.replace(hour=hour), **fields)
     assert (result.day if isinstance(result, StatedFact) else None) == (day and date(2026, 8, day))
+
+
+@pytest.mark.parametrize(
+    "layout",
+    ["{0}は{1}さん、{2}は{3}さん", "{0} {1} {2} {3}", "■{0}\n{1}\n■{2}\n{3}", "{1} {0}\n{3} {2}", "{0} {1}\n{2} {3}"],
+)
+def test_a_guest_in_a_timetable_has_no_later_guests_day_and_no_earlier_ones(layout):
+    text = layout.format("8/10", "模造マサ", "8/11", "見本ミホ")
+    assert [rule(text, date=each) for each in ("8/10", "8/11")] == ["date", None]
+    assert rule(text, date="8/10", name="模造マサ") is None
+    assert rule(text, date="8/11", name="模造マサ") == "date" or layout == "{0} {1} {2} {3}"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "8/10・8/11 見本ミホ",
+        "8/9 見本ミホ\n8/10 見本ミホ",
+        "模造マサ\n8/9\n見本ミホ\n8/10",
+        "8/10のご案内\n本日もありがとうございました\n見本ミホさん来店 応募は8/9まで",
+        "見本ミホさん来店\n8/9 12時\n8/10 13時",
+        "模造マサ\n8/9 12時\n\n見本ミホ\n8/10 13時",
+    ],
+)
+def test_another_day_nearby_does_not_take_a_guest_from_theirs(text):
+    assert outcome(text, date="8/10").day == date(2026, 8, 10)
 
 
 def true_facts():
@@ -316,6 +374,18 @@ def said(*steps):
 )
 def test_what_stands_after_a_cancellation(steps, statuses):
     assert [fact["status"] for fact in merge(ISLAND, said(*steps))] == statuses
+
+
+def test_a_cancellation_reaches_each_day_of_its_span_and_a_fact_with_no_value():
+    announced, cancelled = said("announced guest", "cancelled hall")
+    for other in (replace(cancelled, day="2026-08-08", until="2026-08-10"), replace(cancelled, value="12時")):
+        assert [fact["status"] for fact in merge(ISLAND, [announced, other])] == ["cancelled"]
+    assert len(merge(ISLAND, [announced, replace(cancelled, day="2026-08-10")])) == 2
+
+
+def test_the_halls_own_post_is_cited_right_after_the_one_that_gives_the_status():
+    [fact] = merge(ISLAND, said("announced hall", "reported a", "reported b", "reported c"))
+    assert [source["url"][-1] for source in fact["sources"]] == ["2", "1", "3", "4"]
 
 
 STEPS = [f"{status} {by}" for status in ("announced", "reported", "cancelled") for by in ("hall", "guest", "fan")]

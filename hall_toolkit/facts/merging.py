@@ -42,7 +42,7 @@ class Attestation:
 
     @property
     def subject(self) -> tuple[str, str, str, str]:
-        return self.day, self.kind, bare_name(self.name) or _plain(self.name), _plain(self.value)
+        return self.day, self.kind, bare_name(self.name) or _plain(self.name), bare_name(self.value)
 
     @property
     def order(self) -> tuple[bool, str, int]:
@@ -64,10 +64,10 @@ def merge(hall: Hall, attestations: Iterable[Attestation]) -> list[Fact]:
     standing: dict[tuple[str, ...], list[Attestation]] = defaultdict(list)
     cancellations: dict[tuple[str, ...], list[Attestation]] = defaultdict(list)
     for each in sorted(attestations, key=lambda each: (each.order, each.is_from_photo, repr(each))):
-        (cancellations[each.subject[:3]] if each.status == "cancelled" else standing[each.subject]).append(each)
+        (cancellations[each.subject[1:3]] if each.status == "cancelled" else standing[each.subject]).append(each)
     facts, upheld = [], set()
     for subject, sources in standing.items():
-        against = [each for each in cancellations.get(subject[:3], ()) if _cancels(each, sources)]
+        against = [each for each in cancellations.get(subject[1:3], ()) if _cancels(each, sources)]
         upheld.update(against)
         is_reported = any(each.status == "reported" for each in sources)
         status: FactStatus = "cancelled" if against else "reported" if is_reported else "announced"
@@ -81,16 +81,15 @@ def merge(hall: Hall, attestations: Iterable[Attestation]) -> list[Fact]:
 
 def _cancels(cancellation: Attestation, sources: Sequence[Attestation]) -> bool:
     """A stranger cannot call off a visit, and a stranger's stale list does not bring one back."""
-    if not bare_name(cancellation.name) or cancellation.subject[3] not in ("", sources[0].subject[3]):
+    is_of_its_day = cancellation.day <= sources[0].day <= (cancellation.until or cancellation.day)
+    values = {cancellation.subject[3], sources[0].subject[3]} - {""}
+    if not (is_of_its_day and bare_name(cancellation.name)) or len(values) > 1:
         return False
-
-    def is_by_its_author(source: Attestation) -> bool:
-        return bool(source.account) and source.account == cancellation.account
-
+    its_own = {each for each in sources if each.account and each.account == cancellation.account}
     earlier = [each for each in sources if each.order < cancellation.order]
     later = [each for each in sources if each.order > cancellation.order]
-    may_cancel = any(cancellation.is_official or is_by_its_author(each) for each in earlier)
-    is_back_on = any(each.is_official or each.status == "reported" or is_by_its_author(each) for each in later)
+    may_cancel = any(cancellation.is_official or each in its_own for each in earlier)
+    is_back_on = any(each.is_official or each.status == "reported" or each in its_own for each in later)
     return may_cancel and not is_back_on
 
 
@@ -114,12 +113,11 @@ def _fact(hall: Hall, status: FactStatus, sources: Sequence[Attestation], agains
 
 
 def _sources(posted: Sequence[Attestation], status: FactStatus) -> Iterator[FactSource]:
-    """Each post once. The first is the one to cite: it says what the status says, and is the hall's if any is."""
-    seen = set()
-    for each in sorted(posted, key=lambda each: (each.status != status, each.is_from_photo, not each.is_official)):
-        if each.post_id not in seen:
-            seen.add(each.post_id)
-            source = FactSource(url=post_url(each.post_id, ""), posted_at_jst=each.posted_at)
-            if each.quote:
-                source["quote"] = each.quote
-            yield source
+    """Each post once. The first is the one to cite, and says what the status says. The hall's own come next."""
+    ranked = sorted(posted, key=lambda each: (each.status != status, each.is_from_photo, not each.is_official))
+    by_post: dict[str, Attestation] = {}
+    for each in (*ranked[:1], *sorted(ranked, key=lambda each: not each.is_official)):
+        by_post.setdefault(each.post_id, each)
+    for each in by_post.values():
+        source = FactSource(url=post_url(each.post_id, ""), posted_at_jst=each.posted_at)
+        yield source | {"quote": each.quote} if each.quote else source

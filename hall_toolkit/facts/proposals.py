@@ -67,69 +67,54 @@ SCHEMA: Json = {
 
 
 class Example(NamedTuple):
-    """An invented post. `{hall}` stands for a hall's name, and each fact gives the fields after `post`, in order."""
+    """An invented post. `{hall}` stands for a hall's name, and a fact is `quote|kind|status|date|name|value`."""
 
     text: str
-    facts: tuple[tuple[str, ...], ...]
+    facts: tuple[str, ...] = ()
     is_own: bool = False
 
     def shown(self, number: int, halls: HallList) -> tuple[Json, list[Json]]:
-        hall = halls.halls[0]
+        hall, keys = halls.halls[0], ("quote", "kind", "status", "date", "name", "value")
         post = {"id": str(number), "text": self.text.format(hall=hall.name)}
-        facts = [(str(number), *(each.format(hall=hall.name, slug=hall.slug) for each in fact)) for fact in self.facts]
-        return post | ({"account_of": hall.slug} if self.is_own else {}), [
-            dict(zip(_FIELDS, fact, strict=True)) for fact in facts
-        ]
+        facts = (dict(zip(keys, fact.split("|"), strict=True)) for fact in self.facts)
+        whole = (each | {"post": post["id"], "hall": hall.slug} for each in facts)
+        replies = [{key: each[key].replace("{hall}", hall.name) for key in _FIELDS} for each in whole]
+        return post | ({"account_of": hall.slug} if self.is_own else {}), replies
 
 
+_TOUR = "試作ジロー 来店スケジュール\n8/12 マルハン見本店\n8/15 {hall}"
 EXAMPLES = (
     Example(
         "＼明日8/9(日)／\n🎤見本ミホさん来店予定\n✨新台 L架空戦記2 8台\n抽選9:20\nご来店お待ちしております #PR",
         (
-            ("見本ミホさん来店予定", "visit", "announced", "{slug}", "明日8/9(日)", "見本ミホ", ""),
-            ("新台 L架空戦記2 8台", "new_machine", "announced", "{slug}", "明日8/9(日)", "L架空戦記2", "8台"),
-            ("抽選9:20", "notice", "announced", "{slug}", "明日8/9(日)", "抽選", "9:20"),
+            "見本ミホさん来店予定|visit|announced|明日8/9(日)|見本ミホ|",
+            "新台 L架空戦記2 8台|new_machine|announced|明日8/9(日)|L架空戦記2|8台",
+            "抽選9:20|notice|announced|明日8/9(日)|抽選|9:20",
         ),
         is_own=True,
     ),
     Example(
         "8月11日の取材まとめ\n■マルハン見本店\n┗ダミー通信\n■{hall}\n┗試作スロ調査団\n┗7周年",
-        (
-            ("試作スロ調査団", "visit", "announced", "{slug}", "8月11日", "試作スロ調査団", ""),
-            ("7周年", "event", "announced", "{slug}", "8月11日", "7周年", ""),
-        ),
+        ("試作スロ調査団|visit|announced|8月11日|試作スロ調査団|", "7周年|event|announced|8月11日|7周年|"),
     ),
     Example(
         "8/7 {hall}\n本日の結果\n総差枚 -6,200枚\n✅見本侍(5/6) 平均+1,900枚\n次回も期待できそう",
         (
-            ("総差枚 -6,200枚", "result", "reported", "{slug}", "8/7", "総差枚", "-6,200枚"),
-            ("見本侍(5/6) 平均+1,900枚", "result", "reported", "{slug}", "8/7", "見本侍", "平均+1,900枚"),
+            "総差枚 -6,200枚|result|reported|8/7|総差枚|-6,200枚",
+            "見本侍(5/6) 平均+1,900枚|result|reported|8/7|見本侍|平均+1,900枚",
         ),
     ),
     Example(
         "【お詫び】14日の模造マサさんの来店は、体調不良のため中止となりました",
-        (("模造マサさんの来店は、体調不良のため中止", "visit", "cancelled", "{slug}", "14日", "模造マサ", ""),),
+        ("模造マサさんの来店は、体調不良のため中止|visit|cancelled|14日|模造マサ|",),
         is_own=True,
     ),
     Example(
         "{hall}さんに到着！ダミーちゃんねるの収録やってます📹",
-        (("ダミーちゃんねるの収録やってます", "visit", "reported", "{slug}", "", "ダミーちゃんねる", ""),),
+        ("ダミーちゃんねるの収録やってます|visit|reported||ダミーちゃんねる|",),
     ),
-    Example(
-        "🗓試作ジロー 来店スケジュール\n8/12 マルハン見本店\n8/15 {hall}",
-        (
-            (
-                "試作ジロー 来店スケジュール\n8/12 マルハン見本店\n8/15 {hall}",
-                "visit",
-                "announced",
-                "{slug}",
-                "8/15",
-                "試作ジロー",
-                "",
-            ),
-        ),
-    ),
-    Example("明日の{hall}は取材あるのかな。見本侍が全台系と予想。新台は座れる気がしない", ()),
+    Example(f"🗓{_TOUR}", (f"{_TOUR}|visit|announced|8/15|試作ジロー|",)),
+    Example("明日の{hall}は取材あるのかな。見本侍が全台系と予想。新台は座れる気がしない"),
 )
 
 _INSTRUCTIONS = """X の投稿（posts）から、次のパチスロ店について書かれている事実を抜き出してください。
@@ -149,6 +134,7 @@ account_of は、その店舗の公式アカウントの投稿であることを
   ただし、その間に一覧のほかの店舗が入るなら、その店舗の行だけを写し、行にない name は空にします。
 - date: その事実の日を表す語を、曜日や期間の終わりも含めて写します。quote の外の語でもかまいません。
   日付と「本日」などの両方があれば、日付を選びます。日を表す語がなければ空にします（「なう」も空）。
+  朝8時より前の投稿が、終わった営業日を「本日」「先ほど」と呼んでいるときも空にします。
 - name: 人、取材、催し、機種、項目の名前。敬称は付けません。value: 台数、差枚、時刻。符号と単位も写します。
   どちらも{most}文字までで、URL は入れません。
 - 1つの人・機種・項目・日につき1件にします。同じ投稿の同じ事実は繰り返しません。

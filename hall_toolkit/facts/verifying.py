@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache
+from itertools import dropwhile, islice, product
 from typing import Literal, cast, get_args
 
 from hall_toolkit.core.halls import Hall, HallList
@@ -15,9 +16,9 @@ from hall_toolkit.core.shapes import FactKind, FactStatus
 from hall_toolkit.facts.merging import MAX_SPAN_DAYS
 from hall_toolkit.facts.proposals import MAX_WORDS, PostToRead
 from hall_toolkit.japanese import read
-from hall_toolkit.japanese.days import NamedDay
 from hall_toolkit.japanese.folding import fold_width
-from hall_toolkit.japanese.mentions import DISTRICTS, Mention, find_mentions, hall_parts
+from hall_toolkit.japanese.mentions import DISTRICTS, HONORIFIC, Mention, find_mentions, hall_parts
+from hall_toolkit.japanese.plain import blanked
 from hall_toolkit.japanese.quoting import find_quotation
 
 Place = tuple[int, int]
@@ -49,19 +50,21 @@ class Dropped:
 def verify(proposal: object, post: PostToRead, halls: HallList) -> StatedFact | Dropped:
     """`proposal` may have any shape."""
     kind, status = text_at(proposal, "kind"), text_at(proposal, "status")
-    if status == "forecast":
-        return Dropped("forecast")
     if kind not in get_args(FactKind) or status not in get_args(FactStatus):
-        return Dropped("form")
+        return Dropped("forecast" if status == "forecast" else "form")
     if not (hall := next((each for each in halls if each.slug == text_at(proposal, "hall")), None)):
         return Dropped("hall")
     dated, name, value = (text_at(proposal, key).strip() for key in ("date", "name", "value"))
     dates = _places(dated, post.text) if dated else None
-    claim = _Proposal(hall, cast(FactKind, kind), cast(FactStatus, status), dates, name, value)
-    layout = _layout_of(post, halls)
-    outcome: StatedFact | Dropped = Dropped("quotation")
-    for quote in _places(text_at(proposal, "quote"), post.text):  # a list may say the same of several halls
-        if isinstance(outcome := layout.verify(claim, quote), StatedFact):
+    claim, layout = _Proposal(hall, cast(FactKind, kind), cast(FactStatus, status), dates), _layout_of(post, halls)
+    quotes = _places(text_at(proposal, "quote"), post.text)
+    outcome: StatedFact | Dropped = Dropped("words" if quotes else "quotation")
+    # A list may say the same of several halls or days. Where it first says it of this one, a denial is final.
+    for places in islice(
+        ((quote, *pair) for quote in quotes for pair in layout.find(name, value, quote)), _MOST_PLACES
+    ):
+        outcome = layout.verify(claim, *places)
+        if isinstance(outcome, StatedFact) or (outcome.rule == "denial" and status != "cancelled"):
             break
     return outcome
 
@@ -72,12 +75,10 @@ class _Proposal:
     kind: FactKind
     status: FactStatus
     dates: list[Place] | None  # where its date's words stand; None if it gives none
-    name: str
-    value: str
 
     @property
-    def is_past(self) -> bool:
-        return self.status == "reported" or self.kind == "result"
+    def is_ahead(self) -> bool:
+        return self.status != "reported" and self.kind != "result"
 
 
 def _places(words: str, text: str, offset: int = 0) -> list[Place]:
@@ -96,9 +97,13 @@ def _overlap(first: Place, second: Place) -> bool:
     return first[0] < second[1] and second[0] < first[1]
 
 
-_DIGITS = re.compile("(?<![^\\W0-9])[0-9]+/[0-9]+|[0-9]{2,}")  # in a date or a share too, which are no one figure
+# Digits that belong together though they are no one figure (a date, a share), and a word whose last ー is no minus.
+_UNCUT = re.compile("(?<![^\\W0-9])[0-9]+/[0-9]+|[0-9]{2,}|[ァ-ヺ]ー(?=[0-9])")
 _ENDS_A_NAME = re.compile(r"\d{1,2}(?![\d,，:：/／%％]|[^\Wがはのもをで])")  # 番長4 is not 番長
 _ADDRESS = re.compile(r"(?:https?://|www\.)[!-~]*|(?<![a-z0-9-])[a-z0-9-]+\.(?:com?|net|org|jp|io|me|ly)(?![a-z0-9])")
+_LEADS_ON = re.compile(rf"(?:{HONORIFIC}|来店|取材)*[ 　]*[がは→⇒@＠][ 　]*")  # from a guest to the next hall's name
+_IN_A_PHRASE = re.compile("まで|迄|[一-龥ァ-ヺー]{2,6}の")  # the days of 1/3まで and 本日告知の label nothing
+_CLAUSE_ENDS = "\n。、！!"
 
 
 class _Layout:
@@ -107,214 +112,235 @@ class _Layout:
     def __init__(self, post: PostToRead, halls: HallList) -> None:
         self._post, self._halls, self._text, self._today = post, halls, post.text, post.posted_at.date()
         document, folded = read(post.text, halls, self._today, post.author), fold_width(post.text)
-        self._days, figures = document.named_days, list(zip(document.figures, document.figure_spans, strict=True))
-        self._signed = [(span, figure.value, figure.sign) for figure, span in figures if figure.sign]
-        self._numbers = [*document.figure_spans, *(folded.span(*each.span()) for each in _DIGITS.finditer(folded.text))]
-        self._parts, self._mentions = (find(post.text, halls, post.author) for find in (hall_parts, find_mentions))
+        self._days = {(day.start, day.end): day for day in document.named_days}
+        self._labels = [day for day in self._days if not _IN_A_PHRASE.match(post.text, day[1])]
+        self._figures = dict(zip(document.figure_spans, document.figures, strict=True))
+        self._uncut = [*self._figures, *(folded.span(*each.span()) for each in _UNCUT.finditer(folded.text))]
+        self._parts, mentions = (find(post.text, halls, post.author) for find in (hall_parts, find_mentions))
+        self._mentions = [each for each in mentions if post.text[each.start : each.end] not in DISTRICTS]
         self._addresses = [folded.span(*match.span()) for match in _ADDRESS.finditer(folded.text)]
+        self._prose, self._undated_text = blanked(post.text, self._addresses), blanked(post.text, [*self._days])
 
-    def verify(self, claim: _Proposal, quote: Place) -> StatedFact | Dropped:
-        name, value = (next(self._whole(words, quote), None) for words in (claim.name, claim.value))
-        if (claim.name and not name) or (claim.value and not value):
-            return Dropped("words")
-        if name and _ENDS_A_NAME.match(self._text, name[1]) and not (value and value[0] <= name[1] < value[1]):
-            return Dropped("words")
-        places = [each for each in (name, value) if each] or [quote]
-        is_cancelled = claim.status == "cancelled"
-        is_signed = is_cancelled and name and not value and self._is_signature(name)
-        if not _agrees(self._text, [quote] if is_signed else places, is_cancelled=is_cancelled):
-            return Dropped("denial")
-        if (at := self._place_for(claim.hall, quote, places)) is None:
+    def verify(self, claim: _Proposal, quote: Place, name: Place | None, value: Place | None) -> StatedFact | Dropped:
+        words = [each for each in (name, value) if each]
+        if (at := self._place_for(claim.hall, quote, words or [quote])) is None:
             return Dropped("hall")
-        days = self._days_of(claim, at)
-        if at > min(places)[0] and days and days not in self._list_days(claim, at):
-            days = None
+        days = self._undated(claim, at) if claim.dates is None else self._dated(claim, claim.dates, at)
         if not days or (days[1] - days[0]).days >= MAX_SPAN_DAYS:
             return Dropped("date")
-        if claim.is_past and days[claim.kind == "result"] > self._today:
+        is_to_come = days[1] >= self._today if claim.status == "announced" else days[1] > self._today
+        if (claim.kind == "result" and is_to_come) or (claim.status == "reported" and days[0] > self._today):
             return Dropped("forecast")
-        until = days[1] if days[1] > days[0] else None
+        is_cancelled = claim.status == "cancelled"
+        is_signed = is_cancelled and name and not value and _is_signature(self._text, name)
+        if _is_denied(self._prose, [] if is_signed else words, quote, claim.kind) != is_cancelled:
+            return Dropped("denial")
+        until, quoted = days[1] if days[1] > days[0] else None, self._text[slice(*quote)]
         name_words, value_words = (one_line(self._text[slice(*each)]) if each else None for each in (name, value))
-        quoted = self._text[slice(*quote)]
         return StatedFact(claim.hall, days[0], until, claim.kind, claim.status, name_words, value_words, quoted)
 
+    def find(self, name: str, value: str, quote: Place) -> Iterator[tuple[Place | None, Place | None]]:
+        """Where the name and the value stand in the quotation, whole and together."""
+        for its_name, its_value in product(*(self._whole(each, quote) if each else [None] for each in (name, value))):
+            goes_on = its_name and its_value and its_value[0] <= its_name[1] < its_value[1]
+            is_cut = its_name and not goes_on and _ENDS_A_NAME.match(self._text, its_name[1])
+            if not (is_cut or (its_name and its_value and self._are_of_two_rows(its_name, its_value))):
+                yield its_name, its_value
+
     def _whole(self, words: str, quote: Place) -> Iterator[Place]:
-        """Where a name or a value stands in the quotation, with no digit or sign cut off."""
-        for start, end in _places(words, self._text[slice(*quote)], quote[0]):
-            is_cut = any(first < edge < last for first, last in self._numbers for edge in (start, end))
-            is_cut = is_cut or self._loses_a_sign((start, end))
-            is_address = any(_overlap((start, end), address) for address in self._addresses)
-            if not (is_cut or is_address) and len(one_line(self._text[start:end])) <= MAX_WORDS:
-                yield start, end
+        for place in _places(words, self._text[slice(*quote)], quote[0]):
+            is_cut = any(first < edge < last for first, last in self._uncut for edge in place)
+            is_address = any(_overlap(place, address) for address in self._addresses)
+            is_long = len(one_line(self._text[slice(*place)])) > MAX_WORDS
+            if not (is_cut or is_address or is_long or self._loses_a_sign(place)):
+                yield place
 
     def _loses_a_sign(self, place: Place) -> bool:
         """One that follows its figure too, as in `4200枚のマイナス`."""
-        if not (signed := {(value, sign) for span, value, sign in self._signed if _overlap(span, place)}):
-            return False
-        alone = read(self._text[slice(*place)], self._halls, self._today).figures
-        return not signed <= {(figure.value, figure.sign) for figure in alone}
+        signed = {
+            (each.value, each.sign) for span, each in self._figures.items() if each.sign and _overlap(span, place)
+        }
+        alone = read(self._text[slice(*place)], self._halls, self._today).figures if signed else []
+        return not signed <= {(each.value, each.sign) for each in alone}
 
-    def _is_signature(self, name: Place) -> bool:
-        """A guest may sign an apology, whose denial then stands above the name."""
-        return self._text[: name[0]].endswith("\n\n") and not re.search(r"(?<![#\w])\w", self._text[name[1] :])
+    def _are_of_two_rows(self, name: Place, value: Place) -> bool:
+        """The name has such a figure on its own line, and the value another name on its."""
+        row, other = self._line(name[0]), self._line(value[0])
+        units = {each.unit for span, each in self._figures.items() if _overlap(span, value)}
+        beside = {each.unit for span, each in self._figures.items() if _overlap(span, (name[1], row[1]))}
+        return row != other and bool(units & beside) and self._has_words(other[0], value[0])
 
-    def _place_for(self, hall: Hall, quote: Place, places: list[Place]) -> int | None:
+    def _line(self, at: int, breaks: str = "\n") -> Place:
+        start = max(self._text.rfind(each, 0, at) for each in breaks) + 1
+        return start, min((end for each in breaks if (end := self._text.find(each, at)) >= 0), default=len(self._text))
+
+    def _has_words(self, start: int, end: int) -> bool:
+        """Other than days, and the と that joins them."""
+        return any(each.isalnum() and each != "と" for each in self._undated_text[start:end])
+
+    def _place_for(self, hall: Hall, quote: Place, words: list[Place]) -> int | None:
         """Where the post says this of the hall: at the fact's words or, under a list's heading, at the hall's name."""
         letters = [at for at in range(*quote) if self._text[at].isalnum()] or [quote[0]]
         start, end = letters[0], letters[-1] + 1  # the bullet of the next hall's line does not count
         parts = [part for part in self._parts if _overlap((part.start, part.end), (start, end))]
-        if not parts or parts[-1].hall != hall:
+        own = list(dropwhile(lambda part: part.hall != hall, parts))
+        if not own or any(part.hall != hall for part in own):
             return None
-        first = next(each for each in parts if each.hall == hall)
-        if all(part.hall == hall for part in parts):
-            return min(places)[0]
-        if self._name_end(first) > end or any(part.hall != hall for part in parts[parts.index(first) :]):
+        if own == parts:
+            next_hall = own[-1] is not self._parts[-1] and _LEADS_ON.fullmatch(self._text, max(words)[1], own[-1].end)
+            return None if next_hall else min(words)[0]
+        line = self._line(own[0].start)[0]
+        above = [place for place in words if place[0] < line]
+        if self._name_end(own[0]) > end or any(self._names_a_hall(self._line(place[0])) for place in above):
             return None
-        line = self._line(first.start)[0]
-        above = [place for place in places if place[0] < line]
-        if any(self._names_a_place(self._line(place[0])) for place in above):  # those words are that line's hall's
-            return None
-        if parts[1] is first and self._name_end(parts[0]) <= start:  # it names this hall alone
-            return min(places)[0]
+        if parts[1] is own[0] and self._name_end(parts[0]) <= start:  # it names this hall alone
+            return min(words)[0]
         is_our_only = all(part.hall in (None, hall) for part in parts)
-        return first.start if above and is_our_only and self._heads_a_list(max(above)[1], line) else None
+        return own[0].start if above and is_our_only and self._heads_a_list(max(above)[1], line) else None
 
     def _heads_a_list(self, heading_end: int, end: int) -> bool:
-        """The heading is above every place, and from the first of them to `end` are only places and days."""
-        at = self._name_end(self._parts[0])
-        if self._line(at)[0] < heading_end:
-            return False
-        while (at := self._line(at)[1] + 1) < end:
-            line = self._line(at)
-            dated = {
-                each for day in self._days if _overlap((day.start, day.end), line) for each in range(day.start, day.end)
-            }
-            if not self._names_a_place(line) and any(self._text[each].isalnum() for each in set(range(*line)) - dated):
-                return False
-        return True
+        """The heading is above every hall, and from the first of them to `end` are only halls and days."""
+        top, at = self._line(self._name_end(self._parts[0]))
+        lines = (self._line(each) for each in range(at + 1, end) if self._text[each - 1] == "\n")
+        return top >= heading_end and all(self._names_a_hall(line) or not self._has_words(*line) for line in lines)
 
-    def _list_days(self, claim: _Proposal, at: int) -> list[Days | None]:
-        """A hall in a list has the day on its line, or else the nearest above."""
-        named = [day for day in self._days if day.start < self._line(at)[1]] or self._days
-        return [day.period(not claim.is_past) for day in named[-1:]] or [self._undated(claim, at)]
-
-    def _line(self, at: int) -> Place:
-        end = self._text.find("\n", at)
-        return self._text.rfind("\n", 0, at) + 1, len(self._text) if end < 0 else end
-
-    def _names_a_place(self, line: Place) -> bool:
-        return any(_overlap((each.start, each.end), line) and self._is_a_hall(each) for each in self._mentions)
+    def _names_a_hall(self, line: Place) -> bool:
+        return any(_overlap((each.start, each.end), line) for each in self._mentions)
 
     def _name_end(self, part: Mention) -> int:
         """A hall's own post need not name it."""
-        inside = (each for each in self._mentions if part.start <= each.start < part.end and self._is_a_hall(each))
+        inside = (each for each in self._mentions if part.start <= each.start < part.end)
         return next((each.end for each in inside if part.hall in (None, each.hall)), part.start)
 
-    def _is_a_hall(self, mention: Mention) -> bool:
-        return self._text[mention.start : mention.end] not in DISTRICTS
-
-    def _days_of(self, claim: _Proposal, at: int) -> Days | None:
-        if claim.dates is None:
-            return self._undated(claim, at)
-        places = sorted(claim.dates, key=lambda place: (place[0] > at, abs(place[0] - at)))
-        for place in places:
-            named = [day for day in self._days if _overlap((day.start, day.end), place)]
-            periods = {day.period(not claim.is_past) for day in named}
+    def _dated(self, claim: _Proposal, dates: list[Place], at: int) -> Days | None:
+        for place in dates:
+            named = [day for day in self._days if _overlap(day, place)]
+            periods = {self._days[day].period(claim.is_ahead) for day in named}
             if len(periods) != 1 or not (days := periods.pop()):
                 continue
-            is_whole = place[0] <= named[0].start and named[-1].end <= place[1]
-            if (is_whole or self._alone(place, claim) == [days]) and not self._is_under_another(days, claim, at):
-                return self._business_day(days, named[0], claim)
+            if named[0][0] < place[0] or place[1] < named[-1][1]:  # 12/27 may be cut from 12/27(日), as it is the same
+                alone = read(self._text[slice(*place)], self._halls, self._today).named_days
+                if [day.period(claim.is_ahead) for day in alone] != [days]:
+                    continue
+            if not any(self._outranks(other, named[0], at, claim) for other in self._labels):
+                # After midnight, 本日の結果 cannot be of a day on which the hall has yet to open.
+                has_closed = (claim.kind, claim.status) == ("result", "reported") and self._is_today(named[0])
+                return self._just_past() if has_closed else days
         return None
 
-    def _alone(self, place: Place, claim: _Proposal) -> list[Days | None]:
-        """`12/27` may be cut from `12/27(日)`, as it means the same. `昨日` may not be cut from `一昨日`."""
-        named = read(self._text[slice(*place)], self._halls, self._today).named_days
-        return [day.period(not claim.is_past) for day in named]
-
-    def _is_under_another(self, days: Days, claim: _Proposal, at: int) -> bool:
-        """In a timetable, a line that opens with a date is not about a day from another line."""
-        line, line_end = self._line(at)
-        on_it = [day for day in self._days if line <= day.start < line_end and day.period(not claim.is_past)]
-        if not on_it or not self._is_written(on_it[0]) or any(map(str.isalnum, self._text[line : on_it[0].start])):
+    def _outranks(self, other: Place, day: Place, at: int, claim: _Proposal) -> bool:
+        """Whether the layout gives the words at `at` to the `other` day, as a timetable does."""
+        days, (start, end) = self._days[other].period(claim.is_ahead), self._line(at, _CLAUSE_ENDS)
+        is_listed_with_it = not self._has_words(min(other[1], day[1]), max(other[0], day[0]))
+        if not days or days == self._days[day].period(claim.is_ahead) or is_listed_with_it:
             return False
-        return days not in [day.period(not claim.is_past) for day in on_it]
+        if days[1] < self._today if claim.is_ahead else self._is_today(other):  # 本日 may stand under a result's date
+            return False
+        is_apart = not start <= day[0] < end
+        if start <= other[0] < at:  # 1/5は…、1/6は…
+            return is_apart or day < other
+        if at <= other[0] < end:  # … 1/5, and on the next line … 1/6
+            return is_apart and claim.is_ahead and self._has_digits(other)
+        if other[0] > at or days[0] == self._today or not self._opens_its_line(other):
+            return False
+        if self._has_words(*self._line(other[0])):  # a row, which reaches to the next empty line
+            return day < other and "\n\n" not in self._text[other[1] : at]
+        days_come_first = self._opens_its_line(day) and self._has_words(max(self._days)[1], len(self._text))
+        return day < other or (day[0] > at and days_come_first)
 
-    def _is_written(self, day: NamedDay) -> bool:
-        return any(map(str.isdigit, self._text[day.start : day.end]))
+    def _undated(self, claim: _Proposal, at: int) -> Days | None:
+        """A report is of the day of its post, unless it stands under another, which the model has left out."""
+        if claim.status == "reported" and claim.kind != "new_machine":
+            days, above = self._just_past(), [day for day in self._labels if day[0] <= at and self._heads(day, at)]
+            is_plain = all(self._days[day].period(False) in (days, (self._today, self._today)) for day in above[-1:])
+            return days if is_plain else None
+        named = (day for place, day in self._days.items() if self._text[slice(*place)] != "現在")
+        periods = {day.period(claim.is_ahead) for day in named}
+        only = periods.pop() if len(periods) == 1 else None
+        return only if only and only[0] == only[1] else None
 
-    def _business_day(self, days: Days, named: NamedDay, claim: _Proposal) -> Days:
-        """After midnight, 本日の結果 is of the day that has just closed."""
-        is_today = days == (self._today, self._today) and not self._is_written(named)
-        return self._just_past() if is_today and claim.is_past and claim.kind in ("result", "visit") else days
+    def _heads(self, day: Place, at: int) -> bool:
+        """It is in the clause of the words at `at`, or opens a line above them that is no sentence."""
+        end = self._line(day[0], _CLAUSE_ENDS)[1]
+        return at <= end or (self._opens_its_line(day) and self._text[end] in "\n、")
+
+    def _opens_its_line(self, day: Place) -> bool:
+        return not self._has_words(self._line(day[0])[0], day[0])
+
+    def _has_digits(self, day: Place) -> bool:
+        return any(map(str.isdigit, self._text[slice(*day)]))
+
+    def _is_today(self, day: Place) -> bool:
+        return not self._has_digits(day) and self._days[day].period(False) == (self._today, self._today)
 
     def _just_past(self) -> Days:
         day = (self._post.posted_at - timedelta(hours=_DAY_BEGINS_AT)).date()
         return day, day
-
-    def _undated(self, claim: _Proposal, at: int) -> Days | None:
-        if claim.status == "reported" and claim.kind != "new_machine":
-            above = [day for day in self._days if day.end <= at][-1:]
-            headings = [day.period(False) for day in above if self._is_written(day)]
-            return next((days for days in headings if days and days[1] < self._today), self._just_past())
-        periods = {day.period(not claim.is_past) for day in self._days}
-        days = periods.pop() if len(periods) == 1 else None
-        return days if days and days[0] == days[1] else None
 
 
 _layout_of = lru_cache(maxsize=32)(_Layout)
 
 # The model has read the sentence. These words only catch a quotation that stops short of what turns it round.
 _CALLED_OFF = (
-    "(?:中止|延期|キャンセル(?!待)|取り?[や止]め|取り?消|見送|見合わ?せ|白紙|[な無]くなり|[な無]くなっ|欠席)"
+    "(?<!雨天)(?:中止|延期|キャンセル(?!待)|取り?[や止]め|取り?消|見送|見合わ?せ|白紙|[な無]くなり|[な無]くなっ|欠席)"
     "(?![^。\n]{0,10}(?:場合|可能性|こと[がも](?:あ|ござ)))"  # the small print of any announcement
 )
-_NOT = r"(?:[な無](?:い(?!と)|かった|し|く(?![なさ]))|ません|[らかさえき]ず|不可|誤り|誤報|デマ|ガセ|❌)"
+_NOT = (
+    r"(?:[な無](?:い|かった|し|く(?![なさ]))|ナ[シイ]\b|ません|[らかさせえきわ]ず(?!か)|"
+    "(?<!撮影)不可|誤[り報]|デマ|ガセ|嘘|[❌✖])"
+)
 _DOUBT = re.compile(
-    r"[?❓❔⁉]|かも(?!め)|かな(?![りで]|さん|ちゃん)|かしら|だろう|でしょう|らしい(?<!晴らしい)|はず(?!れ)|予想(?!以上|通り|どおり)"
-    "|[噂]|うわさ|未定|未確認|[ほ欲]しい|といい|たらいい|ればいい|[りき来]そう"
+    r"[?❓❔⁉]|かも(?!め)|かな(?![りでこ]|さん|ちゃん)|かしら|だろ|でしょう|らしい(?<!晴らしい)|はず(?!れ)|予想(?!以上|通り|どおり)"
+    r"|噂|うわさ|未定|未確認|[ほ欲]しい|といい|たらいい|ればいい|[りき来さ]そう|だっけ|っぽい|かどうか|(?:です|ます|の)かね?\b"
+    "|(?:だ|る|かな?)と思|の可能性(?<!中止の可能性)"
 )
 _DENIAL = re.compile(f"(?P<off>{_CALLED_OFF})|{_NOT}")
 _NO_DENIAL = re.compile(
-    "(?:見逃[せし]|逃せ|外せ|忘れ|間違い|しか|たまら|きれ|切れ|もったい|申し訳|すみ|すい|ハンパ|半端|文句|[少危])"
-    "(?:ござい|あり)?(?:な[いしく]|なかった|ません)"
+    "(?:見逃[せし]|逃せ|外せ|忘れ|間違い|しか|仕方|たまら|きれ|切れ|もったい|申し訳|すみ|すい|ハンパ|半端|文句|変更|問題|[少危])"
+    r"は?(?:ござい|あり)?(?:な[いしく]|なかった|ません)|ないと(?:損|いけ|後悔|\b)|(?:思|相変)わら?ず|おもてなし"
 )
-_BREAK = re.compile(r"[。!、\n]|(?<![0-9]),|[\u2600-\u27bf\U0001f300-\U0001faff](?<![❌❓❔➖➕➡])")
+_BREAK = re.compile(r"[。!、※\n]|(?<![0-9]),|[\u2600-\u27bf\U0001f300-\U0001faff](?<![❌✖❓❔➖➕➡])")
 _GOES_ON = re.compile(r"(?:[はがもを]|ため|により|につき|ついて|けど)\s*\Z")
-_SAYS_NOTHING_YET = re.compile(r"\W*(?:さん|様|氏|ちゃん|くん)?\W*")
+_SAYS_NOTHING_YET = re.compile(rf"\W*(?:{HONORIFIC}|様)?\W*")
 _TAKEN_BACK = re.compile(  # by a next clause that has no subject of its own
     rf"[^\w【\[(]*(?:(?:来店|取材|収録|開催)[はがの]?\W*)?(?:[^はがも\n。]{{0,12}}(?:ため|により|につき|ながら|で)\W*)?"
-    rf"(?:急遽|急きょ)?{_CALLED_OFF}(?! ?:)"
+    rf"(?:急遽|急きょ)?{_CALLED_OFF}(?! ?:)|[! ]*\?| *(?:ある)?(?:かも|ない|なし|ありません)(?:です|しれない|ね)?\b"
 )
-_HEADED_OFF = re.compile(rf"[【\[(<※][^\n】\])>]{{0,8}}{_CALLED_OFF}|{_CALLED_OFF}(?:のお(?:知らせ|詫び)| ?:)")
+_HEADING = rf"(?:来店|取材|収録|開催|イベント)*{_CALLED_OFF}(?:のお(?:知らせ|詫び)|(?= ?[:】\])>]))"
+_HEADED_OFF = re.compile(  # on the fact's line, or on one of the two above it
+    rf"(?<!\w[【\[(<])(?<!\w){_HEADING}[^\n。]*\Z|(?m:^)[^\w(※]*{_HEADING}\W*\n(?P<under>[^\n。]*(?:\n[^\n。]*)?)\Z"
+)
 _REVERSED = re.compile(rf"[にでじゃはもしさせれなりあてい]{{0,6}}{_NOT}")  # 中止ではありません
+_CLOSES_A_NAME = re.compile(rf" ?(?:[」』】]|{HONORIFIC})")
 _REACH = 120  # characters in which a clause is taken to end
 
 
-def _agrees(text: str, places: list[Place], *, is_cancelled: bool) -> bool:
-    """Whether the words around the name and the value allow that status."""
-    denials = 0
-    for start, end in places:
+def _is_denied(text: str, words: list[Place], quote: Place, kind: FactKind) -> bool | None:
+    """By the clauses of the name and the value, or else by the whole quotation. None if it is in doubt."""
+    start = min(words or [quote])[0]
+    heading = _HEADED_OFF.search(_plain(text[max(0, start - _REACH) : start]))
+    is_denied = bool(heading and not _DENIAL.search(heading["under"] or ""))
+    for start, end in words or [quote]:
         own, rest = _plain(text[start:end]), _plain(text[end : end + _REACH])
         clause = _NO_DENIAL.sub(lambda idiom: "_" * len(idiom[0]), own + _to_clause_end(own, rest))
-        # A title may hold ない or ？, but not at its end unless a bracket closes it.
-        is_title = rest.startswith(("」", "』", "】"))
-        past_own = len(own) + is_title
-        doubts = (each for each in _DOUBT.finditer(clause) if each.end() >= past_own)
-        if any(each[0] != "かな" or each.end() > len(own) for each in doubts):  # which is also a given name
-            return False
-        found = [each for each in _DENIAL.finditer(clause) if each["off"] or each.end() >= past_own]
-        if is_cancelled and any(each["off"] and _REVERSED.match(clause, each.end()) for each in found):
-            return False
-        denials += len(found) + (is_cancelled and "お休み" in clause)  # of a guest; a hall's is a notice
-    above = _plain(text[max(0, min(places)[0] - _REACH) : min(places)[0]])
-    if is_cancelled:
-        return bool(denials or _HEADED_OFF.search(above))
-    return not (denials or _HEADED_OFF.search(re.split("[。\n]", above)[-1]))
+        # A name may hold ない or ？, but not at its end unless a bracket or さん closes it.
+        exempt = len(own) + 1 if _CLOSES_A_NAME.match(rest) or own.endswith("かな") else len(own.rstrip("ですしたねよ"))
+        exempt *= bool(words)
+        found = [each for each in _DENIAL.finditer(clause) if each["off"] or each.end() >= exempt]
+        is_reversed = any(each["off"] and _REVERSED.match(clause, each.end()) for each in found)
+        if is_reversed or any(each.end() >= exempt for each in _DOUBT.finditer(clause)):
+            return None
+        is_denied |= bool(found) or (kind == "visit" and "お休み" in clause)
+    return is_denied
 
 
 def _plain(words: str) -> str:
     return unicodedata.normalize("NFKC", words)
+
+
+def _is_signature(text: str, name: Place) -> bool:
+    """A guest may sign an apology, whose denial then stands above the name."""
+    return text[: name[0]].endswith("\n\n") and not re.search(r"(?<![#\w])\w", text[name[1] :])
 
 
 def _to_clause_end(own: str, rest: str) -> str:
@@ -322,6 +348,6 @@ def _to_clause_end(own: str, rest: str) -> str:
         said, after = rest[: mark.start()], rest[mark.end() :]
         is_open = mark[0] not in "。!" and bool(_GOES_ON.search(said))
         is_bare = mark[0] not in "。!\n" and bool(_SAYS_NOTHING_YET.fullmatch(said)) and not own[-1:].isdigit()
-        if not (is_open or is_bare or after.lstrip("! ").startswith("?") or _TAKEN_BACK.match(after)):
+        if not (is_open or is_bare or _TAKEN_BACK.match(after)):
             return said
     return rest
