@@ -5,6 +5,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date, timedelta
 from pathlib import Path
+from unittest.mock import AsyncMock
 
 import pytest
 import time_machine
@@ -18,6 +19,7 @@ from hall_toolkit.core.tool_names import FACTS
 from hall_toolkit.facts import harvest
 from hall_toolkit.facts.stored_facts import FactStore, forget_facts, record_visits
 from hall_toolkit.runtime.store.forgetting import mark_forgotten
+from hall_toolkit.services import photos
 from hall_toolkit.testing import PlantedFact, SimulatedModel, SimulatedPost, SimulatedServices
 from hall_toolkit.testing.gemini_api import candidate
 from hall_toolkit.testing.simulated_posts import HALLS
@@ -101,6 +103,34 @@ def test_a_flood_within_one_second_is_bought_once_over_many_calls_and_starves_no
     assert ([each["cost_usd"] for each in outcomes], len(outcomes[-1]["facts"])) == ([0.105, 0.1, 0.025], 46)
 
 
+def of_two_halls(number):
+    planted = [visit(f"架空{number}号", hall=hall).facts[0] for hall in ("island", "espasu")]
+    text = "12/27" + "".join(f"\n{HALLS[each.hall]} {each.quote}" for each in planted)
+    return SimulatedPost(text, created_at=NOON - timedelta(minutes=600 + number // 4), facts=tuple(planted))
+
+
+@pytest.mark.parametrize("first", [["island"], ["espasu"], None])
+def test_a_post_of_several_halls_is_bought_once_whichever_is_asked_first(upstream, first):
+    upstream.has_posts(*map(of_two_halls, range(25)), *(visit(f"見本{i}号", 590 + i, "espasu") for i in range(15)))
+    facts({"halls": first}, fact_budget_usd=0.1)
+    assert (len(facts()["facts"]), Tools().spent()) == (65, pytest.approx(40 * 0.005))
+
+
+def test_a_post_that_came_for_another_hall_and_was_not_read_is_still_owed_to_both(upstream):
+    upstream.has_posts(visit(by=OWN), of_two_halls(1))
+    upstream.script("gemini", candidate([{"text": '{"facts": []}'}]), candidate([], "SAFETY"))
+    assert facts().code == "model_failed"
+    assert names(facts({"halls": ["espasu"]})) == ["架空1号"]
+
+
+def test_a_new_hall_gets_the_posts_that_it_shares_with_an_old_one(upstream):
+    fact = PlantedFact("mock", SUNDAY, "visit", "announced", "架空太郎", quote="架空太郎 来店", date_words="12/27")
+    text = "12/27\nアイランド秋葉原 新台\n架空会館 架空太郎 来店"
+    upstream.has_posts(SimulatedPost(text, created_at=NOON - timedelta(hours=9), facts=(fact,)))
+    facts()
+    assert names(facts(halls_file=hall_file('[halls.mock]\nname = "架空会館"'))) == ["架空太郎"]
+
+
 def test_a_cap_that_buys_nothing_does_not_ask_to_be_called_again():
     stop = stop_of(facts(fact_budget_usd=0.01).data)
     assert (stop.can_go_on, "HALL_FACT_BUDGET_USD" in stop.reason) == (False, True)
@@ -147,6 +177,7 @@ def test_a_post_that_the_model_always_refuses_holds_up_no_other(upstream, monkey
     monkeypatch.setattr(upstream.services, "_answer", refusing)
     last = [facts() for _ in range(5)][-1]
     assert (len(last["facts"]), stop_of(last.data).can_go_on, last["searched"][0]["complete"]) == (24, False, False)
+    assert last["cost_usd"] == 0.005
 
 
 def test_what_was_bought_before_x_failed_is_read_and_a_refused_token_loses_nothing(upstream, monkeypatch):
@@ -157,7 +188,7 @@ def test_what_was_bought_before_x_failed_is_read_and_a_refused_token_loses_nothi
         return ("next_token" in request.url.params and replies and replies.pop(0)) or answer(request)
 
     monkeypatch.setattr(upstream.services, "_answer", faulty)
-    first, second = facts(), facts()
+    first, second = (facts({"halls": ["island"]}) for _ in range(2))
     assert (len(first["facts"]), "503" in stop_of(first.data).reason) == (20, True)
     assert (len(second["facts"]), second["cost_usd"], stop_of(second.data), replies) == (35, 0.075, None, [])
 
@@ -219,6 +250,13 @@ def test_a_forgotten_post_is_neither_read_nor_stored(upstream, each_store):
     assert (facts()["facts"], shown(upstream)) == ([], [[stored.id]])
 
 
+def test_an_edit_does_not_bring_a_forgotten_post_back(upstream):
+    first = visit()
+    upstream.has_posts(first, visit(minutes_ago=590, edit_of=first))
+    mark_forgotten(Tools().database, [first.id])
+    assert (facts()["facts"], shown(upstream)) == ([], [])
+
+
 def test_the_editors_visits_join_the_posts_and_outrank_a_cancellation(upstream, each_store):
     called_off = [visit(name, 300, by=OWN, words="来店中止", status="cancelled") for name in ("架空太郎", "架空花子")]
     upstream.has_posts(visit(), visit("架空花子"), *called_off)
@@ -249,17 +287,21 @@ def test_with_no_model_the_run_keeps_its_call(upstream, monkeypatch):
         assert (facts().code, run.x_calls, upstream.requests) == ("model_failed", 0, [])
 
 
-def test_a_callers_model_reads_the_text_and_every_result_says_that_photos_were_not_read(upstream, monkeypatch):
-    upstream.has_posts(visit(by=OWN, image_text="明日は店休日"))
+def test_a_callers_model_reads_the_text_and_photos_wait_for_a_key(upstream, monkeypatch):
+    upstream.has_posts(visit(by=OWN, image_text="明日は店休日"), visit("架空花子", by=OWN))
     monkeypatch.delenv("GOOGLE_API_KEY")
     kit = HallToolkit(reading_model=SimulatedModel(services=upstream.services))
     for result in [kit.facts(date_from=SUNDAY, date_to=SUNDAY) for _ in range(2)]:
         assert (names(result), stop_of(result), "写真は読んでいません" in result["cautions"][-1]) == (
-            ["架空太郎"],
+            ["架空太郎", "架空花子"],
             None,
             True,
         )
     assert not upstream.sent("gemini")
+    monkeypatch.setenv("GOOGLE_API_KEY", "not-a-real-key")
+    monkeypatch.setattr(photos, "download", AsyncMock(return_value=photos.Photo(b"mock", "image/png")))
+    assert [facts()["cost_usd"] for _ in range(2)] == [0.005, 0]
+    assert [[each[-2:] for each in batch] for batch in shown(upstream)] == [["-1"]]
 
 
 def test_the_command_shows_a_week_by_day_and_its_sheet_holds_no_formula(upstream):

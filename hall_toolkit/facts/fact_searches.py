@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple
@@ -37,63 +37,87 @@ class Position(NamedTuple):
     def at(cls, moment: datetime) -> "Position":
         return cls(int(moment.timestamp()))
 
+    @classmethod
+    def of(cls, post_id: str) -> "Position":
+        at = posted_at(post_id)
+        return cls(int(at.timestamp()) if at else 0, int(post_id))
+
     @property
     def time(self) -> datetime:
         return datetime.fromtimestamp(self.second, JST)
 
 
 Stretch = tuple[Position, Position]  # the first is in it, and the second is not
+_STRETCHES = TypeAdapter(list[Stretch])
 
 
 @dataclass(eq=False)
-class FactSearch:
+class Progress:
     """One watermark could not hold a backlog and new posts together, so it keeps every stretch that was read."""
 
-    name: str  # under which its progress is kept
-    query: str
-    author: str = ""  # a hall's own account or a reporter, if the search is of theirs
-    needs_authors: bool = False  # for a mute that did not fit
+    name: str  # under which it is stored
     read: list[Stretch] = field(default_factory=list)
-    waiting: list[Stretch] = field(default_factory=list)  # to be bought in this call, newest last
-    next_token: str = ""
-    _paging_from: Position | None = None  # a token holds only for the window that gave it
+    bought: list[Stretch] = field(default_factory=list)  # with what this call has yet to read
 
     def load(self, document: str) -> None:
         try:
-            self.read = _joined(TypeAdapter(list[Stretch]).validate_json(document))
-            for start, end in self.read:
-                _ = start.time, end.time
+            read = _joined(_STRETCHES.validate_json(document))
+            _ = [edge.time for stretch in read for edge in stretch]
+            self.read = self.bought = read
         except (ValueError, OverflowError, OSError):
-            self.read = []
             logger.warning("A search's stored progress is damaged, so it starts again.")
-
-    def dump(self) -> str:
-        return json.dumps(self.read)
 
     def unread(self, reach: Stretch) -> list[Stretch]:
         edges = [reach[0], *(min(max(edge, reach[0]), reach[1]) for each in self.read for edge in each), reach[1]]
         return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
 
-    def mark_read(self, stretch: Stretch, reach: Stretch) -> None:
-        self.read = [each for each in _joined([*self.read, stretch]) if each[1] >= reach[0]]
+    def mark_read(self, stretches: Iterable[Stretch], reach: Stretch) -> str:
+        """Gives what to store."""
+        self.read = [each for each in _joined([*self.read, *stretches]) if each[1] >= reach[0]]
+        return json.dumps(self.read)
 
-    def window(self) -> Window:
-        start, end = self.waiting[-1]
-        if not (self.next_token and self._paging_from):
-            self._paging_from = end
-        return Window(start.time, self._paging_from.time, until_id=str(self._paging_from.post or ""))
+
+@dataclass(eq=False)
+class FactSearch:
+    query: str
+    progress: Progress
+    texts: Progress  # how far its posts' texts were read for the present list of halls, which others may rely on
+    author: str = ""  # a hall's own account or a reporter, if the search is of theirs
+    needs_authors: bool = False  # for a mute that did not fit
+    leaves_out: str = ""  # the terms that keep its posts out of another hall's search
+    overlaps: list[tuple[Progress, str]] = field(default_factory=list)  # terms to add wherever that one has bought
+    waiting: list[Stretch] = field(default_factory=list)  # to be bought in this call, newest last
+    next_token: str = ""
+    _asked: tuple[str, Position, Position] = (
+        "",
+        Position(0),
+        Position(0),
+    )  # a token holds only for the request that gave it
+
+    def next_request(self) -> tuple[str, Window]:
+        """For the newest waiting posts, as far back as the same other searches have bought theirs."""
+        query, (start, end) = self.query, self.waiting[-1]
+        for other, terms in self.overlaps:
+            for first, last in other.bought if len(query + terms) <= _LIMIT else ():
+                if first < end:
+                    query, start = (query + terms, max(start, first)) if end <= last else (query, max(start, last))
+        if not self.next_token or self._asked[:2] != (query, start):
+            self._asked, self.next_token = (query, start, end), ""
+        end = self._asked[2]
+        since_id, until_id = str(start.post - 1) if start.post else "", str(end.post or "")
+        return query, Window(start.time, end.time, since_id=since_id, until_id=until_id)
 
     def turn_page(self, page: Page) -> Stretch:
         """Gives the stretch that the page held."""
-        start, end = self.waiting.pop()
-        self.next_token = page.next_token
-        if not page.next_token:
-            return start, end
-        times = ((posted_at(post["id"]), int(post["id"])) for post in page.posts)
-        oldest = min((Position(int(at.timestamp()), post) for at, post in times if at), default=end)
-        rest = oldest if start < oldest < end else end
-        self.waiting.append((start, rest))
-        return rest, end
+        (first, end), start, self.next_token = self.waiting.pop(), self._asked[1], page.next_token
+        if page.next_token:
+            oldest = min((Position.of(post["id"]) for post in page.posts), default=end)
+            start = oldest if start < oldest < end else end
+        if first < start:
+            self.waiting.append((first, start))
+        if page.is_whole:
+            self.texts.bought = _joined([*self.texts.bought, (start, end)])
+        return start, end
 
 
 def _joined(stretches: Iterable[Stretch]) -> list[Stretch]:
@@ -108,41 +132,60 @@ def _joined(stretches: Iterable[Stretch]) -> list[Stretch]:
 
 def read_by_all(searches: Sequence[FactSearch]) -> Stretch | None:
     """The latest stretch that every one of them has read."""
-    common = searches[0].read
+    common = searches[0].progress.read
     for search in searches[1:]:
-        common = _joined((max(a[0], b[0]), min(a[1], b[1])) for a in common for b in search.read)
+        common = _joined((max(a[0], b[0]), min(a[1], b[1])) for a in common for b in search.progress.read)
     return common[-1] if common else None
 
 
-def searches_for(asked: Sequence[Hall], halls: HallList) -> dict[Hall, list[FactSearch]]:
-    """Each hall's, in the order of reading. Halls that share an account or a reporter share that search."""
-    shared: dict[str, FactSearch] = {}
-    return {hall: [shared.setdefault(each.name, each) for each in _searches(hall, halls)] for hall in asked}
-
-
-def _searches(hall: Hall, halls: HallList) -> Iterator[FactSearch]:
-    """Each leaves out what the ones before it hold, so that no post is paid for twice."""
-    known = [each for each in dict.fromkeys((*hall.accounts, *hall.reporters)) if not halls.mute.hides(each, "")]
-    for account in known:
-        query, theirs = f"from:{account.lower()} -is:retweet", [each for each in halls if each.is_known_to(account)]
-        if not any(each.owns(account) for each in halls):
-            names = _any(name for each in theirs for name in (each.name, *each.aliases, *each.short_names))
-            query = f"{names} {query}" if len(names) + len(query) < _LIMIT else query
-        yield FactSearch(_name(query, theirs), with_mutes(query, Mute(words=halls.mute.words), _LIMIT), account)
+def searches_for(halls: HallList, *, reads_photos: bool) -> dict[Hall, list[FactSearch]]:
+    """Each hall's, in the order of reading. Each leaves out what another holds, so that no post is paid for twice."""
+    known = {account.lower() for hall in halls for account in (*hall.accounts, *hall.reporters)}
+    by_account = {each: _of_account(each, halls, reads_photos) for each in known if not halls.mute.hides(each, "")}
+    searches = {hall: [by_account[each] for each in _accounts_of(hall) if each in by_account] for hall in halls}
+    own = [search for hall in halls for search in searches[hall] if hall.owns(search.author)]
     earlier: tuple[str, ...] = ()
     for words in (_PLANS, _RESULTS, *_in_groups(halls.topic_words)):
-        room = _LIMIT - len(_any(words)) - 1
-        names, _ = compose_query(None, [replace(hall, accounts=())], None, limit=room, other_spellings=True)
-        whole = f"{_any(words)} {names}"
-        query = with_mutes(with_mutes(whole, Mute(tuple(known), earlier), _LIMIT), halls.mute, _LIMIT)
-        has_every_mute = {f"-from:{account}" for account in halls.mute.accounts} <= set(query.split())
-        yield FactSearch(_name(whole, [hall]), query, needs_authors=not has_every_mute)
+        tier = {hall: _of_words(words, earlier, hall, halls) for hall in halls}
+        for hall, search in tier.items():
+            others = (each for each in (*tier.values(), *own) if each is not search and each not in searches[hall])
+            search.overlaps = [(each.texts, each.leaves_out) for each in others]
+            searches[hall].append(search)
         earlier += words
+    return searches
 
 
-def _name(query: str, halls: Iterable[Hall]) -> str:
-    """Without the query's exclusions, which may change and leave what was read as it is."""
-    return repr((query, [(hall.slug, hall.name) for hall in halls]))
+def _accounts_of(hall: Hall) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(map(str.lower, (*hall.accounts, *hall.reporters))))
+
+
+def _of_account(account: str, halls: HallList, reads_photos: bool) -> FactSearch:
+    query, theirs = f"from:{account} -is:retweet", [each for each in halls if each.is_known_to(account)]
+    names = _any(name for each in theirs for name in (each.name, *each.aliases, *each.short_names))
+    if not (is_own := any(each.owns(account) for each in halls)) and len(names) + len(query) < _LIMIT:
+        query = f"{names} {query}"
+    progress, texts = _progress_of(query, theirs, halls)
+    search = FactSearch(with_mutes(query, Mute(words=halls.mute.words), _LIMIT), progress, texts, account)
+    if is_own:  # photos that were met with no key are bought, alone, once there is one
+        search.progress, search.overlaps = (progress, [(texts, " has:images")]) if reads_photos else (texts, [])
+    return replace(search, leaves_out=f" -from:{account}")
+
+
+def _of_words(words: Sequence[str], earlier: tuple[str, ...], hall: Hall, halls: HallList) -> FactSearch:
+    room = _LIMIT - len(_any(words)) - 1
+    names, _ = compose_query(None, [replace(hall, accounts=())], None, limit=room, other_spellings=True)
+    whole = f"{_any(words)} {names}"
+    query = with_mutes(with_mutes(whole, Mute(_accounts_of(hall), earlier), _LIMIT), halls.mute, _LIMIT)
+    has_every_mute = {f"-from:{account}".lower() for account in halls.mute.accounts} <= set(query.lower().split())
+    # X negates no group, so a post that has only a short name beside an area word may be bought for each hall.
+    leaves_out = "".join(f' -"{name}"' for name in (hall.name, *hall.aliases) if f'"{name}"' in names)
+    return FactSearch(query, *_progress_of(whole, [hall], halls), "", not has_every_mute, leaves_out)
+
+
+def _progress_of(query: str, its_halls: Iterable[Hall], halls: HallList) -> tuple[Progress, Progress]:
+    """Named without the query's exclusions, which may change and leave what was read as it is."""
+    name = repr((query, [(hall.slug, hall.name) for hall in its_halls]))
+    return Progress(name), Progress(name + repr(sorted((hall.slug, hall.name) for hall in halls)))
 
 
 def _in_groups(words: Sequence[str]) -> list[tuple[str, ...]]:

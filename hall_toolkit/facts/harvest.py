@@ -3,12 +3,13 @@
 import asyncio
 import time
 import uuid
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
-from functools import partial
+from functools import cached_property, partial
+from itertools import pairwise
 
 from hall_toolkit.core.addresses import posted_at
 from hall_toolkit.core.dates import jst_iso, now_jst, read_instant
@@ -17,7 +18,7 @@ from hall_toolkit.core.halls import Hall, HallList
 from hall_toolkit.core.prices import Usage, add_usd
 from hall_toolkit.core.results import text_at
 from hall_toolkit.core.shapes import Post
-from hall_toolkit.facts.fact_searches import FactSearch, Stretch
+from hall_toolkit.facts.fact_searches import FactSearch, Position, Stretch
 from hall_toolkit.facts.merging import Attestation
 from hall_toolkit.facts.proposals import PostToRead, propose
 from hall_toolkit.facts.stored_facts import FactStore, Knowledge, key_of
@@ -41,7 +42,7 @@ _PHOTOS_AT_ONCE = 6
 _TURN_SECONDS = 15  # how long a gatherer that was killed keeps others waiting
 _EDITABLE = timedelta(minutes=30)
 _HOPELESS = 3  # bad replies, after which a post no longer suggests that the model itself is failing
-_NOTES_LAST = timedelta(days=8)
+_NOTES_LAST, _PROGRESS_LASTS = timedelta(days=8), timedelta(days=400)
 _READ = "read"  # as a post's note; any other is the number of bad replies to batches that held it
 
 
@@ -90,7 +91,7 @@ async def turn_to_gather(database: Database, store: FactStore, started: float) -
 class Harvest:
     access: ServiceAccess
     model: ReadingModel
-    photos: PhotoReader
+    photos: PhotoReader | None  # None without our Gemini
     halls: HallList
     known: Knowledge
     cap_usd: float
@@ -104,7 +105,7 @@ class Harvest:
     _bought: Counter[Hall] = field(default_factory=Counter)  # posts
     _searches_sent: int = 0
     _unread: dict[str, _Unread] = field(default_factory=dict)  # by id: all that this call has met
-    _pages: list[tuple[FactSearch, Stretch, list[_Unread]]] = field(default_factory=list)  # not yet wholly read
+    _unmarked: list[tuple[FactSearch, Stretch, list[_Unread]]] = field(default_factory=list)  # until those are read
     _queue: list[_Unread] = field(default_factory=list)
     _suspects: list[_Unread] = field(default_factory=list)  # were in a batch that got a bad reply
     _superseded: set[str] = field(default_factory=set)
@@ -112,7 +113,7 @@ class Harvest:
     async def run(self) -> None:
         """Raises OutOfTime, OverCap, ToolError or StoreError. What was found by then is in `known`."""
         for search in (search for each in self.known.searches.values() for search in each):
-            search.waiting = search.unread(self.known.reach)
+            search.waiting = search.progress.unread(self.known.reach)
         stop: Exception | None = None
         has_more = True
         while has_more and not stop:
@@ -135,30 +136,34 @@ class Harvest:
         while len(self._queue) < (_BATCH_POSTS if is_proven else 1):
             if not is_proven and sum(each.strikes < _HOPELESS for each in self._suspects) >= _PAGE:
                 break
-            turns = [
-                (self._bought[hall], rank, hall, search)
-                for hall, searches in self.known.searches.items()
-                for rank, search in [(rank, each) for rank, each in enumerate(searches) if each.waiting][:1]
-            ]
+            turns = {hall: its for hall, each in self.known.searches.items() if (its := [s for s in each if s.waiting])}
             if not turns:
                 return False
-            *_, hall, search = min(turns, key=lambda turn: (turn[0], not turn[3].author, turn[1]))
-            self._bought[hall] += await self._buy_page(search)
+            hall = min(turns, key=lambda each: (self._bought[each], not turns[each][0].author, -len(turns[each])))
+            self._bought[hall] += await self._buy_page(turns[hall][0], hall)
         return True
 
-    async def _buy_page(self, search: FactSearch) -> int:
+    async def _buy_page(self, search: FactSearch, hall: Hall) -> int:
         self._before_buying()
-        is_own = any(hall.owns(search.author) for hall in self.halls)
-        order = Order(Wanted(authors=search.needs_authors, ids=True, details=is_own), _PAGE, self.halls)
+        has_photos = bool(self.photos) and any(each.owns(search.author) for each in self.halls)
+        order = Order(Wanted(authors=search.needs_authors, ids=True, details=has_photos), _PAGE, self.halls)
+        query, window = search.next_request()
         try:
-            page = await search_page(self.access, order, search.query, search.window(), search.next_token, self._left)
+            page = await search_page(self.access, order, query, window, search.next_token, self._left)
         except PageTokenRefused:
             search.next_token = ""
             return 0
-        stretch, unread = search.turn_page(page), await self._take_in(page, search.author, has_photos=is_own)
+        (start, end), unread = search.turn_page(page), await self._take_in(page, search.author, has_photos=has_photos)
         if page.is_whole:
-            self._pages.append((search, stretch, unread))
-        self._keep_progress()
+            self.has_advanced |= bool(page.posts) and not unread
+            # Cut at each post, so that a failure leaves only the unread to buy. One may have come for another hall.
+            waits: dict[Position, list[_Unread]] = {Position.of(post["id"]): [] for post in page.posts}
+            for each in (each for each in self._unread.values() if not each.is_done):
+                if each in unread or hall.is_named_in(each.post.text):
+                    waits.setdefault(Position.of(each.post.post_id), []).append(each)
+            edges = [start, *sorted(at for at in waits if start < at < end), end]
+            self._unmarked += [(search, stretch, waits.get(stretch[0], [])) for stretch in pairwise(edges)]
+            self._keep_progress()
         return len(page.posts)
 
     def _before_buying(self) -> None:
@@ -172,13 +177,14 @@ class Harvest:
         posts = [post for post in page.posts if not self.halls.mute.hides(post["username"], post["text"])]
         met = [each for post in posts for each in _contents(post, page, author, has_photos=has_photos)]
         store, database = self.known.store, self.access.database
+        versions = {post_id: {post_id, *origin.versions} for post_id, origin in page.origins.items()}
         notes, forgotten = await database.run(
-            lambda: (store.notes(map(self._name_of, met)), forgotten_among(database, (post["id"] for post in posts)))
+            lambda: (store.notes(map(self._name_of, met)), forgotten_among(database, set().union(*versions.values())))
         )
         unread = []
         for each in met:
             note = notes.get(self._name_of(each), "0")
-            if note == _READ or each.post.post_id in forgotten or each.post.post_id in self._superseded:
+            if note == _READ or versions[each.post.post_id] & forgotten or each.post.post_id in self._superseded:
                 continue
             earlier = self._unread.get(each.post.id)
             if not earlier or (author and not earlier.post.author):
@@ -192,7 +198,11 @@ class Harvest:
 
     def _name_of(self, unread: _Unread, *, as_anyones: bool = False) -> str:
         """A post is read again only for a new hall, or once its author turns out to be a hall or a reporter."""
-        return digest(unread.post.id, bool(unread.post.author) and not as_anyones, sorted(map(key_of, self.halls)))
+        return digest(unread.post.id, bool(unread.post.author) and not as_anyones, self._hall_keys)
+
+    @cached_property
+    def _hall_keys(self) -> list[str]:
+        return sorted(map(key_of, self.halls))
 
     def _drop_earlier_versions(self, page: Page) -> None:
         gone = {*page.not_found, *(each for origin in page.origins.values() for each in origin.versions[:-1])}
@@ -244,11 +254,8 @@ class Harvest:
 
     async def _transcribe(self, photo: _Unread, gate: asyncio.Semaphore, stops: list[Exception]) -> None:
         """Turns a photo into a text to read, gives it up for good, or leaves it for the next call."""
-        if not await self.photos.has_model():
-            photo.is_done = True
-            return
         async with gate:
-            if stops or self._seconds >= _BUYING_SECONDS:
+            if stops or not self.photos or self._seconds >= _BUYING_SECONDS:
                 stops.append(OutOfTime())
                 return
             reading = await self.photos.read_one(photo.photo_url)
@@ -314,15 +321,15 @@ class Harvest:
         self.known.store.note(self._name_of(unread), str(unread.strikes + 1), _NOTES_LAST)
 
     def _keep_progress(self) -> None:
-        """A page counts as read only when all that it held has been."""
-        pages, self._pages = self._pages, []
-        for search, stretch, unread in pages:
-            if all(each.is_done for each in unread):
-                search.mark_read(stretch, self.known.reach)
-                self.known.store.note(search.name, search.dump(), timedelta(days=400))
-                self.has_advanced |= bool(search.next_token) and stretch[0] < stretch[1]
-            else:
-                self._pages.append((search, stretch, unread))
+        unmarked, self._unmarked, read = self._unmarked, [], defaultdict(list)
+        for search, stretch, unread in unmarked:
+            if not all(each.is_done for each in unread):
+                self._unmarked.append((search, stretch, unread))
+                continue
+            for progress in {search.progress, search.texts}:
+                read[progress].append(stretch)
+        for progress, stretches in read.items():
+            self.known.store.note(progress.name, progress.mark_read(stretches, self.known.reach), _PROGRESS_LASTS)
 
     def _charge(self, usd: float) -> None:
         self.model_cost_usd = add_usd(self.model_cost_usd, usd)

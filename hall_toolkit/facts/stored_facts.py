@@ -14,10 +14,9 @@ from datetime import date, timedelta
 from pydantic import TypeAdapter
 
 from hall_toolkit.core.dates import Period, now_jst
-from hall_toolkit.core.halls import Hall, HallList
-from hall_toolkit.facts.fact_searches import FactSearch, Position, Stretch, searches_for
+from hall_toolkit.core.halls import Hall
+from hall_toolkit.facts.fact_searches import FactSearch, Position, Stretch
 from hall_toolkit.facts.merging import MAX_SPAN_DAYS, Attestation, bare_name, merge
-from hall_toolkit.runtime.settings import Settings
 from hall_toolkit.runtime.store.database import Database
 from hall_toolkit.runtime.store.forgetting import holds_nothing_forgotten
 from hall_toolkit.runtime.store.ledger import digest, origin_of
@@ -144,24 +143,20 @@ class Knowledge:
     has_facts: bool  # on any day
 
     @classmethod
-    async def load(
-        cls, database: Database, settings: Settings, asked: Sequence[Hall], halls: HallList, period: Period
+    def load(
+        cls, store: FactStore, searches: dict[Hall, list[FactSearch]], asked: Sequence[Hall], period: Period
     ) -> "Knowledge":
-        store, searches = FactStore(database, settings.x_base_url), searches_for(asked, halls)
-
-        def work() -> "Knowledge":
-            for each in searches.values():
-                notes = store.notes(search.name for search in each)
-                for search in each:
-                    search.load(notes.get(search.name, "[]"))
-            now, said = now_jst(), {hall: store.read(hall, period) for hall in asked}
-            reach = Position.at(now - _OLDEST), Position.at(now - _NEWEST)
-            return cls(store, searches, said, reach, store.has_any(asked))
-
-        return await database.run(work)
+        """`searches` are every hall's, since what was bought for one is not bought for another."""
+        every = {each for hall in searches.values() for search in hall for each in (search.progress, search.texts)}
+        notes, now = store.notes(each.name for each in every), now_jst()
+        for each in every:
+            each.load(notes.get(each.name, "[]"))
+        said, reach = {hall: store.read(hall, period) for hall in asked}, (now - _OLDEST, now - _NEWEST)
+        its = {hall: searches[hall] for hall in asked}
+        return cls(store, its, said, (Position.at(reach[0]), Position.at(reach[1])), store.has_any(asked))
 
     def is_complete(self, hall: Hall) -> bool:
-        return not any(search.unread(self.reach) for search in self.searches[hall])
+        return not any(search.progress.unread(self.reach) for search in self.searches[hall])
 
 
 def record_visits(database: Database, visits: Mapping[tuple[Hall, date], Sequence[str]]) -> None:

@@ -17,7 +17,7 @@ from hall_toolkit.core.halls import Hall, fold
 from hall_toolkit.core.shapes import FactKind, FactsResult, SearchedHall
 from hall_toolkit.core.tool_names import FACTS, FETCH
 from hall_toolkit.core.wording import Wording
-from hall_toolkit.facts.fact_searches import read_by_all
+from hall_toolkit.facts.fact_searches import read_by_all, searches_for
 from hall_toolkit.facts.harvest import Harvest, OutOfTime, turn_to_gather
 from hall_toolkit.facts.merging import merge
 from hall_toolkit.facts.stored_facts import FactStore, Knowledge
@@ -145,18 +145,21 @@ class _FactsCall(PreparedCall):
         if no_model := await self._model.why_missing():
             access.runs.give_back("x")  # it is a refusal, and the run may still search for posts
             return await self.despite(no_model, access.database)
-        self._skips_photos = any(hall.accounts for hall in self._halls) and not await self._photos.has_model()
+        self._skips_photos = not await self._photos.has_model()
         settings, started = self._context.settings, time.monotonic()
         try:
             async with turn_to_gather(access.database, FactStore(access.database, settings.x_base_url), started):
                 known, cap_usd = await self._load(access.database), settings.fact_budget_usd
-                self._harvest = Harvest(access, self._model, self._photos, self._context.halls, known, cap_usd, started)
+                photos = None if self._skips_photos else self._photos
+                self._harvest = Harvest(access, self._model, photos, self._context.halls, known, cap_usd, started)
                 return self._result(known, await self._gather(self._harvest))
         except OutOfTime:
             return self._result(await self._load(access.database), f"ほかの呼び出しが読んでいる途中です。{_GOES_ON}")
 
     async def _load(self, database: Database) -> Knowledge:
-        return await Knowledge.load(database, self._context.settings, self._halls, self._context.halls, self._period)
+        store = FactStore(database, self._context.settings.x_base_url)
+        searches = searches_for(self._context.halls, reads_photos=not self._skips_photos)
+        return await database.run(lambda: Knowledge.load(store, searches, self._halls, self._period))
 
     async def _gather(self, harvest: Harvest) -> str | None:
         """Gives why it stopped early. A failure is raised if there is nothing else to give."""
@@ -199,7 +202,7 @@ class _FactsCall(PreparedCall):
             any(fact["secondhand"] for fact in facts) and _FROM_PHOTOS,
             harvest and harvest.dropped and _DROPPED.format(harvest.dropped),
             harvest and harvest.photos_lost and _PHOTOS_LOST.format(harvest.photos_lost),
-            self._skips_photos and _PHOTOS_NEED_GEMINI,
+            self._skips_photos and any(hall.accounts for hall in self._halls) and _PHOTOS_NEED_GEMINI,
             self._is_stand_in and _ONLY_PLANTED,
         ]
         return FactsResult(
