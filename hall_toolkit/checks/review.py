@@ -18,7 +18,7 @@ from hall_toolkit.core.prices import Usage
 from hall_toolkit.core.results import Json, dig, list_at, text_at
 from hall_toolkit.core.shapes import Claim, Review
 from hall_toolkit.japanese.document import Passage
-from hall_toolkit.japanese.quoting import find_quotation
+from hall_toolkit.japanese.quoting import comparable
 from hall_toolkit.runtime import loop
 from hall_toolkit.runtime.run import ActiveRuns
 
@@ -139,8 +139,8 @@ class Reviewer:
             passage = sentence.passage
             context = {
                 "links": list(dict.fromkeys(each.id for each in sentence.cited)) or list(passage.urls),
-                "headings": [excerpt(each, _LONGEST_CONTEXT) for each in passage.headings],
-                "columns": [excerpt(each, _LONGEST_CONTEXT) for each in passage.column_headers],
+                "headings": [each[:_LONGEST_CONTEXT] for each in passage.headings],
+                "columns": [each[:_LONGEST_CONTEXT] for each in passage.column_headers],
                 "days": [str(day) for day in passage.days],
             }
             return {"n": n, "text": MARKS.sub("", passage.text)} | {key: it for key, it in context.items() if it}
@@ -233,8 +233,8 @@ def _standing(ruling: object, sentence: _Sentence, shown: dict[str, Exhibit]) ->
     if verdict == "no_claim":
         return "no_claim"
     source = _source_named(ruling, sentence, shown)
-    is_shown = verdict == "supported" and source and find_quotation(text_at(ruling, "quote"), source.text)
-    return "supported" if is_shown else "unchecked"
+    quoted = verdict == "supported" and comparable(text_at(ruling, "quote"))
+    return "supported" if quoted and source and quoted in comparable(source.text) else "unchecked"
 
 
 def _source_named(ruling: object, sentence: _Sentence, shown: dict[str, Exhibit]) -> Exhibit | None:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
 
 from hall_toolkit.checks.evidence import Shown, as_text
 from hall_toolkit.core.addresses import post_id_in, posted_at, web_url
@@ -64,9 +63,8 @@ def _post(post: object) -> Exhibit | None:
 
 def _jst_time(post: object, url: str) -> str:
     stamps = (read_instant(text_at(post, key)) for key in ("created_at_jst", "created_at", "posted_at_jst"))
-    post_id = post_id_in(url)
-    moment: datetime | None = next(filter(None, stamps), posted_at(post_id) if post_id else None)
-    return f"{moment:%Y-%m-%d}({'月火水木金土日'[moment.weekday()]}) {moment:%H:%M}" if moment else ""
+    moment = next(filter(None, stamps), None) or ((post_id := post_id_in(url)) and posted_at(post_id))
+    return f"{moment.date()}({'月火水木金土日'[moment.weekday()]}) {moment.hour:02}:{moment.minute:02}" if moment else ""
 
 
 def _findings(result: Json, posts: dict[str, Exhibit]) -> Iterator[tuple[str, list[str], Json]]:
