@@ -1,6 +1,6 @@
 """Finds the run of a call made by someone else's LangGraph agent: one run for each user turn."""
 
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
@@ -10,22 +10,23 @@ from langchain_core.runnables import ensure_config
 from hall_toolkit.runtime.run import ActiveRuns, Run, RunTable
 
 _turns = RunTable()
-_is_counted_in_state = ContextVar("hall_toolkit_counted_in_state", default=False)
+# While our graph or middleware runs a tool: the results so far, which a subagent may cite. Otherwise None.
+parents_results: ContextVar[Sequence[object] | None] = ContextVar("hall_toolkit_parents_results", default=None)
 
 
 @contextmanager
-def counted_in_state() -> Iterator[None]:
+def counted_in_state(results: Sequence[object]) -> Iterator[None]:
     """For our graph and middleware, whose own count stays right in a fork or another process."""
-    token = _is_counted_in_state.set(True)
+    token = parents_results.set([*(parents_results.get() or ()), *results])
     try:
         yield
     finally:
-        _is_counted_in_state.reset(token)
+        parents_results.reset(token)
 
 
 def runs_of_call(runtime: Any) -> ActiveRuns:
     """`runtime` is what a ToolNode injects, and is None behind a tool that wraps ours."""
-    if _is_counted_in_state.get():
+    if parents_results.get() is not None:
         return ActiveRuns()
     config = runtime.config if runtime else ensure_config()
     metadata, internals = config.get("metadata", {}), config.get("configurable", {})

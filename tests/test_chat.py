@@ -30,6 +30,19 @@ def test_a_line_that_cannot_be_asked_is_named_and_the_next_is_answered(upstream,
     assert ("UTF-8" in done.stderr, "200,000文字" in done.stderr) == (True, True)
 
 
+def test_ctrl_c_stops_a_typed_question_and_not_the_chat(monkeypatch, capsys):
+    def stopped_once(_, graph, given, context):
+        if given["messages"][0][1] == "止める":
+            raise KeyboardInterrupt
+        return graph.invoke(given, context=context)
+
+    monkeypatch.setattr(Progress, "run", stopped_once)
+    monkeypatch.setattr(sys.stdin, "isatty", lambda: True)
+    monkeypatch.setattr(ask, "_typed_lines", lambda: iter(["止める", "抽選は？"]))
+    ask.chat(demo=True)
+    assert "これはデモです" in capsys.readouterr().out
+
+
 def test_the_progress_is_a_writers_words_whatever_the_model_asks_for(capsys):
     calls = [fetch(query="抽選", halls=["island"]), fetch(halls=[{"a": 1}], date_from="12/1", username=5), grok()]
     Progress(Settings()).run(our_graph(Scripted(calls, "回答")).with_config(THREAD), question())

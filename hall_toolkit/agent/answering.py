@@ -42,8 +42,10 @@ class Answer:
 
     @property
     def error(self) -> ToolError | None:
-        """Why it is not whole."""
         return self.reply.error
+
+    def claims(self, verdict: Verdict) -> list[Claim]:
+        return [claim for claim in self.checked.claims if claim["verdict"] == verdict]
 
     @cached_property
     def texts(self) -> dict[str, str]:
@@ -105,7 +107,7 @@ class Question:
         return self.reviewer if is_shown and (self.reviews_any_model or is_by_our_model) else None
 
     def _repair_of(self, first: Answer) -> list[BaseMessage] | None:
-        if self.may_repair and first.reply.is_final and (faults := _with_verdict(first.checked, "unsupported")):
+        if self.may_repair and first.reply.is_final and (faults := first.claims("unsupported")):
             return [*self.messages, first.reply.message, HumanMessage(_repair_request(faults))]
         return None
 
@@ -140,20 +142,28 @@ def rewritten(value: Any, change: Callable[[str], str]) -> Any:
             object.__setattr__(twin, each.name, rewritten(getattr(value, each.name), change))  # frozen ones too
         return twin
     if isinstance(value, dict):
-        return {_rewritten_key(key, change): rewritten(item, change) for key, item in value.items()}
+        # Most keys are the schema's names, which must stay. One with a figure or an address in it is the model's.
+        keys = (change(key) if isinstance(key, str) and _MAY_CLAIM.search(key) else key for key in value)
+        return {key: rewritten(item, change) for key, item in zip(keys, value.values(), strict=True)}
     if isinstance(value, list | tuple | set | frozenset):
         return getattr(value, "_make", type(value))(rewritten(item, change) for item in value)
     return value
 
 
-def _rewritten_key(key: object, change: Callable[[str], str]) -> object:
-    """Most keys are the schema's names, which must stay. One with a figure or an address in it is the model's."""
-    return change(key) if isinstance(key, str) and _MAY_CLAIM.search(key) else key
-
-
 def _better(first: Answer, second: Answer) -> Answer:
-    kept = second if second.reply.is_final and _is_improvement(second.reviewed, first.reviewed) else first
-    return replace(kept, usage=first.usage + second.usage)
+    """The second cannot win by leaving out what was right, or by going unreviewed."""
+
+    def upheld(answer: Answer) -> int:
+        return len(answer.claims("matched")) - answer.reviewed.overruled
+
+    has_won = (
+        second.reply.is_final
+        and second.checked.text.strip()
+        and (second.reviewed.was_judged or not first.reviewed.doubts)
+        and len(second.claims("unsupported")) < len(first.claims("unsupported"))
+        and upheld(second) >= upheld(first)
+    )
+    return replace(second if has_won else first, usage=first.usage + second.usage)
 
 
 _MOST_LISTED = 30
@@ -173,25 +183,6 @@ def _repair_request(claims: list[Claim]) -> str:
     faults = list(dict.fromkeys(map(_line, claims)))
     rest = [f"- ほか{len(faults) - _MOST_LISTED}件"] if len(faults) > _MOST_LISTED else []
     return _REQUEST.format(faults="\n".join([*faults[:_MOST_LISTED], *rest]))
-
-
-def _is_improvement(second: Reviewed, first: Reviewed) -> bool:
-    """For a second answer that ended normally. It cannot win by leaving out what was right, or by going unreviewed."""
-
-    def standing(answer: Reviewed) -> int:
-        return len(_with_verdict(answer.whole, "matched")) - answer.overruled
-
-    if first.doubts and not second.was_judged:
-        return False
-    return (
-        bool(second.whole.text.strip())
-        and len(_with_verdict(second.whole, "unsupported")) < len(_with_verdict(first.whole, "unsupported"))
-        and standing(second) >= standing(first)
-    )
-
-
-def _with_verdict(checked: CheckedAnswer, verdict: Verdict) -> list[Claim]:
-    return [claim for claim in checked.claims if claim["verdict"] == verdict]
 
 
 def _line(claim: Claim) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Container, Iterator, Sequence
 from contextlib import contextmanager
-from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -46,8 +45,6 @@ def call_finished(tool: str, usage: Usage, error: str | None) -> CallFinished:
 
 
 _in_progress = RunTable()
-# What the agents above a subagent have found, so that one which only writes can cite it.
-parents_results: ContextVar[Sequence[Json]] = ContextVar("hall_toolkit_parents_results", default=())
 
 
 @dataclass(frozen=True)
@@ -68,12 +65,8 @@ class CountedCall:
         turn = Run(None, self.settings.x_call_limit, self.settings.grok_call_limit, self.used_before)
         turn, own = self._shared_runs(turn) if self.wave else (turn, Run(keeps_results=True))
         get_stream_writer()(call_started(self.call["name"], self.call["args"]))
-        token = parents_results.set([*parents_results.get(), *self.results_before])
-        try:
-            with inside(turn, own, *map(Run, self.selections)), counted_in_state():
-                yield own
-        finally:
-            parents_results.reset(token)
+        with inside(turn, own, *map(Run, self.selections)), counted_in_state(self.results_before):
+            yield own
         with _in_progress.locked() as table:
             table.pop((self.wave, self.call["id"]))
 

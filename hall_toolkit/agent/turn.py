@@ -11,11 +11,11 @@ from langgraph.types import Overwrite
 
 from hall_toolkit.agent.answering import Answer, Question
 from hall_toolkit.agent.context import CleanContext, read_context, warn_of_unread_keys
-from hall_toolkit.agent.counting import parents_results
 from hall_toolkit.agent.prompt import system_prompt
 from hall_toolkit.agent.safe_message import calls_of, failure_message, safe_message
 from hall_toolkit.agent.state import TurnBrief, WorkingState, runs_of
 from hall_toolkit.agent.thread import for_model, is_too_long
+from hall_toolkit.agent_runs import parents_results
 from hall_toolkit.checks.checker import MAX_CHARACTERS, Checker
 from hall_toolkit.checks.evidence import EvidenceTools, names_of
 from hall_toolkit.checks.supplied_links import allowed_hosts
@@ -99,7 +99,7 @@ class TurnRules:
             has_role=has_role,
         )
         checker = Checker(
-            [*parents_results.get(), *self._evidence(state, ours)],
+            self._evidence(state, ours),
             pipeline.halls,
             pipeline.settings.claim_check,
             allow_links=self._allowed_hosts,
@@ -142,7 +142,7 @@ class TurnRules:
                 return message.tool_call_id not in recorded and message.name not in namesakes
             return not is_too_long(message)
 
-        return [*filter(counts, state["messages"]), *state["hall_results"]]
+        return [*(parents_results.get() or ()), *filter(counts, state["messages"]), *state["hall_results"]]
 
 
 def _refuse_long_question(thread: Sequence[BaseMessage]) -> None:

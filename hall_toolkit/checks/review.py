@@ -104,13 +104,11 @@ class Reviewer:
 
     def review(self, parts: Sequence[CheckedAnswer], earlier: _Doubts | None = None) -> Reviewed:
         request = self._request(parts)
-        reply = loop.run(self._model.ask(_INSTRUCTIONS, self._task(request), _SCHEMA)) if request.asked else None
-        return self._applied(parts, request, reply, earlier or {})
+        return self._applied(parts, request, loop.run(self._ask(request)), earlier or {})
 
     async def areview(self, parts: Sequence[CheckedAnswer], earlier: _Doubts | None = None) -> Reviewed:
         request = self._request(parts)
-        reply = await loop.arun(self._model.ask(_INSTRUCTIONS, self._task(request), _SCHEMA)) if request.asked else None
-        return self._applied(parts, request, reply, earlier or {})
+        return self._applied(parts, request, await loop.arun(self._ask(request)), earlier or {})
 
     def _request(self, parts: Sequence[CheckedAnswer]) -> _Request:
         exhibits = exhibits_of(self._checker.shown)
@@ -134,7 +132,7 @@ class Reviewer:
         asked = {n: each for n, each in enumerate(sentences[:MAX_SENTENCES], 1) if can_be_judged(each)}
         return _Request(sentences, asked, shown)
 
-    def _task(self, request: _Request) -> Json:
+    async def _ask(self, request: _Request) -> "StructuredReply | None":
         def entry(n: int, sentence: _Sentence) -> Json:
             passage = sentence.passage
             context = {
@@ -145,11 +143,12 @@ class Reviewer:
             }
             return {"n": n, "text": MARKS.sub("", passage.text)} | {key: it for key, it in context.items() if it}
 
-        return {
+        task = {
             "today": str(self._checker.today),
             "sentences": [entry(n, sentence) for n, sentence in request.asked.items()],
             "sources": [{"id": each.id, **each.about, "text": each.text} for each in request.shown.values()],
         }
+        return await self._model.ask(_INSTRUCTIONS, task, _SCHEMA) if request.asked else None
 
     def _applied(
         self, parts: Sequence[CheckedAnswer], request: _Request, reply: "StructuredReply | None", earlier: _Doubts

@@ -4,7 +4,7 @@ import io
 import re
 import sys
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -13,10 +13,6 @@ from hall_toolkit.cli.output import deliver
 from hall_toolkit.cli.progress import Progress, check_lines, usage_line
 from hall_toolkit.cli.terminal import warn
 from hall_toolkit.core.results import Json, to_json
-
-if TYPE_CHECKING:
-    from hall_toolkit.runtime.settings import Settings
-
 
 Instructions = Annotated[
     str | None, typer.Option("--instructions", metavar="指示", help="文体など、プロンプトに足す指示。")
@@ -41,7 +37,7 @@ def ask(
     """
     if not question.strip():
         raise typer.BadParameter("質問が空です。")
-    state = _open_thread(settings_for(demo), halls, date, instructions)(question)
+    state = _open_thread(demo, halls, date, instructions)(question)
     _show(state, as_json=as_json)
     if state["error"]:
         raise typer.Exit(1)
@@ -55,14 +51,20 @@ def chat(halls: Halls = None, date: Date = None, instructions: Instructions = No
       hall-toolkit chat --hall island
       hall-toolkit chat --date 昨日 < questions.txt
     """
-    take_turn = _open_thread(settings_for(demo), halls, date, instructions)
+    take_turn = _open_thread(demo, halls, date, instructions)
     has_failed = False
     for question in _questions():
         if problem := _problem_with(question):
             warn(f"この行は飛ばします。{problem}")
             has_failed = True
             continue
-        _show(state := take_turn(question))
+        try:
+            _show(state := take_turn(question))
+        except KeyboardInterrupt:
+            if not sys.stdin.isatty():
+                raise
+            warn("この質問は中断しました。")  # and back to the prompt, as in a shell
+            continue
         warn("")
         has_failed |= bool(state["error"])
         if state["error"] and state["error"]["code"] == "invalid_arguments":  # the flags, so every turn would fail
@@ -72,9 +74,9 @@ def chat(halls: Halls = None, date: Date = None, instructions: Instructions = No
 
 
 def _open_thread(
-    settings: "Settings", halls: list[str] | None, date: str | None, instructions: str | None
+    demo: bool, halls: list[str] | None, date: str | None, instructions: str | None
 ) -> Callable[[str], Json]:
-    context = {"selected_halls": halls, "article_date": typed_day(date)}
+    settings, context = settings_for(demo), {"selected_halls": halls, "article_date": typed_day(date)}
 
     from langgraph.checkpoint.memory import InMemorySaver
 

@@ -110,10 +110,7 @@ def usage_line(state: Json) -> str:
 
 
 def check_lines(state: Json) -> list[str]:
-    return [
-        *_claim_lines(state["claims"], state["review"]),
-        *_link_lines(state["sources"], len(state["removed_links"])),
-    ]
+    return _claim_lines(state["claims"], state["review"]) + _link_lines(state["sources"], len(state["removed_links"]))
 
 
 def doubt_lines(claim: Claim, place: str = "") -> list[str]:
@@ -124,17 +121,14 @@ def doubt_lines(claim: Claim, place: str = "") -> list[str]:
 
 
 def _claim_lines(claims: Sequence[Claim], review: Review | None) -> list[str]:
-    from hall_toolkit.display.claim_labels import VERDICTS, doubtful, meaning, tallies
+    from hall_toolkit.display.claim_labels import VERDICTS, by_source, doubtful, meaning, tallies
 
     if not (lines := tallies(claims, review)):
         return []
     lines += [line for claim in doubtful(claims) for line in doubt_lines(claim)]
-    matched: dict[str | None, list[str]] = {}
-    for claim in claims:
-        if claim["verdict"] == "matched":
-            matched.setdefault(claim["source"], []).append(f"「{excerpt(claim['text'])}」")
-    for source, phrases in matched.items():
-        lines.append(f"  {VERDICTS['matched']}{''.join(dict.fromkeys(phrases))} {source or ''}".rstrip())
+    for source, matched in by_source(claim for claim in claims if claim["verdict"] == "matched").items():
+        phrases = dict.fromkeys(f"「{excerpt(claim['text'])}」" for claim in matched)
+        lines.append(f"  {VERDICTS['matched']}{''.join(phrases)} {source or ''}".rstrip())
     return [*lines, f"  {meaning(review)}"]
 
 
