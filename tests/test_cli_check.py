@@ -110,7 +110,7 @@ def test_no_tag_splits_a_row_or_a_sentence():
 
 def test_what_is_said_of_a_photo_is_held_to_the_photo():
     day = ["--demo", "--hall", "island", "--date", str(DAY)]
-    draft = CliRunner().invoke(app, ["report", "--draft", *day]).stdout
+    draft = CliRunner().invoke(build_app(), ["report", "--draft", *day]).stdout
     said = next(each for each in draft.split("。") if each.startswith("画像の読み取り"))
     assert (check(said, "--demo").exit_code, check(said.replace("開店 10:00", "開店 11:00"), "--demo").exit_code) == (
         0,

@@ -209,6 +209,12 @@ def test_any_text_that_ends_a_turn_is_reviewed(agent_of, ending, run):
     assert (answer(state).splitlines()[0], counts(state["review"])) == (WRONG + MARK, (0, 1, 0))
 
 
+@pytest.mark.parametrize("verdicts", [[], [DOUBT | {"n": 99}]], ids=["none", "of no sentence"])
+def test_a_reply_that_rules_on_nothing_is_a_failed_review(verdicts):
+    checked, _ = check(WRONG, lambda _: verdicts)
+    assert (counts(checked.review), "判定がありません" in checked.review_error) == ((0, 0, 1), True)
+
+
 @both
 def test_no_client_sees_the_text_before_its_review(agent_of):
     kit = HallToolkit(Settings(claim_check="mark"), reading_model=Reviewing(honest))

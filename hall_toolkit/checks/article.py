@@ -27,6 +27,7 @@ _UNSEEN = ("head", "script", "style", "rt", "rp")
 _PARAGRAPH = re.compile(
     "p|div|[uod]l|d[td]|li|h[1-6r]|pre|blockquote|figure|(?:fig)?caption|section|article|aside|header|footer|summary"
 )
+# Markdown's links: `[name]: address`; then `[label](target)`, `[label][name]` or `[name]`, an image, or a bare address.
 _DEFINITION = re.compile(r"^ {0,3}\[([^\[\]\n]++)\]:((?=.*https?://| *+/).*)", re.MULTILINE)
 _AN_ORDINARY_CITATION = re.compile(rf"https?://{_POST.pattern}\S*+", _POST.flags)
 _LINK = re.compile(

@@ -9,6 +9,7 @@ from hall_toolkit.core.addresses import post_id_in, posted_at, web_url
 from hall_toolkit.core.dates import read_instant
 from hall_toolkit.core.results import Json, dig, list_at, text_at
 
+_ROWS = {"days": "抽選人数の記録", "groups": "抽選人数の集計", "facts": "投稿から読み取った予定や結果"}
 _URL = re.compile(r"https?://[!#-'*-;=?-Z^_a-z~]++")
 
 
@@ -64,7 +65,9 @@ def _post(post: object) -> Exhibit | None:
 def _jst_time(post: object, url: str) -> str:
     stamps = (read_instant(text_at(post, key)) for key in ("created_at_jst", "created_at", "posted_at_jst"))
     moment = next(filter(None, stamps), None) or ((post_id := post_id_in(url)) and posted_at(post_id))
-    return f"{moment.date()}({'月火水木金土日'[moment.weekday()]}) {moment.hour:02}:{moment.minute:02}" if moment else ""
+    return (
+        f"{moment.date()}({'月火水木金土日'[moment.weekday()]}) {moment.hour:02}:{moment.minute:02}" if moment else ""
+    )
 
 
 def _findings(result: Json, posts: dict[str, Exhibit]) -> Iterator[tuple[str, list[str], Json]]:
@@ -74,19 +77,12 @@ def _findings(result: Json, posts: dict[str, Exhibit]) -> Iterator[tuple[str, li
         post = posts.get(key_of(url))
         about = (post.about if post else {"posted_at_jst": _jst_time(None, url)}) | {"kind": "投稿の画像の読み取り"}
         yield text_at(image, "text"), [url, text_at(image, "url")], about
-    for key, kind in (
-        ("days", "抽選人数の記録"),
-        ("groups", "抽選人数の集計"),
-        ("facts", "投稿から読み取った予定や結果"),
-    ):
+    for key, kind in _ROWS.items():
         for row in list_at(result, key):
             sources = [each for each in list_at(row, "sources") if isinstance(each, dict)]
             wordless = {"sources": [{key: it for key, it in each.items() if key != "text"} for each in sources]}
-            yield (
-                as_text(row | wordless if sources else row),
-                [text_at(each, "url") for each in sources],
-                {"kind": kind},
-            )
+            urls = [text_at(each, "url") for each in sources]
+            yield as_text(row | wordless if sources else row), urls, {"kind": kind}
     period = "〜".join(filter(None, (text_at(result, key) for key in ("date_from", "date_to"))))
     citations = [url for url in list_at(result, "citations") if isinstance(url, str)]
     yield text_at(result, "summary"), citations, {"kind": "Grok の要約", "period": period}

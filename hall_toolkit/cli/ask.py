@@ -73,9 +73,7 @@ def chat(halls: Halls = None, date: Date = None, instructions: Instructions = No
         raise typer.Exit(1)
 
 
-def _open_thread(
-    demo: bool, halls: list[str] | None, date: str | None, instructions: str | None
-) -> Callable[[str], Json]:
+def _open_thread(demo: bool, halls: Halls, date: Date, instructions: Instructions) -> Callable[[str], Json]:
     settings, context = settings_for(demo), {"selected_halls": halls, "article_date": typed_day(date)}
 
     from langgraph.checkpoint.memory import InMemorySaver

@@ -55,9 +55,8 @@ def check(
 
     article = Article(_read(file), is_fixed_line)
     if len(article.posts) > _MOST_POSTS:
-        raise SettingsError(
-            f"{file}: リンク先の投稿は{_MOST_POSTS}件までです（{len(article.posts)}件）。分けてください。"
-        )
+        count = len(article.posts)
+        raise SettingsError(f"{file}: リンク先の投稿は{_MOST_POSTS}件までです（{count}件）。分けてください。")
     pipeline = pipeline_for(demo, needs_extended=True)
     opened = _open(pipeline, list(article.posts))
     posted = [moment.date() for post in opened["posts"] if (moment := read_instant(post["created_at"]))]
@@ -65,9 +64,7 @@ def check(
     checked = _checked(pipeline, article.prose, today, _stored(pipeline, days), opened)
     outcome = {
         "text": article.marked_as(checked.text),
-        "claims": [
-            claim | {"line": line} for claim, line in zip(checked.claims, article.lines_of(checked), strict=True)
-        ],
+        "claims": [claim | {"line": n} for claim, n in zip(checked.claims, article.lines_of(checked), strict=True)],
         "review": checked.review,
         "gone": opened["missing"],
         "edited": [post["id"] for post in opened["posts"] if "superseded_by" in post],
@@ -185,10 +182,7 @@ def _doubts(article: "Article", outcome: Json, opened: Json) -> list[str]:
     ]
     found = [(claim["line"], line) for claim in claims for line in doubt_lines(claim, f"{claim['line']}行目: ")]
     had = {number for number, line in enumerate(article.text.split("\n"), 1) if MARKS.search(line)}
-    notes = [
-        (line, "もとからある印が残っています。確かめてから消してください。")
-        for line in had - {line for line, _ in found}
-    ]
+    notes = [(line, "もとからある印が残っています。確かめてから消してください。") for line in had - {*dict(found)}]
     for post_id in outcome["gone"]:
         notes.append((article.posts[post_id], f"この投稿は削除されたか、非公開です: {post_url(post_id, '')}"))
     for post in opened["posts"]:
