@@ -111,6 +111,12 @@ def test_neither_an_empty_name_nor_a_second_mention_hides_a_denial():
     assert rule("明日の⟦見本ミホさん⟧は中止。見本ミホさんお大事に") == "denial"
 
 
+def test_a_share_in_a_result_is_no_other_day_and_has_no_sign():
+    share = RESULT | {"date": "1/4", "name": "見本侍"}
+    at = EVENING.replace(month=1, day=5)
+    assert outcome("1/4 結果\n1/2 見本侍 3/6プラス", at, **share, value="3/6").day == date(2026, 1, 4)
+
+
 def test_a_machine_gets_neither_the_next_rows_figure_nor_a_minus_from_its_name():
     text = "見本侍 +500枚\nダミー戦記 -900枚\nモックバー\n平均+300枚"
     pairs = [("見本侍", "+500枚"), ("見本侍", "-900枚"), ("ダミー戦記", "+500枚"), ("モックバー", "+300枚")]
@@ -190,6 +196,8 @@ def test_a_heading_reaches_down_a_list_of_other_halls(between, fields, broken):
 def test_words_on_another_halls_line_are_not_the_next_halls():
     assert rule("明日\nエスパス秋葉原→⟦見本ミホ\nアイランド秋葉原⟧→模造マサ", by="") == "hall"
     assert rule("明日\n模造マサ→アイランド秋葉原\n⟦見本ミホ⟧→エスパス秋葉原", by="") == "hall"
+    assert rule("明日はエスパス秋葉原に⟦見本ミホ、アイランド秋葉原⟧に模造マサ", by="") == "hall"
+    assert rule("明日は模造マサがエスパス秋葉原、⟦見本ミホがアイランド秋葉原⟧", by="") is None
 
 
 def test_a_guest_may_sign_a_cancellation():
@@ -255,6 +263,7 @@ def test_a_guest_in_a_timetable_has_no_later_guests_day_and_no_earlier_ones(layo
         "8/10のご案内\n本日もありがとうございました\n見本ミホさん来店 応募は8/9まで",
         "見本ミホさん来店\n8/9 12時\n8/10 13時",
         "模造マサ\n8/9 12時\n\n見本ミホ\n8/10 13時",
+        "8/9〜11\n夏祭り\n見本ミホさん来店\n8/10 12時から",
     ],
 )
 def test_another_day_nearby_does_not_take_a_guest_from_theirs(text):

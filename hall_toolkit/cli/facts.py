@@ -46,7 +46,7 @@ def facts(
     out = destination(out, (".csv", ".json"))
     pipeline = pipeline_for(demo, needs_extended=True)
     period = _with_defaults(**typed_period(date, date_from, date_to))
-    outcome = pipeline.call(FACTS, {"halls": halls, "kinds": kinds, **period})
+    outcome = pipeline.call(FACTS, {"halls": halls, "kinds": kinds and ",".join(kinds), **period})
     result = cast(FactsResult, outcome.data)
     if outcome.error:
         warn(in_flags(outcome.error["message"], is_one_day=bool(date)))

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from functools import cache, partial
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
@@ -32,10 +33,6 @@ class Position(NamedTuple):
 
     second: int
     post: int = 0
-
-    @classmethod
-    def at(cls, moment: datetime) -> "Position":
-        return cls(int(moment.timestamp()))
 
     @classmethod
     def of(cls, post_id: str) -> "Position":
@@ -88,11 +85,7 @@ class FactSearch:
     overlaps: list[tuple[Progress, str]] = field(default_factory=list)  # terms to add wherever that one has bought
     waiting: list[Stretch] = field(default_factory=list)  # to be bought in this call, newest last
     next_token: str = ""
-    _asked: tuple[str, Position, Position] = (
-        "",
-        Position(0),
-        Position(0),
-    )  # a token holds only for the request that gave it
+    _asked: tuple[str, Position, Position] = field(init=False)  # by the request that gave the token
 
     def next_request(self) -> tuple[str, Window]:
         """For the newest waiting posts, as far back as the same other searches have bought theirs."""
@@ -103,9 +96,8 @@ class FactSearch:
                     query, start = (query + terms, max(start, first)) if end <= last else (query, max(start, last))
         if not self.next_token or self._asked[:2] != (query, start):
             self._asked, self.next_token = (query, start, end), ""
-        end = self._asked[2]
-        since_id, until_id = str(start.post - 1) if start.post else "", str(end.post or "")
-        return query, Window(start.time, end.time, since_id=since_id, until_id=until_id)
+        end, since_id = self._asked[2], str(start.post - 1) if start.post else ""
+        return query, Window(start.time, end.time, since_id=since_id, until_id=str(end.post or ""))
 
     def turn_page(self, page: Page) -> Stretch:
         """Gives the stretch that the page held."""
@@ -118,6 +110,9 @@ class FactSearch:
         if page.is_whole:
             self.texts.bought = _joined([*self.texts.bought, (start, end)])
         return start, end
+
+
+Searches = dict[Hall, list[FactSearch]]
 
 
 def _joined(stretches: Iterable[Stretch]) -> list[Stretch]:
@@ -138,11 +133,10 @@ def read_by_all(searches: Sequence[FactSearch]) -> Stretch | None:
     return common[-1] if common else None
 
 
-def searches_for(halls: HallList, *, reads_photos: bool) -> dict[Hall, list[FactSearch]]:
+def searches_for(halls: HallList, *, reads_photos: bool) -> Searches:
     """Each hall's, in the order of reading. Each leaves out what another holds, so that no post is paid for twice."""
-    known = {account.lower() for hall in halls for account in (*hall.accounts, *hall.reporters)}
-    by_account = {each: _of_account(each, halls, reads_photos) for each in known if not halls.mute.hides(each, "")}
-    searches = {hall: [by_account[each] for each in _accounts_of(hall) if each in by_account] for hall in halls}
+    shared = cache(partial(_of_account, halls=halls, reads_photos=reads_photos))  # by halls that share an account
+    searches = {hall: [shared(each) for each in _accounts_of(hall) if not halls.mute.hides(each, "")] for hall in halls}
     own = [search for hall in halls for search in searches[hall] if hall.owns(search.author)]
     earlier: tuple[str, ...] = ()
     for words in (_PLANS, _RESULTS, *_in_groups(halls.topic_words)):
@@ -165,10 +159,10 @@ def _of_account(account: str, halls: HallList, reads_photos: bool) -> FactSearch
     if not (is_own := any(each.owns(account) for each in halls)) and len(names) + len(query) < _LIMIT:
         query = f"{names} {query}"
     progress, texts = _progress_of(query, theirs, halls)
-    search = FactSearch(with_mutes(query, Mute(words=halls.mute.words), _LIMIT), progress, texts, account)
-    if is_own:  # photos that were met with no key are bought, alone, once there is one
-        search.progress, search.overlaps = (progress, [(texts, " has:images")]) if reads_photos else (texts, [])
-    return replace(search, leaves_out=f" -from:{account}")
+    query, photos = with_mutes(query, Mute(words=halls.mute.words), _LIMIT), [(texts, " has:images")] * is_own
+    # With no key only the texts count as read. Once there is one, only the posts with photos are bought again.
+    progress, overlaps = (progress, photos) if reads_photos or not is_own else (texts, [])
+    return FactSearch(query, progress, texts, account, leaves_out=f" -from:{account}", overlaps=overlaps)
 
 
 def _of_words(words: Sequence[str], earlier: tuple[str, ...], hall: Hall, halls: HallList) -> FactSearch:

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
-from functools import cached_property, partial
+from functools import partial
 from itertools import pairwise
 
 from hall_toolkit.core.addresses import posted_at
@@ -198,20 +198,15 @@ class Harvest:
 
     def _name_of(self, unread: _Unread, *, as_anyones: bool = False) -> str:
         """A post is read again only for a new hall, or once its author turns out to be a hall or a reporter."""
-        return digest(unread.post.id, bool(unread.post.author) and not as_anyones, self._hall_keys)
-
-    @cached_property
-    def _hall_keys(self) -> list[str]:
-        return sorted(map(key_of, self.halls))
+        return digest(unread.post.id, bool(unread.post.author) and not as_anyones, sorted(map(key_of, self.halls)))
 
     def _drop_earlier_versions(self, page: Page) -> None:
         gone = {*page.not_found, *(each for origin in page.origins.values() for each in origin.versions[:-1])}
         for post_id in gone - self._superseded:
             self.known.store.drop(post_id)
-        if gone:
-            self._superseded |= gone
-            for said in self.known.said.values():
-                said[:] = [each for each in said if each.post_id not in gone]
+        self._superseded |= gone
+        for said in self.known.said.values() if gone else ():
+            said[:] = [each for each in said if each.post_id not in gone]
 
     async def _reopen(self) -> None:
         """An edit that drops the hall's name, or every word that we search for, is seen only by opening the post."""
@@ -321,13 +316,13 @@ class Harvest:
         self.known.store.note(self._name_of(unread), str(unread.strikes + 1), _NOTES_LAST)
 
     def _keep_progress(self) -> None:
-        unmarked, self._unmarked, read = self._unmarked, [], defaultdict(list)
+        read, unmarked, self._unmarked = defaultdict(list), self._unmarked, []
         for search, stretch, unread in unmarked:
-            if not all(each.is_done for each in unread):
+            if all(each.is_done for each in unread):
+                read[search.progress].append(stretch)
+                read[search.texts].append(stretch)
+            else:
                 self._unmarked.append((search, stretch, unread))
-                continue
-            for progress in {search.progress, search.texts}:
-                read[progress].append(stretch)
         for progress, stretches in read.items():
             self.known.store.note(progress.name, progress.mark_read(stretches, self.known.reach), _PROGRESS_LASTS)
 

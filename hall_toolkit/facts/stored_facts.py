@@ -13,9 +13,9 @@ from datetime import date, timedelta
 
 from pydantic import TypeAdapter
 
-from hall_toolkit.core.dates import Period, now_jst
+from hall_toolkit.core.dates import Period
 from hall_toolkit.core.halls import Hall
-from hall_toolkit.facts.fact_searches import FactSearch, Position, Stretch
+from hall_toolkit.facts.fact_searches import Position, Searches, Stretch
 from hall_toolkit.facts.merging import MAX_SPAN_DAYS, Attestation, bare_name, merge
 from hall_toolkit.runtime.store.database import Database
 from hall_toolkit.runtime.store.forgetting import holds_nothing_forgotten
@@ -24,8 +24,7 @@ from hall_toolkit.runtime.store.ledger import digest, origin_of
 _EDITOR = ""  # as an origin: what the editor recorded holds for every X address
 _ROW = ":origin, :hall, :day, :post_id, :digest, :document"
 _NOBODY = "名前不明"
-_OLDEST = timedelta(days=7) - timedelta(minutes=3)  # still within X's reach when the call ends
-_NEWEST = timedelta(seconds=30)
+_NEWEST, _OLDEST = 30, 7 * 86400 - 180  # seconds ago; the oldest is still within X's reach when the call ends
 logger = logging.getLogger(__name__)
 
 
@@ -137,23 +136,21 @@ class Knowledge:
     """What the store holds of the halls and days that were asked for, and what this call has added."""
 
     store: FactStore
-    searches: dict[Hall, list[FactSearch]]
+    searches: Searches
     said: dict[Hall, list[Attestation]]
     reach: Stretch
     has_facts: bool  # on any day
 
     @classmethod
-    def load(
-        cls, store: FactStore, searches: dict[Hall, list[FactSearch]], asked: Sequence[Hall], period: Period
-    ) -> "Knowledge":
+    def load(cls, store: FactStore, searches: Searches, asked: Sequence[Hall], period: Period) -> "Knowledge":
         """`searches` are every hall's, since what was bought for one is not bought for another."""
         every = {each for hall in searches.values() for search in hall for each in (search.progress, search.texts)}
-        notes, now = store.notes(each.name for each in every), now_jst()
+        notes, now = store.notes(each.name for each in every), int(time.time())
         for each in every:
             each.load(notes.get(each.name, "[]"))
-        said, reach = {hall: store.read(hall, period) for hall in asked}, (now - _OLDEST, now - _NEWEST)
-        its = {hall: searches[hall] for hall in asked}
-        return cls(store, its, said, (Position.at(reach[0]), Position.at(reach[1])), store.has_any(asked))
+        said = {hall: store.read(hall, period) for hall in asked}
+        reach = Position(now - _OLDEST), Position(now - _NEWEST)
+        return cls(store, {hall: searches[hall] for hall in asked}, said, reach, store.has_any(asked))
 
     def is_complete(self, hall: Hall) -> bool:
         return not any(search.progress.unread(self.reach) for search in self.searches[hall])

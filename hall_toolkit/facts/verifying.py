@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import dropwhile, islice, product
 from typing import Literal, cast, get_args
 
@@ -16,6 +17,7 @@ from hall_toolkit.core.shapes import FactKind, FactStatus
 from hall_toolkit.facts.merging import MAX_SPAN_DAYS
 from hall_toolkit.facts.proposals import MAX_WORDS, PostToRead
 from hall_toolkit.japanese import read
+from hall_toolkit.japanese.figures import Figure
 from hall_toolkit.japanese.folding import fold_width
 from hall_toolkit.japanese.mentions import DISTRICTS, HONORIFIC, Mention, find_mentions, hall_parts
 from hall_toolkit.japanese.plain import blanked
@@ -26,6 +28,7 @@ Days = tuple[date, date]
 _DAY_BEGINS_AT = 8  # o'clock; what is reported earlier happened the day before
 _PIECE = 300  # characters
 _MOST_PLACES = 20  # tried for the same words in one post
+_DAYS_ABOVE = 5  # looked at for one that is nearer to a fact than its own
 
 
 @dataclass(frozen=True)
@@ -60,9 +63,8 @@ def verify(proposal: object, post: PostToRead, halls: HallList) -> StatedFact | 
     quotes = _places(text_at(proposal, "quote"), post.text)
     outcome: StatedFact | Dropped = Dropped("words" if quotes else "quotation")
     # A list may say the same of several halls or days. Where it first says it of this one, a denial is final.
-    for places in islice(
-        ((quote, *pair) for quote in quotes for pair in layout.find(name, value, quote)), _MOST_PLACES
-    ):
+    found = ((quote, *words) for quote in quotes for words in layout.find(name, value, quote))
+    for places in islice(found, _MOST_PLACES):
         outcome = layout.verify(claim, *places)
         if isinstance(outcome, StatedFact) or (outcome.rule == "denial" and status != "cancelled"):
             break
@@ -113,13 +115,16 @@ class _Layout:
         self._post, self._halls, self._text, self._today = post, halls, post.text, post.posted_at.date()
         document, folded = read(post.text, halls, self._today, post.author), fold_width(post.text)
         self._days = {(day.start, day.end): day for day in document.named_days}
-        self._labels = [day for day in self._days if not _IN_A_PHRASE.match(post.text, day[1])]
         self._figures = dict(zip(document.figure_spans, document.figures, strict=True))
         self._uncut = [*self._figures, *(folded.span(*each.span()) for each in _UNCUT.finditer(folded.text))]
         self._parts, mentions = (find(post.text, halls, post.author) for find in (hall_parts, find_mentions))
         self._mentions = [each for each in mentions if post.text[each.start : each.end] not in DISTRICTS]
         self._addresses = [folded.span(*match.span()) for match in _ADDRESS.finditer(folded.text)]
         self._prose, self._undated_text = blanked(post.text, self._addresses), blanked(post.text, [*self._days])
+        self._labels = [day for day in self._days if not _IN_A_PHRASE.match(post.text, day[1])]
+        self._opening = {day for day in self._days if not self._has_words(self._line(day[0])[0], day[0])}  # their lines
+        self._in_digits = {day for day in self._days if any(map(str.isdigit, post.text[slice(*day)]))}
+        self._just_closed = (post.posted_at - timedelta(hours=_DAY_BEGINS_AT)).date()
 
     def verify(self, claim: _Proposal, quote: Place, name: Place | None, value: Place | None) -> StatedFact | Dropped:
         words = [each for each in (name, value) if each]
@@ -155,19 +160,19 @@ class _Layout:
             if not (is_cut or is_address or is_long or self._loses_a_sign(place)):
                 yield place
 
+    def _figures_in(self, place: Place) -> list[Figure]:
+        return [figure for span, figure in self._figures.items() if _overlap(span, place)]
+
     def _loses_a_sign(self, place: Place) -> bool:
         """One that follows its figure too, as in `4200枚のマイナス`."""
-        signed = {
-            (each.value, each.sign) for span, each in self._figures.items() if each.sign and _overlap(span, place)
-        }
+        signed = {(each.value, each.sign) for each in self._figures_in(place) if each.sign and not each.share}
         alone = read(self._text[slice(*place)], self._halls, self._today).figures if signed else []
         return not signed <= {(each.value, each.sign) for each in alone}
 
     def _are_of_two_rows(self, name: Place, value: Place) -> bool:
         """The name has such a figure on its own line, and the value another name on its."""
         row, other = self._line(name[0]), self._line(value[0])
-        units = {each.unit for span, each in self._figures.items() if _overlap(span, value)}
-        beside = {each.unit for span, each in self._figures.items() if _overlap(span, (name[1], row[1]))}
+        units, beside = ({each.unit for each in self._figures_in(place)} for place in (value, (name[1], row[1])))
         return row != other and bool(units & beside) and self._has_words(other[0], value[0])
 
     def _line(self, at: int, breaks: str = "\n") -> Place:
@@ -189,14 +194,14 @@ class _Layout:
         if own == parts:
             next_hall = own[-1] is not self._parts[-1] and _LEADS_ON.fullmatch(self._text, max(words)[1], own[-1].end)
             return None if next_hall else min(words)[0]
-        line = self._line(own[0].start)[0]
-        above = [place for place in words if place[0] < line]
+        clause = self._line(own[0].start, _CLAUSE_ENDS)[0]
+        above = [place for place in words if place[0] < clause]
         if self._name_end(own[0]) > end or any(self._names_a_hall(self._line(place[0])) for place in above):
             return None
         if parts[1] is own[0] and self._name_end(parts[0]) <= start:  # it names this hall alone
             return min(words)[0]
         is_our_only = all(part.hall in (None, hall) for part in parts)
-        return own[0].start if above and is_our_only and self._heads_a_list(max(above)[1], line) else None
+        return own[0].start if above and is_our_only and self._heads_a_list(max(above)[1], clause) else None
 
     def _heads_a_list(self, heading_end: int, end: int) -> bool:
         """The heading is above every hall, and from the first of them to `end` are only halls and days."""
@@ -213,6 +218,8 @@ class _Layout:
         return next((each.end for each in inside if part.hall in (None, each.hall)), part.start)
 
     def _dated(self, claim: _Proposal, dates: list[Place], at: int) -> Days | None:
+        after = bisect_right(self._labels, (at, len(self._text)))
+        nearby = self._labels[max(0, after - _DAYS_ABOVE) : after + 1]
         for place in dates:
             named = [day for day in self._days if _overlap(day, place)]
             periods = {self._days[day].period(claim.is_ahead) for day in named}
@@ -222,60 +229,49 @@ class _Layout:
                 alone = read(self._text[slice(*place)], self._halls, self._today).named_days
                 if [day.period(claim.is_ahead) for day in alone] != [days]:
                     continue
-            if not any(self._outranks(other, named[0], at, claim) for other in self._labels):
+            rivals = (other for other in nearby if self._is_another_day(other, days, claim))
+            if not any(self._is_nearer(other, named[0], at, claim) for other in rivals):
                 # After midnight, 本日の結果 cannot be of a day on which the hall has yet to open.
-                has_closed = (claim.kind, claim.status) == ("result", "reported") and self._is_today(named[0])
-                return self._just_past() if has_closed else days
+                has_closed = (claim.kind, claim.status) == ("result", "reported") and named[0] not in self._in_digits
+                return (self._just_closed,) * 2 if has_closed and days[0] == self._today else days
         return None
 
-    def _outranks(self, other: Place, day: Place, at: int, claim: _Proposal) -> bool:
+    def _is_another_day(self, other: Place, days: Days, claim: _Proposal) -> bool:
+        """One that the fact could be of. A result says 本日 under any date, and 1/2 for half of the machines."""
+        if not (its := self._days[other].period(claim.is_ahead)) or its[0] <= days[0] <= days[1] <= its[1]:
+            return False
+        is_today = its[0] == self._today and other not in self._in_digits
+        return its[1] >= self._today if claim.is_ahead else not is_today and self._text[slice(*other)] != "1/2"
+
+    def _is_nearer(self, other: Place, day: Place, at: int, claim: _Proposal) -> bool:
         """Whether the layout gives the words at `at` to the `other` day, as a timetable does."""
-        days, (start, end) = self._days[other].period(claim.is_ahead), self._line(at, _CLAUSE_ENDS)
-        is_listed_with_it = not self._has_words(min(other[1], day[1]), max(other[0], day[0]))
-        if not days or days == self._days[day].period(claim.is_ahead) or is_listed_with_it:
+        if not self._has_words(min(other[1], day[1]), max(other[0], day[0])):  # 1/5・1/6
             return False
-        if days[1] < self._today if claim.is_ahead else self._is_today(other):  # 本日 may stand under a result's date
-            return False
+        start, end = self._line(at, _CLAUSE_ENDS)
         is_apart = not start <= day[0] < end
-        if start <= other[0] < at:  # 1/5は…、1/6は…
+        if start <= other[0] <= at:  # 1/5は…、1/6は…
             return is_apart or day < other
-        if at <= other[0] < end:  # … 1/5, and on the next line … 1/6
-            return is_apart and claim.is_ahead and self._has_digits(other)
-        if other[0] > at or days[0] == self._today or not self._opens_its_line(other):
+        if other[0] > at:  # … 1/5, and on the next line … 1/6
+            return is_apart and other[0] < end and claim.is_ahead and other in self._in_digits
+        if other not in self._opening:
             return False
-        if self._has_words(*self._line(other[0])):  # a row, which reaches to the next empty line
-            return day < other and "\n\n" not in self._text[other[1] : at]
-        days_come_first = self._opens_its_line(day) and self._has_words(max(self._days)[1], len(self._text))
+        if self._has_words(*self._line(other[0])):  # a row, which reaches to the next empty line; or a greeting
+            return day < other and other in self._in_digits and "\n\n" not in self._text[other[1] : at]
+        days_come_first = day in self._opening and self._has_words(self._labels[-1][1], len(self._text))
         return day < other or (day[0] > at and days_come_first)
 
     def _undated(self, claim: _Proposal, at: int) -> Days | None:
         """A report is of the day of its post, unless it stands under another, which the model has left out."""
         if claim.status == "reported" and claim.kind != "new_machine":
-            days, above = self._just_past(), [day for day in self._labels if day[0] <= at and self._heads(day, at)]
-            is_plain = all(self._days[day].period(False) in (days, (self._today, self._today)) for day in above[-1:])
-            return days if is_plain else None
-        named = (day for place, day in self._days.items() if self._text[slice(*place)] != "現在")
-        periods = {day.period(claim.is_ahead) for day in named}
+            ends = {day: self._line(day[0], _CLAUSE_ENDS)[1] for day in self._labels if day[0] <= at}
+            above = [
+                day for day, end in ends.items() if at <= end or (day in self._opening and self._text[end] in "\n、")
+            ]
+            days, said = (self._just_closed,) * 2, (self._days[day].period(False) for day in above[-1:])
+            return days if all(each in (days, (self._today,) * 2) for each in said) else None
+        periods = {day.period(claim.is_ahead) for span, day in self._days.items() if self._text[slice(*span)] != "現在"}
         only = periods.pop() if len(periods) == 1 else None
         return only if only and only[0] == only[1] else None
-
-    def _heads(self, day: Place, at: int) -> bool:
-        """It is in the clause of the words at `at`, or opens a line above them that is no sentence."""
-        end = self._line(day[0], _CLAUSE_ENDS)[1]
-        return at <= end or (self._opens_its_line(day) and self._text[end] in "\n、")
-
-    def _opens_its_line(self, day: Place) -> bool:
-        return not self._has_words(self._line(day[0])[0], day[0])
-
-    def _has_digits(self, day: Place) -> bool:
-        return any(map(str.isdigit, self._text[slice(*day)]))
-
-    def _is_today(self, day: Place) -> bool:
-        return not self._has_digits(day) and self._days[day].period(False) == (self._today, self._today)
-
-    def _just_past(self) -> Days:
-        day = (self._post.posted_at - timedelta(hours=_DAY_BEGINS_AT)).date()
-        return day, day
 
 
 _layout_of = lru_cache(maxsize=32)(_Layout)
@@ -285,10 +281,7 @@ _CALLED_OFF = (
     "(?<!雨天)(?:中止|延期|キャンセル(?!待)|取り?[や止]め|取り?消|見送|見合わ?せ|白紙|[な無]くなり|[な無]くなっ|欠席)"
     "(?![^。\n]{0,10}(?:場合|可能性|こと[がも](?:あ|ござ)))"  # the small print of any announcement
 )
-_NOT = (
-    r"(?:[な無](?:い|かった|し|く(?![なさ]))|ナ[シイ]\b|ません|[らかさせえきわ]ず(?!か)|"
-    "(?<!撮影)不可|誤[り報]|デマ|ガセ|嘘|[❌✖])"
-)
+_NOT = r"(?:[な無](?:い|かった|し|く(?![なさ]))|ません|[らかさせえきわ]ず(?!か)|不可|誤[り報]|デマ|ガセ|嘘|[❌✖])"
 _DOUBT = re.compile(
     r"[?❓❔⁉]|かも(?!め)|かな(?![りでこ]|さん|ちゃん)|かしら|だろ|でしょう|らしい(?<!晴らしい)|はず(?!れ)|予想(?!以上|通り|どおり)"
     r"|噂|うわさ|未定|未確認|[ほ欲]しい|といい|たらいい|ればいい|[りき来さ]そう|だっけ|っぽい|かどうか|(?:です|ます|の)かね?\b"
@@ -297,7 +290,7 @@ _DOUBT = re.compile(
 _DENIAL = re.compile(f"(?P<off>{_CALLED_OFF})|{_NOT}")
 _NO_DENIAL = re.compile(
     "(?:見逃[せし]|逃せ|外せ|忘れ|間違い|しか|仕方|たまら|きれ|切れ|もったい|申し訳|すみ|すい|ハンパ|半端|文句|変更|問題|[少危])"
-    r"は?(?:ござい|あり)?(?:な[いしく]|なかった|ません)|ないと(?:損|いけ|後悔|\b)|(?:思|相変)わら?ず|おもてなし"
+    r"は?(?:ござい|あり)?(?:な[いしく]|なかった|ません)|ないと(?:損|いけ|後悔|\b)|(?:思|相変)わら?ず|おもてなし|撮影不可"
 )
 _BREAK = re.compile(r"[。!、※\n]|(?<![0-9]),|[\u2600-\u27bf\U0001f300-\U0001faff](?<![❌✖❓❔➖➕➡])")
 _GOES_ON = re.compile(r"(?:[はがもを]|ため|により|につき|ついて|けど)\s*\Z")
@@ -312,6 +305,7 @@ _HEADED_OFF = re.compile(  # on the fact's line, or on one of the two above it
 )
 _REVERSED = re.compile(rf"[にでじゃはもしさせれなりあてい]{{0,6}}{_NOT}")  # 中止ではありません
 _CLOSES_A_NAME = re.compile(rf" ?(?:[」』】]|{HONORIFIC})")
+_plain = partial(unicodedata.normalize, "NFKC")
 _REACH = 120  # characters in which a clause is taken to end
 
 
@@ -324,18 +318,14 @@ def _is_denied(text: str, words: list[Place], quote: Place, kind: FactKind) -> b
         own, rest = _plain(text[start:end]), _plain(text[end : end + _REACH])
         clause = _NO_DENIAL.sub(lambda idiom: "_" * len(idiom[0]), own + _to_clause_end(own, rest))
         # A name may hold ない or ？, but not at its end unless a bracket or さん closes it.
-        exempt = len(own) + 1 if _CLOSES_A_NAME.match(rest) or own.endswith("かな") else len(own.rstrip("ですしたねよ"))
-        exempt *= bool(words)
+        is_closed = _CLOSES_A_NAME.match(rest) or own.endswith("かな")  # which is a given name too
+        exempt = 0 if not words else len(own) + 1 if is_closed else len(own.rstrip("ですしたねよ"))
         found = [each for each in _DENIAL.finditer(clause) if each["off"] or each.end() >= exempt]
         is_reversed = any(each["off"] and _REVERSED.match(clause, each.end()) for each in found)
         if is_reversed or any(each.end() >= exempt for each in _DOUBT.finditer(clause)):
             return None
         is_denied |= bool(found) or (kind == "visit" and "お休み" in clause)
     return is_denied
-
-
-def _plain(words: str) -> str:
-    return unicodedata.normalize("NFKC", words)
 
 
 def _is_signature(text: str, name: Place) -> bool:

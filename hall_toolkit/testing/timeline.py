@@ -1,5 +1,6 @@
 """All the posts that the simulated X holds: the ones that it was given, or a month of invented ones."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property, lru_cache
@@ -19,7 +20,6 @@ def _sorted(posts: Iterable[SimulatedPost]) -> tuple[SimulatedPost, ...]:
 class Timeline:
     def __init__(self, posts: Iterable[SimulatedPost] = ()) -> None:
         self._posts = _sorted(posts)
-        self._by_id = {post.id: post for post in self._posts}
 
     def between(self, start: datetime | None = None, end: datetime | None = None) -> Iterator[SimulatedPost]:
         """Newest first, up to but not including `end`."""
@@ -29,7 +29,8 @@ class Timeline:
         )
 
     def find(self, post_id: str) -> SimulatedPost | None:
-        return self._by_id.get(post_id)
+        moment, second = time_in_id(post_id), timedelta(seconds=1)
+        return next((post for post in self.between(moment - second, moment + second) if post.id == post_id), None)
 
     def edits(self, posts: Iterable[SimulatedPost]) -> dict[str, SimulatedPost]:
         """The next version of each post that was edited, by id, from the oldest of `posts` on."""
@@ -38,7 +39,8 @@ class Timeline:
         return {post.edit_of.id: post for post in nearby if post.edit_of}
 
     def _around(self, start: datetime | None, end: datetime | None) -> Iterable[SimulatedPost]:
-        return self._posts
+        newer = bisect_left(self._posts, -end.timestamp() - 1, key=lambda p: -p.created_at.timestamp()) if end else 0
+        return self._posts[newer:]
 
 
 class InventedTimeline(Timeline):
@@ -53,10 +55,6 @@ class InventedTimeline(Timeline):
     def _today(self) -> date:
         """Fixed at first use, so that a day keeps its posts when the clock passes midnight."""
         return datetime.now(JST).date()
-
-    def find(self, post_id: str) -> SimulatedPost | None:
-        moment, second = time_in_id(post_id), timedelta(seconds=1)
-        return next((post for post in self.between(moment - second, moment + second) if post.id == post_id), None)
 
     def truth(self, hall: str, day: date) -> DayTruth:
         kind, reporting = scheduled(hall, day, self._today)
