@@ -140,6 +140,8 @@ def _days_in(text: str, today: date) -> tuple[date, date] | None:
         days += [today - timedelta(days=ago)] * found
     if not days and (named := _days_of_a_week(text, today)):
         return named
+    if ahead := re.search("(?:これから|今後|この先)の?([1-8])週間", text):
+        return today, today + timedelta(weeks=int(ahead[1]))
     if len(days) < 2 and re.search("最近|今週|週間|推移", text):
         last = max(days, default=today)
         days = [last - timedelta(days=6), last]
