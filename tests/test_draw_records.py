@@ -96,6 +96,32 @@ def test_a_sheet_in_each_form_that_excel_saves(encoding, gap):
     }
 
 
+@pytest.mark.parametrize(
+    "day", ["平成31年3月4日 月曜日", "H31.3.4", "2019/3/4 9:30", "2019/3/4(祝)", "２０１９０３０４"]
+)
+def test_a_date_as_a_sheet_shows_it(day):
+    assert sheets.read_day(day) == date(2019, 3, 4)
+
+
+def test_a_count_merged_over_two_days_is_the_first_ones_alone():
+    book = openpyxl.Workbook()
+    for cells in (HEADER.split(","), [date(2025, 3, 3), "island", 500], [date(2025, 3, 4), "island"]):
+        book.active.append(cells)
+    book.active.merge_cells("C2:C3")
+    book.save("sheet.xlsx")
+    assert read("sheet.xlsx") == {"03/03 island": (500, "exact")}
+
+
+def test_an_empty_cell_removes_nothing():
+    def loaded(cells):
+        load(f"{HEADER},備考,取材", f"2025/3/3,island,{cells}")
+        result = draws(days("2025-03-03") | {"group_by": "visit"})
+        return result["days"][0]["note"], result["groups"][0]["key"]
+
+    assert loaded("500,雨,架空太郎") == loaded("500,,") == loaded("500,-,-") == ("雨", "架空太郎")
+    assert loaded("600,,なし") == (None, "なし")  # a note goes with its count
+
+
 def test_every_tab_of_a_workbook_that_has_the_header():
     book = openpyxl.Workbook()
     book.active.append(["メモ"])
@@ -115,6 +141,10 @@ def test_every_tab_of_a_workbook_that_has_the_header():
     book.save("sheet.xlsx")
     with pytest.raises(SettingsError, match="シート「4月」の4行目"):
         read("sheet.xlsx")
+    wide["C4"] = "#N/A"
+    book.save("sheet.xlsx")
+    with pytest.raises(SettingsError, match=r"4行目.*#N/A"):
+        read("sheet.xlsx")
     wide["XFD1000000"] = "x"
     book.save("sheet.xlsx")
     with pytest.raises(SettingsError, match="XFD"):
@@ -128,6 +158,8 @@ def test_every_tab_of_a_workbook_that_has_the_header():
         ("2027/1/1,island,500", "今日まで"),
         ("2025/3/4,架空館,500", "一覧にありません"),
         ("2025/3/4,island,1.480", "人数として"),
+        ("2025/3/4,island,300 40", "人数として"),
+        ("2025/3/4,island,500,#REF!", "Excel のエラー"),
         ("2025/3/4,island,1,480", "引用符"),
         ("2025/3/4,island,500,,余り", "見出しのない列"),
         ("2025/3/3,island,501", "別の人数"),

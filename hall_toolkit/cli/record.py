@@ -91,8 +91,7 @@ def _load(pipeline: "Pipeline", path: Path) -> None:
         for (hall, day), count in sheet.counts.items():
             old = kept.get((day, hall.slug))
             if isinstance(old, RecordedCount):
-                keeps_its_note = old[:2] == count[:2] and (hall, day) in sheet.without_notes
-                new[hall, day] = old if keeps_its_note else count
+                new[hall, day] = old if old[:2] == count[:2] and not count.note else count  # which keeps its note
             elif not (verdict := old and old.standing) or (verdict.count, verdict.qualifier) != count[:2]:
                 new[hall, day] = count  # otherwise the row keeps its sources
         history.record(new)

@@ -15,7 +15,7 @@ from itertools import islice
 from pathlib import Path
 from typing import get_args
 
-from hall_toolkit.core.dates import now_jst, parse_date
+from hall_toolkit.core.dates import WEEKDAYS, now_jst, parse_date
 from hall_toolkit.core.errors import SettingsError, ToolError, excerpt
 from hall_toolkit.core.halls import Hall, HallList, fold
 from hall_toolkit.core.plain_text import one_line, visible
@@ -40,11 +40,12 @@ _OUR_OTHER_HEADINGS = ("hall_name", "status", "url")
 _BLANKS = "-‐‑‒–—―−ー─ｰ－ 　"
 _COUNT = re.compile(
     r"(?P<rough>約|およそ|[~〜])?(?P<number>[^人名]+?)(?:[人名]様?)?"
-    r"(?:(?P<near>くらい|ぐらい|前後|ほど|程度)|(?P<bound>以上|超え?|オーバー|\+|で?打ち?切り?))?"
+    r"(?:\(?(?:(?P<near>くらい|ぐらい|前後|ほど|程度|弱|強)|(?P<bound>以上|超え?|オーバー|[+↑]|で?打ち?切り?))\)?)?"
 )
 _SPILT_COUNT = re.compile("約?[0-9]\t[0-9]{3}[人名]?(?:以上)?")
-_MIDNIGHT = re.compile(r"[ T]0?0:00(?::00)?\Z")
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})([0-9]+)"[^>]*(?<!/)>')
+_AFTER_A_DATE = re.compile(rf" ?(?:\(\D{{1,5}}\)|[{WEEKDAYS}]曜日?| [{WEEKDAYS}]|[ T]\d\d?(?::\d\d){{1,2}})\Z")
+_EXCEL_ERROR = re.compile("#(?:N/A|[A-Z/0]+[!?])")
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})([0-9]+)"[^>]*(?<!/)>(?!</)')
 
 Lines = list[tuple[int, list[str]]]  # the rows that hold anything, each with its number in the file
 
@@ -53,7 +54,6 @@ Lines = list[tuple[int, list[str]]]  # the rows that hold anything, each with it
 class Sheet:
     counts: dict[tuple[Hall, date], RecordedCount] = field(default_factory=dict)
     visits: dict[tuple[Hall, date], list[str]] = field(default_factory=dict)
-    without_notes: set[tuple[Hall, date]] = field(default_factory=set)  # from a table that has no such column
     passed_over: list[str] = field(default_factory=list)  # columns and tabs
 
 
@@ -72,9 +72,9 @@ class _Header:
 @cache  # as are the other cells' readers: a long sheet repeats itself
 def read_count(typed: str, qualifier: str = "") -> RecordedCount:
     """`1,480`, `約1500` or `800人以上`. Raises ValueError."""
-    text = "".join(unicodedata.normalize("NFKC", typed[:60]).split())
+    text = re.sub(r"(?<![0-9\s])\s+|\s+(?![0-9\s])", "", unicodedata.normalize("NFKC", typed[:60]))
     found = _COUNT.fullmatch(text)
-    people = read_number(found["number"]) if found and not re.search(r"\.[0-9]{3}", text) else None
+    people = read_number(found["number"]) if found and not re.search(r"\.[0-9]{3}|\s", text) else None
     if not found or not isinstance(people, int) or people > _MAX_PEOPLE:
         raise ValueError(f"「{excerpt(typed)}」を人数として読めません。1480、約1500、800以上のように書いてください。")
     written: Qualifier = "at_least" if found["bound"] else "about" if found["rough"] or found["near"] else "exact"
@@ -93,8 +93,10 @@ def read_day(typed: str) -> date:
 
 @cache
 def _day_in(typed: str) -> date:
+    text = _AFTER_A_DATE.sub("", unicodedata.normalize("NFKC", typed[:60]))
+    text = re.sub(r"\A(?:平成|H)([0-9]{2})", lambda era: str(1988 + int(era[1])), text)
     try:
-        return parse_date(re.sub(r"\A(20[0-9]{2})([0-9]{2})([0-9]{2})\Z", r"\1-\2-\3", _MIDNIGHT.sub("", typed)), "")
+        return parse_date(re.sub(r"\A(20[0-9]{2})([0-9]{2})([0-9]{2})\Z", r"\1-\2-\3", text), "")
     except ToolError:
         problem = f"「{excerpt(typed)}」を日付として読めません" if typed else "日付がありません"
         raise ValueError(f"{problem}。実在する日付を、2025/1/6 のように年から書いてください。") from None
@@ -178,26 +180,23 @@ def _read_row(cells: Sequence[str], header: _Header, hall_named: Callable[[str],
     filled = {column: cells[i] for column, i in header.columns.items() if i < len(cells) and cells[i].strip(_BLANKS)}
     counted = header.counted
     _refuse_spilt_cells(cells, header)
-    visits = _read_visits(filled.get("visit", ""))
+    if broken := next(filter(_EXCEL_ERROR.fullmatch, filled.values()), None):
+        raise ValueError(f"Excel のエラー（{broken}）が入っています。値を直すか、空欄にしてください。")
+    has_visits = "visit" in filled and len(counted) <= 1  # なし too, which takes the recorded ones out
+    if (visits := _read_visits(filled.get("visit", ""))) and not has_visits:
+        raise ValueError("どの店舗の取材か分かりません。取材は、日付・店舗・人数の列がある表に書いてください。")
     if not visits and filled.keys().isdisjoint(counted):
         return
-    if visits and len(counted) > 1:
-        raise ValueError("どの店舗の取材か分かりません。取材は、日付・店舗・人数の列がある表に書いてください。")
     day = read_day(filled.get("date", ""))
     for column in counted or ["count"]:
         key = (column if isinstance(column, Hall) else hall_named(filled.get("hall", "")), day)
-        if "visit" in header.columns and len(counted) <= 1:
+        if has_visits:
             sheet.visits[key] = list(dict.fromkeys([*sheet.visits.get(key, ()), *visits]))
-        if column not in filled:
-            continue
-        count, earlier = read_count(filled[column], filled.get("qualifier", "")), sheet.counts.get(key)
-        if earlier and earlier[:2] != count[:2]:
-            raise ValueError(f"{key[0].name}の {day} には、前の行に別の人数（{earlier.people:,}）があります。")
-        sheet.counts[key] = count._replace(
-            note=read_note(filled.get("note", "")) or (earlier.note if earlier else None)
-        )
-        if "note" not in header.columns and not earlier:
-            sheet.without_notes.add(key)
+        if column in filled:
+            count = read_count(filled[column], filled.get("qualifier", ""))
+            if (earlier := sheet.counts.get(key, count))[:2] != count[:2]:
+                raise ValueError(f"{key[0].name}の {day} には、前の行に別の人数（{earlier.people:,}）があります。")
+            sheet.counts[key] = RecordedCount(*count[:2], read_note(filled.get("note", "")) or earlier.note)
 
 
 def _refuse_spilt_cells(cells: Sequence[str], header: _Header) -> None:
@@ -227,12 +226,11 @@ def _tabs(path: Path, hall_named: Callable[[str], Hall]) -> list[tuple[str, Line
     if (suffix := path.suffix.lower()) not in (".csv", ".txt", ".tsv", ".xlsx"):
         raise SettingsError(f"{path}: 読めるのは .csv、.txt、.xlsx です。Excel でそのいずれかに保存し直してください。")
     try:
-        with path.expanduser().open("rb") as file:
-            raw = file.read(_MAX_BYTES + 1)
+        if path.expanduser().stat().st_size > _MAX_BYTES:
+            raise _too_large(path)
+        raw = path.expanduser().read_bytes()
     except OSError as error:
         raise SettingsError(f"{path} を開けません（{error.strerror}）。") from None
-    if len(raw) > _MAX_BYTES:
-        raise _too_large(path)
     return _workbook(path, raw) if suffix == ".xlsx" else [("", _text_lines(path, raw, hall_named))]
 
 
@@ -268,18 +266,18 @@ def _workbook(path: Path, raw: bytes) -> list[tuple[str, Lines]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
-        with zipfile.ZipFile(io.BytesIO(raw)) as parts:
+        with zipfile.ZipFile(io.BytesIO(raw)) as parts, zipfile.ZipFile(checked := io.BytesIO(), "w") as copy:
             if sum(each.file_size for each in parts.infolist()) > _MAX_BYTES:
                 raise _too_large(path)
-            for name in parts.namelist():
-                _refuse_a_far_cell(path, parts.read(name) if "worksheets/" in name else b"")
-        book, tabs = CalamineWorkbook.from_filelike(io.BytesIO(raw)), []
+            for name in dict.fromkeys(parts.namelist()):
+                copy.writestr(name, _checked_tab(path, parts.read(name)) if "worksheets/" in name else parts.read(name))
+        book, tabs = CalamineWorkbook.from_filelike(io.BytesIO(checked.getvalue())), []
         for name in book.sheet_names:
             tab = book.get_sheet_by_name(name, load_merged_cells=True)
             rows = tab.to_python(skip_empty_area=False)
             for (top, left), (bottom, _) in tab.merged_cell_ranges or ():  # a date that spans each hall's row
-                for row in rows[top + 1 : bottom + 1]:
-                    row[left : left + 1] = rows[top][left : left + 1]
+                for row in rows[top + 1 : bottom + 1]:  # but one count is never that of several days
+                    row[left : left + 1] = ["" if type(each) is float else each for each in rows[top][left : left + 1]]
             filled = ((number, row) for number, row in enumerate(rows, 1) if row.count("") < len(row))
             tabs.append((name, [(number, list(map(_as_typed, row))) for number, row in filled]))
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
@@ -287,17 +285,14 @@ def _workbook(path: Path, raw: bytes) -> list[tuple[str, Lines]]:
     return tabs
 
 
-def _refuse_a_far_cell(path: Path, xml: bytes) -> None:
+def _checked_tab(path: Path, xml: bytes) -> bytes:
+    """With #N/A and its like as text, since the library gives them as empty cells."""
     if cells := _FILLED_CELL.findall(xml):
-        column, row = (
-            max({each for each, _ in cells}, key=lambda each: (len(each), each)),
-            max(int(n) for _, n in cells),
-        )
+        column, row = max((len(each), each) for each, _ in cells)[1], max(int(n) for _, n in cells)
         if row * sum((letter - ord("@")) * 26**i for i, letter in enumerate(reversed(column))) > _MAX_CELLS:
-            where = f"{column.decode()}列、{row}行目"
-            raise SettingsError(
-                f"{path}: 表から遠く離れたセル（{where}まで）に値があります。消してから読み込んでください。"
-            )
+            cause = f"表から遠く離れたセル（{column.decode()}列、{row}行目まで）に値があります。"
+            raise SettingsError(f"{path}: {cause}消してから読み込んでください。")
+    return xml.replace(b' t="e"', b' t="str"')
 
 
 def _as_typed(value: object) -> str:
