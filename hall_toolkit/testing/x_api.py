@@ -34,7 +34,7 @@ _VALUES: dict[str, Callable[[SimulatedPost], tuple[str, ...]]] = {
 }
 
 
-class Rule(NamedTuple):
+class Clause(NamedTuple):
     matches: Callable[[SimulatedPost], bool]
     stands_alone: bool
 
@@ -52,17 +52,17 @@ def parse_query(query: str) -> Callable[[SimulatedPost], bool]:
     return rule.matches
 
 
-def _any_of(tokens: list[str]) -> Rule:
+def _any_of(tokens: list[str]) -> Clause:
     rules = [_all_of(tokens)]
     while tokens and tokens[-1] == "OR":
         tokens.pop()
         rules.append(_all_of(tokens))
     if len(rules) == 1:
         return rules[0]
-    return Rule(lambda post: any(rule.matches(post) for rule in rules), all(rule.stands_alone for rule in rules))
+    return Clause(lambda post: any(rule.matches(post) for rule in rules), all(rule.stands_alone for rule in rules))
 
 
-def _all_of(tokens: list[str]) -> Rule:
+def _all_of(tokens: list[str]) -> Clause:
     rules = []
     while tokens and tokens[-1] not in ("OR", ")"):
         rules.append(_one(tokens))
@@ -70,14 +70,14 @@ def _all_of(tokens: list[str]) -> Rule:
         raise ValueError("no viable alternative at input")
     if len(rules) == 1:
         return rules[0]
-    return Rule(lambda post: all(rule.matches(post) for rule in rules), any(rule.stands_alone for rule in rules))
+    return Clause(lambda post: all(rule.matches(post) for rule in rules), any(rule.stands_alone for rule in rules))
 
 
-def _one(tokens: list[str]) -> Rule:
+def _one(tokens: list[str]) -> Clause:
     token = tokens.pop()
     if token == "-" and tokens and tokens[-1] != ")":
         negated = _one(tokens)
-        return Rule(lambda post: not negated.matches(post), False)
+        return Clause(lambda post: not negated.matches(post), False)
     if token == "(":
         group = _any_of(tokens)
         if not tokens:
@@ -89,17 +89,17 @@ def _one(tokens: list[str]) -> Rule:
     return _term(token)
 
 
-def _term(token: str) -> Rule:
+def _term(token: str) -> Clause:
     operator, _, value = token.partition(":")
     value = as_searched(value.strip('"'))
     if operator in ("is", "has", "lang") and value:
-        return Rule(lambda post: bool(_TRAITS.get(token, lambda _: False)(post)), False)
+        return Clause(lambda post: bool(_TRAITS.get(token, lambda _: False)(post)), False)
     if operator in _VALUES and value:
-        return Rule(lambda post: value in (each.lower() for each in _VALUES[operator](post)), True)
+        return Clause(lambda post: value in (each.lower() for each in _VALUES[operator](post)), True)
     if operator == "url" and value:
-        return Rule(lambda post: value in (post.link or "").lower(), True)
+        return Clause(lambda post: value in (post.link or "").lower(), True)
     words = as_searched(token.strip('"'))
-    return Rule(lambda post: words in post.searchable, True)
+    return Clause(lambda post: words in post.searchable, True)
 
 
 Body = dict[str, Any]
