@@ -32,11 +32,11 @@ def _evening():
 def test_busy_days_are_counted_rightly_and_cheaply(upstream):
     upstream.services = services = SimulatedServices(every_day="busy")
     with run_scope() as run:
-        result = draws({"halls": None, **days("2026-12-23", DAY)}, draw_budget_usd=1.2)
+        result = draws({"halls": None, **days("2026-12-24", DAY)})
     true = [services.truth(row["hall"], date.fromisoformat(row["date"])).count for row in result["days"]]
     assert summary(result) == [("agreed", count) for count in true]
     assert services.x_bill_usd <= result["cost_usd"] == Tools().spent()
-    assert services.x_bill_usd <= 3 * 0.4
+    assert services.x_bill_usd <= 2 * 0.4
     assert all(row["final"] for row in result["days"])
     assert run.x_calls == 1
     assert not any("expansions" in request.url.params for request in upstream.sent("x"))
@@ -56,7 +56,7 @@ def test_a_count_under_a_flood_is_found_without_buying_the_flood(upstream):
     upstream.has_posts(witness(1483), witness(1483, "09:41"), *flood(300))
     result = draws()
     assert summary(result) == [("agreed", 1483)]
-    assert result["cost_usd"] <= 0.07
+    assert result["cost_usd"] <= 0.08
     assert result["days"][0]["sources"][0]["text"] == witness(1483).text
 
 
@@ -122,6 +122,24 @@ def test_a_few_who_use_a_totals_word_never_outvote_many(first_minute, usd, upstr
     assert summary(draws(draw_budget_usd=usd)) in [[("agreed", 1483)], *[[("not_searched", None)]] * (usd < 1)]
 
 
+@pytest.mark.parametrize(
+    "words", ["抽選1483人 {}番", "1483人中{}番", "抽選 {}/1483", "{}/1483", "抽選1483人 人多すぎ{}"]
+)
+@pytest.mark.parametrize(("few", "hour"), [("H 抽選1843人 {}番", "09:3"), ("H 1843人中{}番", "11:5")])
+def test_nor_do_they_when_the_many_post_later_or_in_other_words(words, few, hour, upstream):
+    chatter = [said(f"H 参加者が多い{i}", f"11:4{i}") for i in range(7)]
+    many = [said(f"H {words.format(40 + i)}", f"09:{44 + i}") for i in range(12)]
+    party = said("H 3人で抽選を受けて全滅", "09:35")
+    upstream.has_posts(*(said(few.format(i), f"{hour}{i}") for i in (1, 2, 3)), party, *many, *chatter, *flood(60))
+    assert summary(draws()) == [("agreed", 1483)]
+
+
+def test_one_who_wrote_the_same_words_as_another_may_still_correct_them(upstream):
+    twins = said("H 抽選1843人", "09:40"), said("H 抽選1843人", "09:41", "demo_b")
+    upstream.has_posts(*twins, said("訂正、1483人でした", "10:00", "demo_b"))
+    assert summary(draws()) == [("disputed", None)]
+
+
 def test_a_rival_that_the_sample_met_once_is_counted_in_full(upstream):
     few = [said(f"H 1843人中{i}番", f"11:5{i}") for i in range(4)]
     many = [said(f"H 抽選1483人 {i}番", f"09:{39 + i}") for i in range(12)]
@@ -167,7 +185,7 @@ def test_a_draw_that_was_put_off_is_still_to_come(upstream):
     assert (row["status"], row["sources"], "11:30" in row["note"]) == ("not_searched", [], True)
 
 
-@pytest.mark.parametrize("recap", ["H 今日の抽選は1483人でした", "本日のまとめ\nH\n抽選1483名様"])
+@pytest.mark.parametrize("recap", ["H 今日の抽選は1483人でした", "本日のまとめ\nH\n抽選1483名様", "H 朝は1483人並んだ"])
 def test_an_evenings_recap_is_found_without_buying_the_evening(recap, upstream):
     upstream.has_posts(said(recap, "21:00"), *(said(f"Hで{i}00枚", f"22:{i}") for i in range(10, 50)))
     result = draws()

@@ -204,6 +204,26 @@ def test_a_refresh_goes_on_beside_the_final_row_until_it_is_done(upstream, clock
     assert standing({"refresh": True}) == ("single", 1483, True)
 
 
+def test_a_refresh_of_many_days_reaches_the_oldest_and_comes_to_an_end(upstream, clock):
+    week, dates = days("2026-12-21", DAY), [f"2026-12-2{n}" for n in range(1, 6)]
+    upstream.has_posts()
+    clock("00:30", NEXT_DAY)
+    assert summary(draws(week)) == [("not_found", None)] * 5
+    upstream.has_posts(*(witness(1483, f"09:4{i}", day=day) for day in dates for i in range(4)))
+    calls = (draws(week | {"refresh": True}, draw_budget_usd=0.1) for _ in range(5))
+    assert summary(next(each for each in calls if not each.warns("上限"))) == [("agreed", 1483)] * 5
+    assert draws(week | {"refresh": True})["cost_usd"] >= 20 * 0.005  # the next one starts afresh
+
+
+def test_a_count_that_was_taken_back_before_a_poll_may_be_given_again(upstream, clock):
+    later = said("さっきの抽選人数は間違いでした", "10:00", "demo_a"), said("正しくは1483人でした", "10:30", "demo_a")
+    upstream.has_posts(witness(1843, by="demo_a"), *later)
+    clock("10:05")
+    assert summary(draws()) == [("not_found", None)]
+    clock("10:45")
+    assert summary(draws()) == [("single", 1483)]
+
+
 def test_another_hall_under_the_slug_starts_empty_and_an_alias_loses_nothing(upstream, clock):
     upstream.has_posts(witness(1483))
     draws()

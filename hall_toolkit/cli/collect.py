@@ -13,7 +13,7 @@ from hall_toolkit.core.tool_names import FACTS
 if TYPE_CHECKING:
     from hall_toolkit.runtime.pipeline import Pipeline
 
-_DAYS = 7  # as far back as X searches
+_DAYS = 7  # as far back as X searches: early in the morning, it still has that day's draw
 
 
 def collect(demo: Demo = False) -> None:
@@ -53,7 +53,7 @@ def _counts(pipeline: "Pipeline") -> str | None:
 
     today = now_jst().date()
     while True:
-        result = call_draws(pipeline, {"date_from": today - timedelta(days=_DAYS - 1), "date_to": today})
+        result = call_draws(pipeline, {"date_from": today - timedelta(days=_DAYS), "date_to": today})
         stop = result.error or result.data["stopped"]
         if not (stop and stop.get("can_go_on")):
             return stop["message"] if stop else None

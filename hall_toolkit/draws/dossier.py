@@ -56,14 +56,18 @@ class Dossier:
     struck: set[str] = field(default_factory=set)  # hashes of posts that were edited or taken back
     mutes: set[str] = field(default_factory=set)  # hashes of those that the testimonies have been held against
     checked_to: int = 0  # when it was last up to date
-    edition: int = 0  # one more for each refresh
+    edition: int = 0  # when its refresh began, in Unix seconds; the same for all the rows of one refresh
     redo: "Dossier | None" = None  # the next edition, while it is unfinished
     needs_redo: bool = False
 
     @property
-    def verdict(self) -> Verdict:
+    def since_the_draw(self) -> list[Testimony]:
         drawn = f"{self.notice.draw_time:%H:%M}" if self.notice else ""
-        return weigh(each for each in self.testimonies if each.posted_at[11:] >= drawn)
+        return [each for each in self.testimonies if each.posted_at[11:] >= drawn]
+
+    @property
+    def verdict(self) -> Verdict:
+        return weigh(self.since_the_draw)
 
     @property
     def standing(self) -> Verdict | None:
@@ -82,10 +86,10 @@ class Dossier:
         """The hall, with this day's draw time."""
         return replace(hall, draw_time=self.notice.draw_time) if self.notice else hall
 
-    def to_work_on(self, *, is_refresh: bool) -> "Dossier":
+    def to_work_on(self, edition: int, *, is_refresh: bool) -> "Dossier":
         """A refresh starts from nothing, beside what stands, and goes on from where the last one stopped."""
         if is_refresh or self.needs_redo or (self.redo and not self.read):
-            return self.redo or Dossier([], notice=self.notice, edition=self.edition + 1)
+            return self.redo or Dossier([], notice=self.notice, edition=max(edition, self.edition + 1))
         return self
 
     def strike(self, post_ids: Iterable[str]) -> None:

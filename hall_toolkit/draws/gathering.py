@@ -68,7 +68,10 @@ class Gathering:
         """However `run` has ended. Raises StoreError."""
         for inquiry in self.inquiries:
             inquiry.conclude()
-            if inquiry.dossier.is_final:
+        # One unfinished row of a refresh, though it has read nothing, tells the next to spare the finished ones.
+        markers = {each.dossier.edition: each for each in self.inquiries if not each.is_up_to_date}
+        for inquiry in self.inquiries:
+            if inquiry.dossier.is_final or (inquiry.dossier.edition and inquiry in markers.values()):
                 await self._keep(inquiry)
 
     async def _keep(self, inquiry: Inquiry) -> None:
@@ -110,7 +113,7 @@ class Gathering:
             elif start == look.end:  # only a token could get any further
                 start, is_whole = look.start, False
         counts = sum(each.listener is inquiry and each.post["id"] not in forgotten for each in heard)
-        inquiry.turn_page(search, Stretch(start, look.end, len(page.posts), counts), is_whole=is_whole)
+        inquiry.turn_page(look, Stretch(start, look.end, len(page.posts), counts), is_whole=is_whole)
         self.searches += is_whole
         return self._tell(inquiry, page, heard, forgotten, search.author)
 
@@ -157,7 +160,7 @@ class Gathering:
         plain = {each.post["id"] for each in heard}
         for post, moment in posts:
             author_id, second = page.origins[post["id"]].author_id, int(moment.timestamp())
-            source = inquiry.source_by(author_id)
+            source = inquiry.witness(author_id)
             if post["id"] in plain or not source or second <= seconds_of(source) or moment.date() != inquiry.day:
                 continue
             read = partial(read_follow_up, post["text"], moment, halls, hall=inquiry.as_drawn)

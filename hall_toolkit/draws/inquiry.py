@@ -25,6 +25,8 @@ _X_LAG = 30  # seconds before a post can be searched for
 _STALE_AFTER = 15 * _MINUTE
 _SAMPLE_MINUTES = (0, 10, 30)  # after the draw. X gives the newest first, so the earliest need windows of their own.
 _BUSY = 3  # posts that speak of a total; with fewer, one page may well hold the whole morning
+_RUSH = 45 * _MINUTE  # after the draw; later, most posts are about play
+_MANY = 5  # accounts; fewer may share a slip
 _MOST_NUMBERS = 3
 
 
@@ -36,6 +38,7 @@ class Look(NamedTuple):
     end: int
     posts: float = math.inf
     is_dear: bool = False
+    is_spare: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,6 +63,7 @@ class Inquiry:
         self._until = min(int(now.timestamp()) - _X_LAG, self._midnight + 24 * _HOUR)
         self._is_over = now.timestamp() >= self._midnight + 24 * _HOUR + _MINUTE
         self._author_ids: dict[str, str] = {}  # by post id; never stored
+        self._spare_posts = 2 * PAGE  # for the wider sample, which could otherwise buy a whole flood
         self._opened: set[str] = set()
         self._edits: set[str] = set()  # the latest versions of posts that gave a count
         self._mutes = {self._hash(each) for each in (*mute.accounts, *mute.words)}
@@ -118,16 +122,17 @@ class Inquiry:
             return Opening(sorted(self._edits)[:PAGE])
         if look := self._first_unread(chain(self._own(), self._morning(), self._evening())):
             return look
-        sources = self._verdict.sources
-        if unseen := [each.post_id for each in sources if each.post_id not in self._opened]:
+        witnesses = self._witnesses
+        if unseen := [each.post_id for each in witnesses if each.post_id not in self._opened]:
             return Opening(unseen[:PAGE])
-        return self._follow_up([each for each in sources if not each.is_official])
+        return self._follow_up([each for each in witnesses if not each.is_official])
 
-    def turn_page(self, search: Search, stretch: Stretch, *, is_whole: bool) -> None:
-        for key in self._keys(search):
+    def turn_page(self, look: Look, stretch: Stretch, *, is_whole: bool) -> None:
+        for key in self._keys(look.search):
             for read in (self._tried, self.dossier.read) if is_whole else (self._tried,):
                 read[key] = joined([*read.get(key, ()), stretch])
         self.is_whole &= is_whole
+        self._spare_posts -= stretch.posts * look.is_spare
 
     def close_opening(self, opening: Opening, *, is_whole: bool) -> None:
         """One that did not come is protected, and can be checked no further."""
@@ -180,8 +185,17 @@ class Inquiry:
         if self.is_up_to_date:
             self.dossier.checked_to = self._until
 
-    def source_by(self, author_id: str) -> Testimony | None:
-        return next((each for each in self._verdict.sources if each.account == self._hash(author_id)), None)
+    def witness(self, author_id: str) -> Testimony | None:
+        return next((each for each in self._witnesses if each.account == self._hash(author_id)), None)
+
+    @property
+    def _witnesses(self) -> list[Testimony]:
+        """The sources; and with no safe lead, a page of those who were outvoted, copied a text or took a count back."""
+        sources = self._verdict.sources
+        others = {each.account: each for each in self.dossier.since_the_draw if each.kind != "withdrawn"}
+        for each in sources:
+            others.pop(each.account, None)
+        return [*sources, *list(others.values())[: 0 if self._verdict.is_safe else PAGE]]
 
     @property
     def _drawn_at(self) -> int:
@@ -195,6 +209,16 @@ class Inquiry:
     @property
     def _is_official(self) -> bool:
         return any(source.is_official for source in self._verdict.sources)
+
+    @property
+    def _ignores_one_character(self) -> bool:
+        """As far as can be told: the search for 人 has found nothing."""
+        return not self._found(self.searches.people).posts
+
+    @property
+    def _windows(self) -> list[tuple[int, int]]:
+        _, start, end, *_ = self._in_morning(self.searches.people)
+        return list(pairwise([*(min(start + minutes * _MINUTE, end) for minutes in _SAMPLE_MINUTES), end]))
 
     def _in_morning(self, search: Search, posts: float = math.inf) -> Look:
         start, end = max(self._drawn_at, self._reach), min(self._morning_ends_at, self._until)
@@ -213,38 +237,46 @@ class Inquiry:
         yield self._in_morning(searches.totals, PAGE if verdict.is_safe else 2 * PAGE)  # which holds the corrections
         if self._found(searches.totals).posts < _BUSY:
             yield self._in_morning(searches.others, PAGE)
-        yield from self._sample()
-        if not verdict.is_safe:  # two accounts can share a slip
-            yield from self._second_opinions()
+        if verdict.status in ("agreed", "not_found"):  # otherwise there is a number to search for, which is cheaper
+            yield from self._sample()
+        firm = [each.count for each in verdict.sources if each.is_firm]
         if verdict.status == "agreed":
             yield from self._numbers(verdict.rivals)  # a rival that a sample met once may be the many
+            if not firm:
+                yield self._in_morning(searches.people, 2 * PAGE)
+            is_borne_out = all(self._found(search).counts for search in (searches.totals, searches.people))
+            if not (verdict.is_safe and (is_borne_out or len(verdict.sources) >= _MANY)):
+                yield from self._wider_sample(firm)
         else:
+            yield self._in_morning(searches.people, 2 * PAGE)
+            yield from self._numbers(firm)
+            if self._ignores_one_character:
+                yield self._in_morning(searches.people_in_words, 2 * PAGE)
             yield from self._every_post()
 
-    def _second_opinions(self) -> Iterator[Look]:
-        searches, is_agreed = self.searches, self._verdict.status == "agreed"
-        pages = 1 if is_agreed and any(each.is_firm for each in self._verdict.sources) else 2
-        yield self._in_morning(searches.people, pages * PAGE)
-        if pages > 1:
-            yield from self._numbers(each.count for each in self._verdict.sources if each.is_firm)
-        if not self._found(searches.people).posts:  # perhaps X ignores 人
-            yield self._in_morning(searches.people_in_words, pages * PAGE)
-
     def _sample(self) -> Iterator[Look]:
-        """The first posts after the draw that have no word of a total, until they are enough or one gives a count."""
-        people, others, morning = self.searches.people, self.searches.others, self._in_morning(self.searches.people)
-        edges = [min(morning.start + minutes * _MINUTE, morning.end) for minutes in _SAMPLE_MINUTES]
-        windows = list(pairwise([*edges, morning.end]))
+        """The first posts after the draw, until they are enough or one that has no word of a total gives a count."""
+        people, others, windows = self.searches.people, self.searches.others, self._windows
         for (start, end), enough in zip(windows, (PAGE, PAGE // 2, 0), strict=True):
-            yield Look(people, start, end, PAGE)
-            if not self._found(people).posts:  # perhaps X ignores 人
-                for first, last in windows:
-                    yield Look(others, first, last, PAGE)
-                    if self._found(others, last).posts >= PAGE:
-                        break
+            yield from (Look(search, start, end, PAGE) for search in (self.searches.totals, people))
+            for first, last in windows if self._ignores_one_character else ():
+                yield Look(others, first, last, PAGE)
+                if self._found(others, last).posts >= PAGE:
+                    break
             sampled = self._found(people, end)
             if sampled.counts or sampled.posts >= enough or self._found(others, end).counts:
                 return
+
+    def _wider_sample(self, lead: list[int]) -> Iterator[Look]:
+        """For a lead of a few: the many may have come later, or have written 123/1480."""
+        searches, (_, start, end, *_) = self.searches, self._in_morning(self.searches.people)
+        if self._ignores_one_character or len(lead) > 2:
+            yield from self._numbers(lead)  # they may not be so few
+        since, rush = max(start, self.dossier.checked_to), min(start + _RUSH, end)
+        looks = [Look(search, since, rush) for search in (searches.totals, *searches.shares[:-1])]
+        looks.insert(2, Look(searches.others, since, min(start + 5 * _MINUTE, end), PAGE))
+        looks.append(Look(searches.people_in_words if self._ignores_one_character else searches.people, since, end))
+        yield from (look._replace(is_spare=True) for look in looks if self._spare_posts > 0)
 
     def _numbers(self, counts: Iterable[int]) -> Iterator[Look]:
         for count in list(dict.fromkeys(counts))[:_MOST_NUMBERS]:
@@ -257,8 +289,11 @@ class Inquiry:
         ends_at = self._morning_ends_at
         morning = (each for each in self.dossier.testimonies if self._drawn_at <= seconds_of(each) < ends_at)
         is_settled = self._verdict.status == "agreed" and (self._is_official or weigh(morning).status == "agreed")
-        for search in () if is_settled else (self.searches.recap, *self.searches.reporters_recaps):
-            yield Look(search, ends_at, self._until)
+        if not is_settled:
+            for search in (self.searches.recap, *self.searches.reporters_recaps):
+                yield Look(search, ends_at, self._until, is_dear=True)
+            if self._ignores_one_character:
+                yield Look(self.searches.bare_recap, ends_at, self._until, PAGE, is_dear=True)
 
     def _follow_up(self, witnesses: list[Testimony]) -> Look | None:
         """A correction need not name the hall, so only its author's later posts are sure to hold it."""

@@ -27,7 +27,7 @@ _YEAR = timedelta(days=365)
 _FEWEST_FOR_USUAL = 3
 
 
-class Outcome(NamedTuple):
+class Finding(NamedTuple):
     """How a call leaves a day."""
 
     dossier: Dossier
@@ -51,14 +51,14 @@ def days_of(period: Period) -> list[date]:
 
 
 def rows_of(
-    kept: Kept, halls: Sequence[Hall], period: Period, outcomes: Mapping[DayAndSlug, Outcome], gap: str
+    kept: Kept, halls: Sequence[Hall], period: Period, findings: Mapping[DayAndSlug, Finding], gap: str
 ) -> list[DrawRow]:
-    """`kept` takes in the year before. `gap` is the note for a past day that has no verdict, and no outcome."""
-    known: dict[DayAndSlug, Outcome | RecordedCount] = {
-        key: Outcome(each, each.standing, gap) if isinstance(each, Dossier) else each for key, each in kept.items()
+    """`kept` takes in the year before. `gap` is the note for a past day that has no verdict, and no finding."""
+    known: dict[DayAndSlug, Finding | RecordedCount] = {
+        key: Finding(each, each.standing, gap) if isinstance(each, Dossier) else each for key, each in kept.items()
     }
-    known |= outcomes
-    by_slug, nothing = {hall.slug: hall for hall in halls}, Outcome(Dossier([]), None, gap)
+    known |= findings
+    by_slug, nothing = {hall.slug: hall for hall in halls}, Finding(Dossier([]), None, gap)
     series: defaultdict[tuple[str, str], list[tuple[date, int]]] = defaultdict(list)
     for (day, slug), each in sorted(known.items()):
         count = each.people if isinstance(each, RecordedCount) else each.verdict.count if each.verdict else None
@@ -119,7 +119,7 @@ def _spread(counts: list[int]) -> UsualCount:
     return UsualCount(days=len(counts), median=middle if middle % 1 else int(middle), min=min(counts), max=max(counts))
 
 
-def _row(day: date, hall: Hall, known: Outcome | RecordedCount) -> DrawRow:
+def _row(day: date, hall: Hall, known: Finding | RecordedCount) -> DrawRow:
     row = DrawRow(
         date=day.isoformat(),
         hall=hall.slug,

@@ -18,14 +18,14 @@ _TOTALS = (
     *("人でした", "名でした", "人参加", "人が抽選", "人くらい", "人ぐらい", "人前後", "人ほど", "人超え"),
 )
 _PEOPLE = ("人", "名")
-_OTHER_PEOPLE = ("昨日", "先週", "プレゼント", "上限", "先着", "予想", "友人", "隣の人", "この人", "人多", "人気")
+_OTHER_PEOPLE = "昨日 先週 プレゼント 上限 先着 予想 友人 隣の人 この人 人多 人気 すごい人".split()  # noqa: SIM905
 _DRAW = ("抽選", "並び")
 _OWN_TICKET = ("番", "番で", "番だ", "番引", "番から", "良番", "クソ番", "負け", "整理券")
 _PEOPLE_IN_WORDS = (
     *("人で", "人だ", "人も", "人と", "人の", "人って", "人らしい", "人並", "人以上"),
     *("名で", "名が", "名の", "名様", "抽選約"),
 )
-_HALLS_OWN = (*_DRAW, *_PEOPLE, "名様", "名さま", "人数", "参加", "打ち切り", "整理券", "名で", "人で")
+_HALLS_OWN = (*_DRAW, *_PEOPLE, "抽せん", "名様", "名さま", "人数", "参加", "打ち切り", "整理券", "名で", "人で")
 _AUTHOR = "from:1234567890123456789 OR "
 
 
@@ -45,15 +45,16 @@ class Searches:
             f"{_any(_PEOPLE)} {_none(_OTHER_PEOPLE, _TOTALS)}",
             f"{_any(_DRAW)} {_none(_OWN_TICKET, _PEOPLE, _TOTALS)}",
             f"{_any(_PEOPLE)} {_any(_OTHER_PEOPLE)} {_none(_TOTALS)}",
-            f"{_any(_DRAW)} {_any(_OWN_TICKET)} {_none(_PEOPLE, _TOTALS)}",
-            _none(_DRAW, _PEOPLE, _TOTALS),
+            _none(_DRAW, _OWN_TICKET, _PEOPLE, _TOTALS),
+            f"{_any(_OWN_TICKET)} {_none(_PEOPLE, _TOTALS)}",
             f"{_any(_PEOPLE_IN_WORDS)} {_none(_TOTALS)}",
         ]
-        recap = f"({_any(_TOTALS)} OR (抽選 {_any([*_PEOPLE, '名様'])}))"
+        recap = f"({_any(_TOTALS)} OR ({_any([*_DRAW, '並ん'])} {_any([*_PEOPLE, '名様'])}))"
         self._names, is_crowded = self._names_within(limit - max(map(len, [*parts, recap])) - 1)
         self.totals, self.recap, others = self._with(_any(_TOTALS)), self._with(recap), self._with(_none(_TOTALS))
         *self.shares, self.people_in_words = (replace(self._with(part), within=others.keys) for part in parts)
         self.people = self.shares[0]
+        self.bare_recap = self._with(f"抽選 {_none(_OWN_TICKET, _PEOPLE, _TOTALS)}")  # for when X ignores 人
         every_name, self.is_trimmed = self._names_within(limit)
         if is_crowded:  # the others had no room for some of the hall's names
             self.shares[-1] = self._search(every_name)

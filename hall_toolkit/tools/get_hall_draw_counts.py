@@ -25,7 +25,7 @@ from hall_toolkit.draws.dossier import Dossier
 from hall_toolkit.draws.gathering import Gathering, OutOfSearches
 from hall_toolkit.draws.history import RECENT, DayAndSlug, History, Kept
 from hall_toolkit.draws.inquiry import Inquiry
-from hall_toolkit.draws.rows import NO_VISIT, GroupBy, Outcome, days_of, groups_of, rows_of, with_year_before
+from hall_toolkit.draws.rows import NO_VISIT, Finding, GroupBy, days_of, groups_of, rows_of, with_year_before
 from hall_toolkit.draws.searches import Searches
 from hall_toolkit.facts.stored_facts import FactStore
 from hall_toolkit.runtime.pipeline import Pipeline
@@ -172,15 +172,25 @@ class DrawCounts(PreparedCall):
             return Searches(hall, halls.mute, limit_for(Window(needs_archive=needs_archive)))
 
         await database.run(read)
-        reach, is_refresh = _ARCHIVE_BEGINS if settings.x_archive else now - RECENT, self._asked.refresh
-        for day in days_of(self._period):
-            for hall in self._halls:
-                stored = self._kept.get((day, hall.slug), Dossier([]))
-                if not isinstance(stored, Dossier) or (stored.is_final and not is_refresh):
-                    continue
+        reach = _ARCHIVE_BEGINS if settings.x_archive else now - RECENT
+        rows = {
+            (day, hall): stored
+            for day in days_of(self._period)
+            for hall in self._halls
+            if isinstance(stored := self._kept.get((day, hall.slug), Dossier([])), Dossier)
+        }
+        under_way = {
+            stored.redo.edition
+            for (day, hall), stored in rows.items()
+            if stored.redo and datetime.combine(day, hall.draw_time, JST) >= reach
+        }
+        edition = max(under_way, default=int(now.timestamp()))
+        for (day, hall), stored in rows.items():
+            is_refresh = self._asked.refresh and (stored.edition not in under_way or bool(stored.redo))
+            if is_refresh or not stored.is_final:
                 searches = searches_for(hall, needs_archive=day < (now - RECENT).date())
-                inquiry = Inquiry(day, hall, searches, halls.mute, stored.to_work_on(is_refresh=is_refresh), reach, now)
-                if inquiry.can_be_searched:
+                dossier = stored.to_work_on(edition, is_refresh=is_refresh)
+                if (inquiry := Inquiry(day, hall, searches, halls.mute, dossier, reach, now)).can_be_searched:
                     self._inquiries.append(inquiry)
                 elif is_refresh and stored.standing:
                     self._cannot_be_refreshed = True
@@ -197,8 +207,8 @@ class DrawCounts(PreparedCall):
 
     def _result(self, stop: ToolError, cost_usd: float) -> DrawResult:
         """`stop` is why any inquiry is unfinished."""
-        outcomes = {(each.day, each.hall.slug): self._outcome(each, stop.message) for each in self._inquiries}
-        rows = rows_of(self._kept, self._halls, self._period, outcomes, notes.TOO_OLD)
+        findings = {(each.day, each.hall.slug): self._finding(each, stop.message) for each in self._inquiries}
+        rows = rows_of(self._kept, self._halls, self._period, findings, notes.TOO_OLD)
         groups = groups_of(rows, self._asked.group_by, self._visits) if self._asked.group_by else None
         return DrawResult(
             source="x_draw_counts",
@@ -210,12 +220,12 @@ class DrawCounts(PreparedCall):
             cost_usd=cost_usd,
         )
 
-    def _outcome(self, inquiry: Inquiry, gap: str) -> Outcome:
+    def _finding(self, inquiry: Inquiry, gap: str) -> Finding:
         dossier, stored = inquiry.dossier, self._kept.get((inquiry.day, inquiry.hall.slug))
         is_redoing = stored is not dossier and not inquiry.is_up_to_date
         if is_redoing and isinstance(stored, Dossier) and (stored.standing or not dossier.read):
-            return Outcome(stored, stored.standing, gap)  # it stands until its refresh is done
-        return Outcome(dossier, inquiry.standing, gap, inquiry.texts)
+            return Finding(stored, stored.standing, gap)  # it stands until its refresh is done
+        return Finding(dossier, inquiry.standing, gap, inquiry.texts)
 
     @property
     def _is_unfinished(self) -> bool:
