@@ -21,6 +21,7 @@ from hall_toolkit.draws.rows import stored_rows
 from hall_toolkit.purge import purge, purge_missing
 from hall_toolkit.runtime.store.jobs import JobStore
 from hall_toolkit.runtime.store.ledger import Ledger
+from hall_toolkit.toolkit import pipeline_of
 from tests.support.draws import DAY, NEXT_DAY, draws, flood, hall_file, jst, said, summary, witness
 from tests.support.processes import cli, started
 from tests.support.tools import Tools, days, grok_answer
@@ -213,6 +214,23 @@ def test_a_refresh_of_many_days_reaches_the_oldest_and_comes_to_an_end(upstream,
     calls = (draws(week | {"refresh": True}, draw_budget_usd=0.1) for _ in range(5))
     assert summary(next(each for each in calls if not each.warns("上限"))) == [("agreed", 1483)] * 5
     assert draws(week | {"refresh": True})["cost_usd"] >= 20 * 0.005  # the next one starts afresh
+
+
+@pytest.mark.parametrize("now", [("13:00",), ("00:30", NEXT_DAY)], ids=["that day", "the next"])
+def test_reopening_many_sources_does_not_use_up_every_call(now, upstream, clock):
+    upstream.has_posts(*(witness(1483, f"09:{31 + i}") for i in range(10)))
+    clock(*now)
+    assert any(not draws(draw_budget_usd=0.06).warns("上限") for _ in range(20))
+
+
+@pytest.mark.parametrize(("right", "wrong"), [("+09:00", "時"), ("1483", "-1"), ('"post_id":"', '"post_id":"x')])
+def test_a_row_with_an_impossible_value_is_damaged(right, wrong, upstream, clock):
+    upstream.has_posts(witness(1483))
+    found = draws()["days"]
+    pipeline_of(Tools().kit).database.query(
+        "UPDATE hall_draws SET document = replace(document, :a, :b)", a=right, b=wrong
+    )
+    assert draws()["days"] == found
 
 
 def test_a_count_that_was_taken_back_before_a_poll_may_be_given_again(upstream, clock):

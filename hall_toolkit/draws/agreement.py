@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 from typing import Literal
 
 from hall_toolkit.core.shapes import Qualifier
@@ -22,6 +23,14 @@ class Testimony:
     count: int
     kind: Kind
     is_official: bool = False
+
+    def __post_init__(self) -> None:
+        if self.count < 0 or not self.post_id.isdecimal() or self.second < 0:
+            raise ValueError("A damaged testimony")
+
+    @property
+    def second(self) -> int:
+        return int(datetime.fromisoformat(self.posted_at).timestamp())
 
     @property
     def is_firm(self) -> bool:

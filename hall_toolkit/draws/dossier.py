@@ -82,6 +82,15 @@ class Dossier:
     def post_ids(self) -> set[str]:
         return {each.post_id for each in self.testimonies} | (self.redo.post_ids if self.redo else set())
 
+    def followed_up(self, until: int) -> set[str]:
+        """The posts that a call had checked when it was cut short, and so the next need not open again."""
+        return {
+            each.post_id
+            for each in self.testimonies
+            if (read := self.read.get(each.account)) and read[-1].end > self.checked_to
+            if not newest_gap(read, each.second + 1, until)
+        }
+
     def as_drawn(self, hall: Hall) -> Hall:
         """The hall, with this day's draw time."""
         return replace(hall, draw_time=self.notice.draw_time) if self.notice else hall

@@ -10,11 +10,11 @@ from typing import NamedTuple
 from hall_toolkit.core.addresses import posted_at
 from hall_toolkit.core.dates import JST, read_instant
 from hall_toolkit.core.halls import HallList
-from hall_toolkit.core.prices import add_usd
+from hall_toolkit.core.prices import add_usd, x_cost
 from hall_toolkit.core.shapes import Post
 from hall_toolkit.draws.dossier import Stretch
 from hall_toolkit.draws.history import RECENT, History
-from hall_toolkit.draws.inquiry import PAGE, Inquiry, Look, Opening, seconds_of
+from hall_toolkit.draws.inquiry import PAGE, Inquiry, Look, Opening
 from hall_toolkit.japanese.counts import Count, read_counts, read_draw_time, read_follow_up
 from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.store.forgetting import forgotten_among, mark_forgotten
@@ -57,10 +57,9 @@ class Gathering:
         steps = {inquiry: inquiry.next_step() for inquiry in self.inquiries}
         while waiting := [(inquiry, step) for inquiry, step in steps.items() if step]:
             inquiry, step = min(waiting, key=lambda each: _turn(*each))
-            inquiry.pages += 1
-            for changed in await (
-                self._open(inquiry, step) if isinstance(step, Opening) else self._look(inquiry, step)
-            ):
+            inquiry.pages += isinstance(step, Look)  # what an opening tells lasts only for this call, so is used next
+            taken = self._open(inquiry, step) if isinstance(step, Opening) else self._look(inquiry, step)
+            for changed in await taken:
                 steps[changed] = changed.next_step()
                 await self._keep(changed)
 
@@ -118,6 +117,8 @@ class Gathering:
         return self._tell(inquiry, page, heard, forgotten, search.author)
 
     async def _open(self, inquiry: Inquiry, opening: Opening) -> list[Inquiry]:
+        spare_usd = (self.cap_usd - self.access.cost_usd - x_cost(posts=PAGE)) / 2  # leaves enough to follow them up
+        opening = replace(opening, post_ids=opening.post_ids[: max(1, int(spare_usd / x_cost(posts=1)))])
         page = await self._by_ids(opening.post_ids, authors=opening.for_mutes and bool(self.halls.mute.accounts))
         if gone := inquiry.dossier.post_ids.intersection(page.not_found):
             await self.access.database.run(lambda: mark_forgotten(self.access.database, gone))
@@ -161,12 +162,12 @@ class Gathering:
         for post, moment in posts:
             author_id, second = page.origins[post["id"]].author_id, int(moment.timestamp())
             source = inquiry.witness(author_id)
-            if post["id"] in plain or not source or second <= seconds_of(source) or moment.date() != inquiry.day:
+            if post["id"] in plain or not source or second <= source.second or moment.date() != inquiry.day:
                 continue
             read = partial(read_follow_up, post["text"], moment, halls, hall=inquiry.as_drawn)
             earlier = [inquiry.texts[source.post_id]]
-            if read(earlier[0]) and second > seconds_of(source) + 1:  # it may be about something that came between
-                window = self._window(seconds_of(source) + 1, second)
+            if read(earlier[0]) and second > source.second + 1:  # it may be about something that came between
+                window = self._window(source.second + 1, second)
                 between = await self._buy(partial(XClient.search, query=f"from:{author_id} -is:retweet", window=window))
                 earlier += [each["text"] for each in reversed(between.posts)]
                 if not between.is_whole:

@@ -64,7 +64,6 @@ class Inquiry:
         self._is_over = now.timestamp() >= self._midnight + 24 * _HOUR + _MINUTE
         self._author_ids: dict[str, str] = {}  # by post id; never stored
         self._spare_posts = 2 * PAGE  # for the wider sample, which could otherwise buy a whole flood
-        self._opened: set[str] = set()
         self._edits: set[str] = set()  # the latest versions of posts that gave a count
         self._mutes = {self._hash(each) for each in (*mute.accounts, *mute.words)}
         if not dossier.mutes <= self._mutes:  # what was muted has never been bought
@@ -72,6 +71,7 @@ class Inquiry:
         self._unvetted = {each.post_id for each in dossier.testimonies} if self._mutes - dossier.mutes else set()
         dossier.mutes = dossier.mutes if self._unvetted else self._mutes
         self._tried = dict(dossier.read)  # with pages that were not whole, which this call does not ask for again
+        self._opened = dossier.followed_up(self._until - _MINUTE * (not self._is_over))
         self._verdict = dossier.verdict
         # Today's rows always have a little more to read. With many halls, they would take every call's searches.
         self.can_wait = not (self._is_over or self._unvetted) and self._until - dossier.checked_to < _STALE_AFTER
@@ -123,9 +123,9 @@ class Inquiry:
         if look := self._first_unread(chain(self._own(), self._morning(), self._evening())):
             return look
         witnesses = self._witnesses
-        if unseen := [each.post_id for each in witnesses if each.post_id not in self._opened]:
-            return Opening(unseen[:PAGE])
-        return self._follow_up([each for each in witnesses if not each.is_official])
+        unseen = [each.post_id for each in witnesses if each.post_id not in self._opened]
+        look = self._follow_up([each for each in witnesses if not each.is_official])
+        return look or (Opening(unseen[:PAGE]) if unseen else None)
 
     def turn_page(self, look: Look, stretch: Stretch, *, is_whole: bool) -> None:
         for key in self._keys(look.search):
@@ -287,7 +287,7 @@ class Inquiry:
 
     def _evening(self) -> Iterator[Look]:
         ends_at = self._morning_ends_at
-        morning = (each for each in self.dossier.testimonies if self._drawn_at <= seconds_of(each) < ends_at)
+        morning = (each for each in self.dossier.testimonies if self._drawn_at <= each.second < ends_at)
         is_settled = self._verdict.status == "agreed" and (self._is_official or weigh(morning).status == "agreed")
         if not is_settled:
             for search in (self.searches.recap, *self.searches.reporters_recaps):
@@ -301,7 +301,7 @@ class Inquiry:
             (gap, author_id, each)
             for each in witnesses
             if (author_id := self._author_ids.get(each.post_id, "")).isdecimal()
-            and (gap := newest_gap(self._tried.get(each.account, ()), seconds_of(each) + 1, self._until))
+            and (gap := newest_gap(self._tried.get(each.account, ()), each.second + 1, self._until))
         ]
         if not unread:
             return None
@@ -310,7 +310,7 @@ class Inquiry:
         gaps, author_ids, sources = zip(*together, strict=True)
         start, keys = min(gap.start for gap in gaps), [each.account for each in sources]
         # Among the sources themselves, only a correction's words are asked for, or they would all be bought again.
-        after_sources = max(map(seconds_of, witnesses)) + 1 if self._verdict.is_safe else start
+        after_sources = max(each.second for each in witnesses) + 1 if self._verdict.is_safe else start
         if end <= after_sources:
             return Look(self.searches.corrections(author_ids, keys), start, end)
         search = self.searches.follow_up(author_ids, {each.count for each in sources}, keys)
@@ -342,7 +342,3 @@ class Inquiry:
     def _hash(self, *parts: object) -> str:
         """Differs by day and hall, so that the history cannot be used to follow an account."""
         return digest(self.day.isoformat(), self.hall.slug, *parts)[:16]
-
-
-def seconds_of(testimony: Testimony) -> int:
-    return int(datetime.fromisoformat(testimony.posted_at).timestamp())
