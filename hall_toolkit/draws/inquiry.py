@@ -5,6 +5,7 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time
+from functools import partial
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -38,7 +39,7 @@ class Look(NamedTuple):
     end: int
     posts: float = math.inf
     is_dear: bool = False
-    is_spare: bool = False
+    is_spare: bool = False  # it draws on the wider sample's posts
 
 
 @dataclass(frozen=True)
@@ -193,9 +194,8 @@ class Inquiry:
         """The sources; and with no safe lead, a page of those who were outvoted, copied a text or took a count back."""
         sources = self._verdict.sources
         others = {each.account: each for each in self.dossier.since_the_draw if each.kind != "withdrawn"}
-        for each in sources:
-            others.pop(each.account, None)
-        return [*sources, *list(others.values())[: 0 if self._verdict.is_safe else PAGE]]
+        rest = [others[account] for account in sorted(others.keys() - {each.account for each in sources})]
+        return [*sources, *(() if self._verdict.is_safe else rest[:PAGE])]
 
     @property
     def _drawn_at(self) -> int:
@@ -214,11 +214,6 @@ class Inquiry:
     def _ignores_one_character(self) -> bool:
         """As far as can be told: the search for 人 has found nothing."""
         return not self._found(self.searches.people).posts
-
-    @property
-    def _windows(self) -> list[tuple[int, int]]:
-        _, start, end, *_ = self._in_morning(self.searches.people)
-        return list(pairwise([*(min(start + minutes * _MINUTE, end) for minutes in _SAMPLE_MINUTES), end]))
 
     def _in_morning(self, search: Search, posts: float = math.inf) -> Look:
         start, end = max(self._drawn_at, self._reach), min(self._morning_ends_at, self._until)
@@ -244,6 +239,7 @@ class Inquiry:
             yield from self._numbers(verdict.rivals)  # a rival that a sample met once may be the many
             if not firm:
                 yield self._in_morning(searches.people, 2 * PAGE)
+            # A safe lead needs no more if it is large, or was met both with and without a total's words.
             is_borne_out = all(self._found(search).counts for search in (searches.totals, searches.people))
             if not (verdict.is_safe and (is_borne_out or len(verdict.sources) >= _MANY)):
                 yield from self._wider_sample(firm)
@@ -256,7 +252,9 @@ class Inquiry:
 
     def _sample(self) -> Iterator[Look]:
         """The first posts after the draw, until they are enough or one that has no word of a total gives a count."""
-        people, others, windows = self.searches.people, self.searches.others, self._windows
+        people, others, morning = self.searches.people, self.searches.others, self._in_morning(self.searches.people)
+        edges = [min(morning.start + minutes * _MINUTE, morning.end) for minutes in _SAMPLE_MINUTES]
+        windows = list(pairwise([*edges, morning.end]))
         for (start, end), enough in zip(windows, (PAGE, PAGE // 2, 0), strict=True):
             yield from (Look(search, start, end, PAGE) for search in (self.searches.totals, people))
             for first, last in windows if self._ignores_one_character else ():
@@ -269,14 +267,16 @@ class Inquiry:
 
     def _wider_sample(self, lead: list[int]) -> Iterator[Look]:
         """For a lead of a few: the many may have come later, or have written 123/1480."""
-        searches, (_, start, end, *_) = self.searches, self._in_morning(self.searches.people)
+        searches, morning = self.searches, self._in_morning(self.searches.people)
         if self._ignores_one_character or len(lead) > 2:
             yield from self._numbers(lead)  # they may not be so few
-        since, rush = max(start, self.dossier.checked_to), min(start + _RUSH, end)
-        looks = [Look(search, since, rush) for search in (searches.totals, *searches.shares[:-1])]
-        looks.insert(2, Look(searches.others, since, min(start + 5 * _MINUTE, end), PAGE))
-        looks.append(Look(searches.people_in_words if self._ignores_one_character else searches.people, since, end))
-        yield from (look._replace(is_spare=True) for look in looks if self._spare_posts > 0)
+        if self._spare_posts > 0:
+            look = partial(Look, start=max(morning.start, self.dossier.checked_to), is_spare=True)
+            onset, rush = (min(morning.start + seconds, morning.end) for seconds in (5 * _MINUTE, _RUSH))
+            yield from (look(search, end=rush) for search in (searches.totals, searches.people))
+            yield look(searches.others, end=onset, posts=PAGE)
+            yield from (look(search, end=rush) for search in searches.shares[1:-1])  # all but the ticket numbers
+            yield look(searches.people_in_words if self._ignores_one_character else searches.people, end=morning.end)
 
     def _numbers(self, counts: Iterable[int]) -> Iterator[Look]:
         for count in list(dict.fromkeys(counts))[:_MOST_NUMBERS]:
