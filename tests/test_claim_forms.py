@@ -1,5 +1,8 @@
 """Claims about posts in the shapes that people really write: shares, signs, keycaps, night hours, lists of halls."""
 
+import json
+from pathlib import Path
+
 import pytest
 
 from hall_toolkit import check_answer
@@ -21,6 +24,16 @@ def test_the_faithful_answer_passes_and_each_fault_is_caught():
         alarms += [(text, faithful, claim["reason"]) for claim in unsupported(faithful, [search(source)])]
         missed += [(text, each) for each in faulty if not unsupported(each, [search(source)])]
     assert (alarms, missed) == ([], [])
+
+
+def test_sentences_written_without_sight_of_the_rules():
+    misjudged = []
+    for pair in map(json.loads, (Path(__file__).parent / "claim_sets/pairs.jsonl").read_text("utf-8").splitlines()):
+        source = post(pair["author"], f"{pair['at']}:00+09:00", pair["post"])
+        for key in ("faithful", "faulty"):
+            is_marked = bool(unsupported(pair[key].format(url=source["url"]), [search(source)]))
+            misjudged += [pair[key]] if is_marked == (key == "faithful") else []
+    assert misjudged == []
 
 
 @pytest.mark.parametrize("name", ["claim_sets/forms.txt", "draw_posts/forms.txt", "draw_posts/phrasings.txt"])

@@ -60,7 +60,7 @@ def test_phrasings(name):
 
 @pytest.mark.parametrize(
     ("name", "right", "missed"),
-    [("set-1", 142, 4), ("set-2", 110, 5), ("set-3", 120, 0), ("set-4", 116, 3), ("set-5", 157, 3)],
+    [("set-1", 142, 4), ("set-2", 110, 5), ("set-3", 120, 0), ("set-4", 117, 2), ("set-5", 157, 3)],
 )
 def test_posts_written_without_sight_of_the_rules(name, right, missed):
     score = Counter()
@@ -70,6 +70,17 @@ def test_posts_written_without_sight_of_the_rules(name, right, missed):
         if got[0] or post["count"]:
             score["right" if got == (post["count"], post["qualifier"]) else "wrong" if got[0] else "missed"] += 1
     assert score == Counter(right=right, missed=missed)
+
+
+def test_posts_about_any_of_the_halls():
+    score = Counter()
+    for post in map(json.loads, (POSTS / "shapes.jsonl").read_text("utf-8").splitlines()):
+        found = read(post["text"], post["at"], post["author"])
+        for hall in AKIHABARA:
+            got, label = stated(found.get(hall)), tuple(post["counts"].get(hall.slug, ()))
+            if got[0] or label:
+                score["right" if got == label else "wrong" if got[0] else "missed"] += 1
+    assert score == Counter(right=175, missed=2)
 
 
 def test_a_line_is_no_count_before_its_own_halls_draw():
@@ -107,6 +118,7 @@ def test_taking_a_number_back():
     ("later", "word"),
     [
         ("訂正、1840人ではなく1480人でした", Count(1480, "exact")),
+        ("すみません、3人で来てます", None),
         ("さっきの抽選人数は間違いでした", Count(ANY_COUNT, "withdrawn")),
         ("訂正、55人ではなく45人でした", None),
         ("訂正、投資は35000でした", None),
@@ -119,6 +131,14 @@ def test_taking_a_number_back():
 def test_a_correction_takes_back_only_what_it_is_about(later, word):
     at = datetime.fromisoformat("2026-12-25T11:00+09:00")
     assert read_follow_up(later, at, AKIHABARA, f"{ISLAND.name} 抽選1840人 一般55人", ISLAND) == word
+
+
+@pytest.mark.parametrize(
+    "later", ["すみません1480人でした", "ごめん、1480人だった", "↑1480人の間違い", "失礼しました。1480名様の間違いです"]
+)
+def test_a_correction_may_give_only_the_right_number(later):
+    at = datetime.fromisoformat("2026-12-25T11:00+09:00")
+    assert read_follow_up(later, at, AKIHABARA, f"{ISLAND.name} 抽選1840人", ISLAND) == Count(1480, "exact")
 
 
 @pytest.mark.parametrize(

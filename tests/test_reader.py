@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from hall_toolkit.checks.claims.claim_check import ClaimChecker
 from hall_toolkit.checks.evidence import Shown
 from hall_toolkit.core.halls import AKIHABARA
-from hall_toolkit.japanese import read
+from hall_toolkit.japanese import read, read_answer
 from hall_toolkit.japanese.counts import read_counts
 from hall_toolkit.japanese.mentions import hall_parts
 from hall_toolkit.japanese.quoting import comparable, find_quotation
@@ -85,6 +85,10 @@ def test_counts_and_claims_never_disagree():
         ("この後、一昨日", False, ["12-25", "12-23"]),
         ("第3土曜", True, ["01-16"]),
         ("11.14 結果 1.25 倍 来店なう", False, ["11-14", "12-25"]),
+        ("しあさって、先週土曜、来月5日", True, ["12-28", "12-19", "01-05"]),
+        ("毎週土曜、明日(金)、1/5水、1/5(Wed)、5日(日)、明日1/5", True, [None] * 6),
+        ("新台 1/5㈫ 1/2ー1/4", True, ["01-05", "01-02 01-04"]),
+        ("説明日 日本日程 明日香", True, []),
         ("先日", False, [None]),
         ("12/22 結果\n本日の北斗 3/6", False, ["12-22", "12-22"]),
         ("モック1020日和田店 #明日も 明日香さん", True, []),
@@ -102,6 +106,19 @@ def test_a_figures_span_has_its_sign_and_no_digit_of_a_name():
         "2",
         "11200",
     ]
+
+
+@pytest.mark.parametrize(
+    ("answer", "passages"),
+    [
+        ("- [架空次郎さんが来店](https://a.example/1)", ["[架空次郎さんが来店](https://a.example/1)"]),
+        ("- 出典: [@mock_aの投稿](https://a.example/1)", []),
+        ("【来店】架空次郎\n\n**来店予定**\n\n## 来店：まとめ記事", ["【来店】架空次郎"]),
+        ("| 店 | 来店 |\n|---|---|\n| 甲 | 架空次郎 | 余り |", ["| 甲 | 架空次郎"]),
+    ],
+)
+def test_a_passage_is_whatever_says_something(answer, passages):
+    assert [each.text for each in read_answer(answer, AKIHABARA, TODAY).passages] == passages
 
 
 def test_a_posts_parts():

@@ -16,10 +16,10 @@ if TYPE_CHECKING:
 Kind = Literal["exact", "about", "over", "cut_off", "withdrawn"]
 
 ANY_COUNT = 0  # withdrawn without being named
+CORRECTING = "訂正|修正|正しくは|正確には|誤り|誤報|誤記|誤字|撤回"
+_LESS_PLAINLY = "ミス|ではなく|じゃなく|なかった|間違|まちが|勘違|ごめん|すみません|すいません|失礼"
 # To search by: a correction has one of these, or else the number that it replaces.
-CORRECTION_WORDS = tuple(
-    "訂正 修正 正しくは 正確には 誤り 誤報 誤記 誤字 撤回 ミス ではなく じゃなく なかった 間違 まちが 勘違".split()  # noqa: SIM905
-)
+CORRECTION_WORDS = tuple(f"{CORRECTING}|{_LESS_PLAINLY}".split("|"))
 
 _TIMETABLE = re.compile(
     "(?P<draw>抽選|抽せん)(?!の?(?:受付|整理券|券|集合|締|〆|整列|終了|後|あと|結果|会(?!場)|で))|抽選|整理券|受付"
@@ -56,11 +56,8 @@ def read_follow_up(text: str, posted_at: datetime, halls: HallList, earlier: str
     if any(each.hall != hall for each in post.mentions) or not _corrects_the_count(post):
         return None
     wrong = {each.value for each in post.head_counts.values() if each.sense in ("denied", "withdrawn")}
-    theirs = {
-        each.value
-        for reading, each in before.head_counts.items()
-        if each.sense == "count" and hall.slug in (reading.meaning.halls or [hall.slug])
-    }
+    its_own = (each for at, each in before.head_counts.items() if hall.slug in (at.meaning.halls or [hall.slug]))
+    theirs = {each.value for each in its_own if each.sense == "count"}
     if wrong and theirs and wrong.isdisjoint(theirs):
         return None
     if not wrong & theirs and len({each.value for each in before.head_counts.values()}) > 1:
@@ -79,9 +76,8 @@ def read_draw_time(text: str, posted_at: datetime, halls: HallList, author: str,
         is_of_the_draw = _is_of_the_draw(post, reading, was=is_of_the_draw)
         is_past = re.match("[^、。]{0,8}(?:でした|ました)", reading.stance.after)
         days = reading.meaning.days or {posted_at.date() if is_past else day}
-        is_meant = (
-            day in days and reading.meaning.halls == frozenset([hall.slug]) and reading.subject.floor != "パチンコ"
-        )
+        is_meant = day in days and [*(reading.meaning.halls or ())] == [hall.slug]
+        is_meant = is_meant and reading.subject.floor != "パチンコ"
         stands = reading.stance.is_asserted and not _IS_REPLACED.match(reading.stance.after)
         if is_of_the_draw and is_meant and stands and reading.figure.hedge in ("exact", "about"):
             times.add(int(reading.figure.value))
@@ -94,12 +90,17 @@ def is_near(rough: int, firm: int) -> bool:
 
 def _counts(post: "Document", halls: HallList) -> dict[Hall, Count]:
     said: dict[Hall, list[Count]] = {}
+    of_slots: dict[Hall, list[Count]] = {}  # these win over a total with the pachinko draw
     for reading, each in post.head_counts.items():
         meant = reading.meaning
         hall = next((hall for hall in halls if meant.halls == frozenset([hall.slug])), None)
         if hall and each.kind and meant.is_certain and post.today in (meant.days or [post.today]):
-            said.setdefault(hall, []).append(Count(int(each.value), each.kind))
-    return {hall: one for hall, counts in said.items() if (one := _settle(counts))}
+            is_of_slots = reading.subject.floor == "スロット" and each.kind != "withdrawn"
+            (of_slots if is_of_slots else said).setdefault(hall, []).append(Count(int(each.value), each.kind))
+    senses = [each.sense for each in post.head_counts.values()]
+    if senses[-1:] == ["unknown"] and not {"withdrawn", "denied"} & set(senses) and post.outline.corrects_a_count:
+        return {}  # one number puts another right, and the words do not show which
+    return {hall: one for hall, counts in (said | of_slots).items() if (one := _settle(counts))}
 
 
 def _corrects_the_count(post: "Document") -> bool:

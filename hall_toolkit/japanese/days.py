@@ -1,7 +1,6 @@
 """The words that name a day: 12月25日, 12/25, 25日, 昨日, 前日, 今週土曜."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -12,56 +11,63 @@ from hall_toolkit.core.dates import WEEKDAYS
 from hall_toolkit.japanese.figures import is_a_share
 from hall_toolkit.japanese.mentions import HONORIFIC
 from hall_toolkit.japanese.numbers import read_number
+from hall_toolkit.japanese.rules import USUAL
 
 Days = frozenset[date]
 # `day` is 25日, of any month. `unclear` is written, but with the wrong weekday or as a list. `vague` is 先日 or 今月.
 # `now` is 先ほど, which dates an event but turns no post from the day that it is about.
 DayKind = Literal["date", "day", "unclear", "relative", "now", "weekday", "digit", "holiday", "vague", "usual"]
 
-USUAL = "過去(?![最一イ])|普段|ふだん|通常|平常|例年|いつも"
 THIS_TIME = "今回|今年|今週|今月"
 
 _NEAR = 70  # days on either side in which 25日 or 金曜 is looked for
 _SOON = 45  # posts seldom name a day further off, so 3/6 is then more likely a share
 _FROM_TODAY = {
+    -3: "一昨昨日|一昨々日|さきおととい",
     -2: "一昨日|おととい|おとつい|一昨夜|一昨晩",
     -1: "昨日|きのう|さくじつ|昨朝|昨夜|昨晩|ゆうべ|夕べ",
     0: "今日|本日|今朝|今夜|今晩|きょう|けさ",
+    3: "明明後日|明々後日|しあさって",
     2: "明後日|あさって",
     1: "明日|あした|あす|明朝|明晩",
 }
 _FROM_THE_LAST_NAMED = {-2: "前々日", -1: "前日|前夜|前の日|前の晩", 0: "当日", 1: "翌日|翌朝|次の日"}
-_SHIFTS = {
-    word: shift for each in (_FROM_TODAY, _FROM_THE_LAST_NAMED) for shift in each for word in each[shift].split("|")
-}
+_SHIFTS = {word: n for n, words in (*_FROM_TODAY.items(), *_FROM_THE_LAST_NAMED.items()) for word in words.split("|")}
 _HOLIDAYS = {
-    **dict.fromkeys(("クリスマスイブ", "イブ"), "12/24"),
+    "クリスマスイブ|イブ": "12/24",
     "クリスマス": "12/24 12/25",
-    **dict.fromkeys(("大晦日", "大みそか"), "12/31"),
-    **dict.fromkeys(("元日", "元旦"), "1/1"),
+    "大晦日|大みそか": "12/31",
+    "元日|元旦": "1/1",
 }
+_AHEAD = {"先": -1, "今": 0, "来": 1, "再来": 2}
 _PARTS_OF_A_WEEK = {"平日": False, "週末": True, "土日": True}
 _N = "(?:[0-9]{1,2}|[一二三四五六七八九十]{1,3})"
 _DAY_OF_A_MONTH = "3[01]|[12][0-9]|0?[1-9]"
-_WEEKDAY = rf"(?: ?\((?:祝|[{WEEKDAYS}](?:曜日?)?(?:[・/ ]?祝日?)?)\)| ?[{WEEKDAYS}]曜日?)"
+_WEEKDAY_NAMES = [*WEEKDAYS, *"㈪㈫㈬㈭㈮㈯㈰", "mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+_A_WEEKDAY = re.compile("|".join(_WEEKDAY_NAMES))
+_WEEKDAY = (
+    rf"(?: ?[(【\[](?:祝|(?:{_A_WEEKDAY.pattern})(?:曜日?)?(?:[・/ ]?祝日?)?)[)】\]]"
+    rf"| ?(?:[{WEEKDAYS}]曜日?|[㈪-㈰]|(?:{_A_WEEKDAY.pattern})(?![^\Wはにのも]|·)))"
+)
 _OPENING_STOP = r"(?:(?<![^\n][0-9])|(?<=\n[0-9]{2})|(?<=\A[0-9]{2}))\.(?=[0-9]{2}[ \n](?![万千倍%k枚円]))"  # 7.18
 _DAY = re.compile(
-    r"(?=[0-9一二三四五六七八九十昨去今本第明前当翌次先来再過普通平例いふ両連毎各イク大元初最週休特きあおけゆこさたな只現夕"
+    r"(?=[0-9一二三四五六七八九十昨去今本第明前当翌次先来再過普通平例いふ両連毎各イク大元初最週休特きあおけゆこさしたな只現夕"
     rf"{WEEKDAYS}])(?:(?:(?P<last_year>[昨去]年の?(?:同じ)?)?(?<![0-9])"
     r"(?:(?P<year>20[0-9]{2})[-/.](?P<m1>[0-9]{1,2})[-/.](?P<d1>[0-9]{1,2})(?![0-9])"
-    rf"|(?:(?P<era>20[0-9]{{2}})年 ?)?(?P<m2>{_N}) ?月 ?(?P<d2>{_N})(?: ?日|(?=[ (\n]))"
+    rf"|(?:(?P<era>20[0-9]{{2}})年 ?)?(?P<m2>{_N}|[来今先]) ?月 ?(?P<d2>{_N})(?: ?日|(?=[ (\n]))"
     rf"|(?<![/,.])(?P<m3>1[0-2]|0?[1-9])(?:/|\.(?=[0-9]+{_WEEKDAY})|{_OPENING_STOP})"
     rf"(?P<d3>{_DAY_OF_A_MONTH})"
     r"(?![0-9人名番台枚/]|[.,][0-9])日?)"
     r"|(?<![0-9,.])(?P<day>3[01]|[12][0-9]|[2-9]|[二三]?十[一二三四五六七八九]?|1(?=日\()|(?<=[明本]日)1"
-    r"|(?<![^\n])1(?=日(?:[ 、に~]|から))"
+    r"|(?<!\S)1(?=日(?:[ 、に~]|から)(?![0-9]))"
     r"|(?<![のいな])1(?=日(?:は|の抽選)))日"
     r"(?![間前後分目中]|連続|以[上内]|あたり|ぶり|振り|続|(?<![0-9]{2}日)とも|の?平均|のうち))"
     rf"(?P<on>{_WEEKDAY})?(?: ?[~–-] ?(?P<to>{_DAY_OF_A_MONTH})(?![0-9/:.,月時人名台枚])日?(?P<to_on>{_WEEKDAY})?)?"
-    rf"|(?P<relative>{'|'.join(_FROM_TODAY.values())})(?![一-龥](?:{HONORIFIC})|(?<=あす)[かなみ])"
+    rf"|(?!(?<=[説証判])明|(?<=日)本)(?P<relative>{'|'.join(_FROM_TODAY.values())})"
+    rf"(?![一-龥](?:{HONORIFIC})|(?<=あす)[かなみ]|(?<=[今明]日)[香葉子])(?=(?P<said_on> ?\(.\))?)"
     rf"|(?P<following>{'|'.join(_FROM_THE_LAST_NAMED.values())})|(?P<now>この(?:後|あと)|先ほど|先程|さっき|ただ今"
     rf"|(?<!い)ただいま|只今|現在|なう(?![ぁ-ん]))"
-    rf"|(?:(?P<week>今|来|再来)週の?|第(?P<nth>[1-5]))?(?P<weekday>[{WEEKDAYS}])曜日?|(?P<digit>[0-9])の(?:[つ付]く)?日"
+    rf"|(?:(?P<week>今|来|再来|先(?=週[^の])|毎)週の?|第(?P<nth>[1-5]))?(?P<weekday>[{WEEKDAYS}])曜日?|(?P<digit>[0-9])の(?:[つ付]く)?日"
     rf"|(?<![ァ-ヺー])(?P<holiday>{'|'.join(_HOLIDAYS)})(?=[はがも]|に[はも]|の(?!雰囲気|装飾|飾り|イベント))"
     r"|(?P<past>先々?[週月]|前[週月年]|先日|前々?回|一?[昨去]年|この[前間]|こないだ"
     rf"|前の(?=週|[{WEEKDAYS}]曜|イベ)|{_N}(?:日|週間|[ヶかカケ]月|年)前)"
@@ -70,7 +76,7 @@ _DAY = re.compile(
     r"|(?P<any>[0-9]{1,2}日間(?!で?の?(?:最|一番|初))|(?<![0-9])[0-9]日とも|[両連毎各]日"
     r"|(?:初日|最終日|週末|平日|休日|土日祝?|特定日)(?=[はがも]|に[はも]|の[抽並人中·])))"
 )
-_TO = re.compile(r" ?(?:[~\-–]|から) ?")
+_TO = re.compile(r" ?(?:[~\-–ー〰]|から) ?")
 _BARE_FIRST = re.compile(r"(?<![0-9:/])([0-9]{1,2})([~\-–・、])\Z")  # 21〜24日
 
 
@@ -104,27 +110,19 @@ class NamedDay:
         if kind in ("day", "weekday"):
             ahead, past = [run for run in runs if run[1] >= self._today], [run for run in runs if run[0] <= self._today]
             return next(iter(ahead if is_ahead else reversed(past)), None)
-        return (
-            runs[0]
-            if len(runs) == 1 and (kind in ("date", "relative", "now") or (kind == "holiday" and len(days) == 1))
-            else None
-        )
+        is_plain = kind in ("date", "relative", "now") or (kind == "holiday" and len(days) == 1)
+        return runs[0] if is_plain and len(runs) == 1 else None
 
 
-def find_days(text: str, today: date, *, is_post: bool) -> Iterator[DayWord]:
+def find_days(text: str, today: date, *, is_post: bool) -> list[DayWord]:
     """In a text whose names of halls and hashtags are blanked."""
-    last: DayWord | None = None
+    words: list[DayWord] = []
     for match in _DAY.finditer(text):
-        if not (word := _read(match, today, is_post, last)):
-            continue
-        if last and (joined := _joined(last, word, text[last.end : word.start], today)):
-            last = joined
-            continue
-        if last:
-            yield last
-        last = word
-    if last:
-        yield last
+        last = words[-1] if words else None
+        if word := _read(match, today, is_post, last):
+            joined = _joined(last, word, text[last.end : word.start], today) if last else None
+            words[len(words) - bool(joined) :] = [joined or word]
+    return words
 
 
 def shifted(days: Days, shift: int) -> Days:
@@ -134,21 +132,23 @@ def shifted(days: Days, shift: int) -> Days:
 def _read(match: re.Match[str], today: date, is_post: bool, last: DayWord | None) -> DayWord | None:
     start, end = match.span()
     if word := match["relative"] or (is_post and match["following"] not in (None, "当日") and match["following"]):
-        return DayWord(start, end, frozenset([today + timedelta(_SHIFTS[word])]), "relative")
+        days = frozenset([today + timedelta(_SHIFTS[word])])
+        return DayWord(start, end, days, "relative" if not is_post or _on(days, match["said_on"]) else "unclear")
     if word := match["following"]:
         return DayWord(start, end, None, shift=_SHIFTS[word])
     if match["now"]:
         return DayWord(start, end, frozenset([today]), "now") if is_post else None
     if name := match["holiday"]:
-        dates = (day for each in _HOLIDAYS[name].split() for day in _nearest(today, 0, *each.split("/")))
+        written = next(dates for names, dates in _HOLIDAYS.items() if name in names.split("|"))
+        dates = (day for each in written.split() for day in _nearest(today, 0, *each.split("/")))
         return DayWord(start, end, frozenset(dates), "holiday")
-    if match["week"]:
-        shift = 7 * ("今", "来", "再来").index(match["week"]) + WEEKDAYS.index(match["weekday"]) - today.weekday()
-        return DayWord(start, end, frozenset([today + timedelta(shift)]), "relative")
     if match["weekday"]:
-        days = _near(today, "weekday", WEEKDAYS.index(match["weekday"]))
-        nth = frozenset(day for day in days if match["nth"] in (None, str((day.day + 6) // 7)))
-        return DayWord(start, end, nth or None, "weekday")
+        weekday = WEEKDAYS.index(match["weekday"])
+        if match["week"] in _AHEAD:
+            day = today + timedelta(7 * _AHEAD[match["week"]] + weekday - today.weekday())
+            return DayWord(start, end, frozenset([day]), "relative")
+        nth = (day for day in _near(today, "weekday", weekday) if match["nth"] in (None, str((day.day + 6) // 7)))
+        return DayWord(start, end, frozenset(nth) or None, "vague" if match["week"] else "weekday")
     if match["digit"]:
         return DayWord(start, end, _near(today, "digit", int(match["digit"])), "digit")
     if match["past"] or match["ahead"] or match["usual"]:
@@ -156,6 +156,7 @@ def _read(match: re.Match[str], today: date, is_post: bool, last: DayWord | None
         return DayWord(start, end, side, "usual" if match["usual"] else "vague")
     if match["this"] and is_post:  # 先週は820人、今週は1,058人; but a notice's 今回 keeps to the notice's day
         is_a_contrast = last and last.days and not last.is_written and max(last.days) < today
+        is_a_contrast = is_a_contrast and not re.match("の(?!抽選|並び|人数|[·0-9])", match.string[end : end + 3])
         return DayWord(start, end, frozenset([today])) if is_a_contrast else None
     if is_post and (is_weekend := _PARTS_OF_A_WEEK.get(match[0])) is not None and match.string.startswith("の", end):
         days = frozenset().union(*(_near(today, "weekday", n) for n in range(7) if (n >= 5) == is_weekend))
@@ -172,12 +173,14 @@ def _written(match: re.Match[str], today: date) -> DayWord | None:
         days = _near(today, "day", int(read_number(match["day"]) or 0))
     else:
         year = int(match["year"] or match["era"] or 0) or (today.year - 1 if match["last_year"] else 0)
-        days = _nearest(today, year, *(match[f"{part}1"] or match[f"{part}2"] or match[f"{part}3"] for part in "md"))
+        month, day = (match[f"{part}1"] or match[f"{part}2"] or match[f"{part}3"] for part in "md")
+        days = _nearest(today, year, str((today.month + _AHEAD[month] - 1) % 12 + 1) if month in _AHEAD else month, day)
     if match["d3"] and match.end("d3") == end and int(match["m3"]) <= int(match["d3"]):
         is_far = all(abs((day - today).days) > _SOON for day in days)
         if is_a_share(match.string, start, end, could_be_a_date=not is_far):
             return None
-    if agreeing := _on(days, match["on"]):
+    agreeing = _on(days, match["on"])
+    if agreeing and not (match["day"] and all(abs((day - today).days) > 31 for day in agreeing)):
         days = agreeing
     else:
         kind = "unclear"
@@ -195,8 +198,8 @@ def _written(match: re.Match[str], today: date) -> DayWord | None:
 
 def _on(days: Days, written: str | None) -> Days:
     """Those that fall on the weekday, if one is written."""
-    weekday = WEEKDAYS.find((written or "").lstrip(" (")[:1] or "?")
-    return days if weekday < 0 else frozenset(day for day in days if day.weekday() == weekday)
+    name = _A_WEEKDAY.search((written or "").replace("祝日", ""))
+    return frozenset(day for day in days if not name or day.weekday() == _WEEKDAY_NAMES.index(name[0]) % 7)
 
 
 @lru_cache(maxsize=512)
@@ -222,10 +225,8 @@ def _joined(first: DayWord, second: DayWord, gap: str, today: date) -> DayWord |
         kind = "unclear" if second.kind == "unclear" else first.kind
         return DayWord(start, end, frozenset(days), kind) if days else DayWord(start, end, None)
     if gap in ("", "の") and first.kind == "vague" and first.shift is None and second.kind != "date":
-        is_one_of_them = first.days and second.days and second.kind != "relative"
-        return DayWord(
-            start, end, (is_one_of_them and (first.days or frozenset()) & (second.days or frozenset())) or first.days
-        )
+        both = first.days & second.days if first.days and second.days and second.kind != "relative" else None
+        return DayWord(start, end, both or first.days)
     if gap.strip() not in ("", "(", "の", "・") or first.is_written == second.is_written:
         return None
     written, other = (first, second) if first.is_written else (second, first)
@@ -238,13 +239,13 @@ def _joined(first: DayWord, second: DayWord, gap: str, today: date) -> DayWord |
     nearest = min(written.days, key=lambda day: abs(day - today))
     is_one_day = written.kind == "day" and written.days.isdisjoint(shifted(written.days, 1))
     days_meant, kind = (frozenset([nearest]), "date") if is_one_day else (written.days, written.kind)
-    return DayWord(start, end, days_meant, kind, today=nearest + (today - min(other.days)))
+    implied = nearest + (today - min(other.days))
+    is_contrary = other is first and today not in other.days and abs((implied - today).days) > 1  # 明日1/5, on 12/30
+    return DayWord(start, end, days_meant, "unclear" if is_contrary else kind, today=implied)
 
 
 @lru_cache(maxsize=512)
-def _near(today: date, part: str, value: int) -> Days:
-    def parts(day: date) -> dict[str, int]:
-        return {"weekday": day.weekday(), "digit": day.day % 10, "day": day.day, "side": (day > today) - (day < today)}
-
-    days = (today + timedelta(n) for n in range(-_NEAR, _NEAR))
-    return frozenset(day for day in days if parts(day)[part] == value)
+def _near(today: date, part: Literal["weekday", "digit", "day", "side"], value: int) -> Days:
+    days = ((today + timedelta(n), (n > 0) - (n < 0)) for n in range(-_NEAR, _NEAR))
+    parts = ((day, {"weekday": day.weekday(), "digit": day.day % 10, "day": day.day, "side": to}) for day, to in days)
+    return frozenset(day for day, each in parts if each[part] == value)

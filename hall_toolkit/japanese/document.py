@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from itertools import groupby
+from itertools import chain, groupby
 
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.japanese.days import THIS_TIME, DayWord, NamedDay, find_days
@@ -15,7 +15,7 @@ from hall_toolkit.japanese.head_counts import HeadCount, Letter, Outline, Surrou
 from hall_toolkit.japanese.meanings import Meaning, Meanings, is_its_heading
 from hall_toolkit.japanese.mentions import HASHTAG, VISITS, Mention, find_mentions
 from hall_toolkit.japanese.numbers import find_numbers
-from hall_toolkit.japanese.plain import HANDLE, UNSUPPORTED, Plain, Span, blanked
+from hall_toolkit.japanese.plain import HANDLE, UNSUPPORTED, URL, Plain, Span, blanked
 from hall_toolkit.japanese.sentences import Sentence, is_citation, sentences_of_markdown, sentences_of_post
 from hall_toolkit.japanese.stance import Stance
 from hall_toolkit.japanese.subjects import Subject, find_subjects
@@ -34,6 +34,7 @@ _STANDS_ALONE = re.compile(r" ?(?:$|[\n。、,()\[!]|で|だ|と|[くぐ]らい|
 _COUNTED = re.compile("[人名時月日台枚円年]")  # after which a small kanji numeral is a number, and not part of a word
 _A_TELLING_TAG = re.compile("[0-9][人名]|^#抽選$|予[想測]")
 _A_GUEST = re.compile(f"[一-龥ァ-ヺー]{{2,8}}+(?={VISITS})")
+_OF_A_SOURCE = re.compile("出典|ソース|参[考照]|引用元?|リンク|投稿|ポスト|告知|公式|画像|さん|元?の|こちら")
 _WORDS = re.compile(r"[ぁ-んァ-ヺ一-龥]|^[^<]*[a-z]{2} [a-z]{2}")
 
 
@@ -86,11 +87,12 @@ class Document:
         if self._is_markdown or len(words) < 2 or not is_its_heading(self.text, heading := words[0]):
             return words
         own = [each for each in words if each.kind == "relative" and each.days == frozenset([self.today])]
-        if not own or not heading.days or len(heading.days) > 1 or max(heading.days) >= self.today:
+        day = min(heading.days or [self.today], key=lambda each: abs(each - self.today))
+        if not own or day >= self.today or (heading.kind == "date" and len(heading.days or ()) > 1):
             return words
         if any(each.unit not in ("time", "bare", "anniversary") and each.start < own[0].start for each in self.figures):
             return words
-        return [each._replace(days=heading.days) if each in own[:20] else each for each in words]
+        return [each._replace(days=frozenset([day])) if each in own[:20] else each for each in words]
 
     @cached_property
     def named_days(self) -> list[NamedDay]:
@@ -112,33 +114,22 @@ class Document:
 
     @cached_property
     def meanings(self) -> Meanings:
-        author = None if self._is_markdown else self._author
-        return Meanings(self.text, self._halls, self.mentions, self.day_words, self.figures, self.today, author)
+        return Meanings(self, self._halls, None if self._is_markdown else self._author)
 
     @cached_property
     def readings(self) -> list[Reading]:
-        placed = list(self._placed())
-        return [
-            Reading(
-                figure,
-                sentence,
-                self.meanings.at((figure.start, figure.end), sentence, is_a_head_count=_may_be_people(figure)),
-                subject,
-                Stance(self.text, figure.start, figure.end, sentence),
-            )
-            for (figure, sentence), subject in zip(placed, find_subjects(self._undated, placed), strict=True)
-        ]
+        placed, readings = list(self._placed()), []
+        for (figure, sentence), subject in zip(placed, find_subjects(self._undated, placed), strict=True):
+            span = figure.start, figure.end
+            meaning = self.meanings.at(span, sentence, is_a_head_count=_may_be_people(figure))
+            readings.append(Reading(figure, sentence, meaning, subject, Stance(self.text, *span, sentence)))
+        return readings
 
     @cached_property
     def head_counts(self) -> dict[Reading, HeadCount]:
         """The sense of each number of people: the draw's count, or the rule by which it is not."""
-        if not any(map(_may_be_people, self.figures)):
-            return {}
-        return {
-            reading: count
-            for position, count in self.outline.head_counts(self._surroundings)
-            if (reading := self._reading_at(position))
-        }
+        counts = self.outline.head_counts(self._surroundings) if any(map(_may_be_people, self.figures)) else ()
+        return {reading: count for position, count in counts if (reading := self._reading_at(position))}
 
     @cached_property
     def outline(self) -> Outline:
@@ -174,7 +165,7 @@ class Document:
     @cached_property
     def _days_as_written(self) -> list[DayWord]:
         untagged = blanked(self._nameless, [each.span() for each in HASHTAG.finditer(self.text)])
-        return list(find_days(untagged, self.today, is_post=not self._is_markdown))
+        return find_days(untagged, self.today, is_post=not self._is_markdown)
 
     @cached_property
     def _undated(self) -> str:
@@ -187,11 +178,8 @@ class Document:
             yield word.start, word.end, "T" if self.today in (word.days or [self.today]) else "D", 0
         for match in re.finditer(f"(?:{THIS_TIME})(?!.{{0,8}}[合累]計)", self._undated):
             yield *match.span(), "T", 0
-        for match in (
-            *HANDLE.finditer(self.text),
-            *HASHTAG.finditer(self._nameless),
-            *_A_GUEST.finditer(self._undated),
-        ):
+        names = (HANDLE.finditer(self.text), HASHTAG.finditer(self._nameless), _A_GUEST.finditer(self._undated))
+        for match in chain(*names):
             yield from [] if _A_TELLING_TAG.search(match[0]) else [(*match.span(), " ", 0)]
         for figure in self.figures:
             yield from [(*figure.digits, "C", figure.value)] if figure.unit == "time" else []
@@ -215,14 +203,19 @@ class Document:
 
     def _passage(self, sentences: list[Sentence]) -> Passage | None:
         first, last, block = sentences[0], sentences[-1], sentences[0].block
-        start, words = first.whole[0], self.text[first.whole[0] : last.whole[1]].rstrip()
+        header = block.header.cells if block.header else []
+        width = max((i + 1 for i, (at, until) in enumerate(header) if at < until), default=0)
+        is_too_long = width and any(at < until for at, until in block.cells[width:])  # a viewer drops those, and a mark
+        start, end = first.whole[0], block.cells[width - 1][1] if is_too_long else last.whole[1]
+        words = self.text[start:end].rstrip()
         end = start + len((words.removesuffix("|") if block.cells else words).rstrip(" \\"))
-        is_a_title = block.kind == "header" or (block.kind == "heading" and not re.search("[ぁ-ん]!*$", words))
-        if is_a_title or not _WORDS.search(words) or all(is_citation(self.text, each) for each in sentences):
+        is_a_title = block.kind == "header" or (block.kind == "heading" and not self._says_more(start, words))
+        is_a_source = all(is_citation(self.text, each) for each in sentences)
+        if is_a_title or not _WORDS.search(_OF_A_SOURCE.sub("", self._nameless[start:end]) if is_a_source else words):
             return None
         meanings = [self.meanings.at((each.end, each.end), each) for each in sentences]
         days = {day for each in meanings if len(each.days or ()) <= 7 for day in each.days or ()}
-        span, header = self.plain.span(start, end), block.header.cells if block.header else []
+        span = self.plain.span(start, end)
         return Passage(
             *span,
             self.plain.original[slice(*span)],
@@ -234,6 +227,11 @@ class Document:
             any(each.is_dated for each in meanings),
             (start, end),
         )
+
+    def _says_more(self, start: int, heading: str) -> bool:
+        """Than a title does: it is a sentence, or a bold line such as `【来店】架空太郎`."""
+        is_bold = not self.text.endswith("# ", 0, start)
+        return bool(re.search("[ぁ-ん]!*$", heading) or (is_bold and re.search(rf"[:】] ?[^\W\d]|{URL}", heading)))
 
     def _placed(self) -> Iterator[tuple[Figure, Sentence]]:
         for figure in self.figures:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from hall_toolkit.japanese.machines import known_machines
 from hall_toolkit.japanese.numbers import Number, ends_a_name, find_numbers, read_number
@@ -14,16 +14,16 @@ Unit = Literal[
 ]  # fmt: skip
 Hedge = Literal["exact", "about", "at_least", "over", "at_most", "under", "band"]
 
-MAY_HOLD_A_FIGURE = re.compile("[0-9①-⑥〇一二三四五六七八九十百千]|設定|全台?系")
+MAY_HOLD_A_FIGURE = re.compile("[0-9①-⑥〇一二三四五六七八九十百千]|設定|全台?系|正午")
+HALF_A_DAY = 12 * 60
 WINNINGS: tuple[Unit, ...] = ("coins", "balls", "yen", "bare")
 ROUGHLY = "約|およそ|おおよそ|ほぼ|だいたい|大体|概ね|おおむね|ざっと|ざっくり|推定|概算|体感|目測|目視"
 OR_SO = "ほど|程度?|[くぐ]らい|位|前後|近[くい]|弱|強|規模|余り?|あまり|ちょっと|ちょい|級|クラス|付近|そこそこ"
 
-_HALF_A_DAY = 12 * 60
-_OPEN, _SHUT = r'[【「『(〔《〈"“\[]{0,2}', rf'(?:[】」』)〕》〉"”]|\]{URL}?){{0,2}}'  # these hide no number
+_OPEN, _SHUT = r'[【「『(〔《〈<≪{"“\[]{0,2}', rf'(?:[】」』)〕》〉>≫}}"”]|\]{URL}?){{0,2}}'  # these hide no number
 _UNIT = re.compile(
     rf" ?{_SHUT} ?余?(?:[(【\[](?=[人名台枚円][)】\]]))?"
-    r"(?:(?P<people>人(?![気目生]|数(?![十え]))|名(?![前義物称])様?)|(?P<machines>台(?![目風数]))"
+    r"(?:(?P<people>人(?![気目生]|数(?![十え]))|名(?![義物称]|前(?!後))様?)|(?P<machines>台(?![目風数]))"
     r"|(?P<models>機種(?![目名]))"
     r"|(?P<places>[箇個ヶケかカヵ]所)|(?P<coins>枚(?![目役]))|(?P<balls>玉|発(?![表生売見言目]))|(?P<yen>円(?!周))"
     r"|(?P<games>g(?![a-z])|ゲーム|回転)|(?P<times>回(?![収答復避目]))|(?P<anniversary>周年)"
@@ -39,7 +39,7 @@ _MINUTES = re.compile(
 )
 _PART_OF_DAY = re.compile(
     r"(?:(?P<am>午前|早朝|朝|am)|(?P<pm>午後|夕方|昼|pm)|(?P<night>深夜|夜中|夜|晩|ゆうべ))"
-    r"(?:の|(?<=[今昨][夜晩])[はも、]、?|(?<=[今昨][夜晩])の?(?:閉店|営業|来店|配信|終了)(?:時間)?は?)? ?"
+    r"(?:の|(?<=[今昨][夜晩])(?:(?![明翌朝])[一-龥ァ-ヺーのはがも、 ]){1,12})? ?"
     r"(?P<first>[0-9]{1,2}[~-])?\Z"
 )
 _PM_AFTER = re.compile(r" ?p\.?m(?![a-z])")
@@ -56,12 +56,14 @@ _HEDGE_AFTER = re.compile(
     r"|(?P<band>台(?!数)))"
 )
 _SIGN = re.compile(
-    r"(?:(?P<plus>[+➕]|プラス[ の]?|(?<!抽選)勝ち(?:額[はが]?|[はが:])?)"
-    r"|(?P<minus>(?<![0-9a-fh-z])[-−‐–]|[▲△▼➖] ?|マイナス[ の]?|(?<!抽選)負け(?:額[はが]?|[はが:])?"
+    r"(?:(?P<plus>[+➕] ?|プラス[ の]?|(?<!抽選)勝ち(?:額[はが]?|[はが: ])?)"
+    r"|(?P<minus>(?<![0-9a-fh-z])[-−‐–]|(?<![0-9])―|(?:(?<=差枚)|(?<=差枚.)|(?<=平均.)|(?<=収支.))[-−] |[▲△▼➖] ?"
+    r"|マイナス[ の]?|(?<!抽選)負け(?:額[はが]?|[はが: ])?"
     rf"|(?:(?<![ァ-ヺぁ-ん0-9])|(?<=[はがで])|(?<=トータル))ー)){_OPEN}約?\Z"
 )
 _SIGN_AFTER = re.compile(
-    rf"{_SHUT}(?:の|も|ほど|を|分の?)?大?(?:(?P<plus>プラス(?! ?約?[0-9]|α|マイ)|勝(?:ち(?!取)|っ|利)|黒字|浮[いき]|儲)"
+    rf"{_SHUT}(?:の|も|ほど|を|分の?|\((?=..+\)))?(?:大幅な?|大)?"
+    r"(?:(?P<plus>プラス(?! ?約?[0-9]|α|マイ)|勝(?:ち(?!取)|っ|利)|黒字|浮[いき]|儲)"
     r"|(?P<minus>マイナス(?! ?約?[0-9])|負け(?!ず|な)|赤字|損|敗|溶[かけ]|凹|へこ|飲まれ|やられ|失[っい]))"
 )
 _RANGE = re.compile(r" ?[~\-–ー] ?約?|から")
@@ -76,9 +78,13 @@ _SETTING = re.compile(
 )
 _DIGITS = str.maketrans("①②③④⑤⑥一二三四五六", "123456123456")
 
-_RESULT = "勝率|設定|全台?系|プラス|マイナス|差枚|平均|[0-9][枚%g]"
+_RESULT = "勝[率ち]|設定|全台?系|プラス|マイナス|差枚|平均|[0-9][枚%g]"
 _SHARE_AFTER = re.compile(r"\)?(?:機種|台|系|配分|[がで]? ?(?:プラス|マイナス|勝ち|高?設定|万枚))")
-_SHARE_BEFORE = re.compile(rf"(?:{_RESULT}|台)(?:台数?|率)?[1-6]?[はが: (]*\Z")
+_SHARE_BEFORE = re.compile(rf"(?:{_RESULT}|(?<![新増])台)(?:台数?|率)?[1-6]?[はが: (]*\Z")
+_TITLED = re.compile(r"(?:スマスロ|スマパチ|(?<![a-z])[le])[一-龥ァ-ヺ]\w*[ (]\Z")
+_A_ROW = re.compile(r"[一-龥ァ-ヺーa-z0-9][ :(]+\Z")
+_OF_A_DAY = re.compile("結果|取材|来店|日|まとめ|周年|イベ|オープン")
+_SLASHED_ROW = re.compile(r"(?<=\w)[ :(]+([0-9]{1,2})/([0-9]{1,2})\)?(?=[ 、\n]|\Z)")
 _LIKE_A_DATE = re.compile("(?:1[0-2]|[1-9])/[12]?[0-9]")
 _DATE_AFTER = re.compile(
     r"\)? ?(?:から|より|まで|以[降来]|[~にはのも]|導入|入替|新台|増台|撤去|予定|開催|稼働開始|時点|付)"
@@ -112,7 +118,8 @@ def find_figures(text: str, whole: str) -> list[Figure]:
     for figure in _numeric(text, whole, taken):
         joined = _joined(text, figures[-1], figure) if figures else None
         figures[len(figures) - bool(joined) :] = joined or [figure]
-    return sorted([*settings, *figures], key=lambda figure: figure.start)
+    noons = (Figure(*at.span(), "time", HALF_A_DAY, digits=at.span(), half="said") for at in re.finditer("正午", text))
+    return sorted([*settings, *figures, *(_hedged(text, each) for each in noons)], key=lambda figure: figure.start)
 
 
 def is_a_share(text: str, start: int, end: int, *, could_be_a_date: bool) -> bool:
@@ -126,30 +133,30 @@ def is_a_share(text: str, start: int, end: int, *, could_be_a_date: bool) -> boo
     if is_opening or _DATE_AFTER.match(after) or (could_be_a_date and not has_a_lead):
         return False
     name = re.split(rf"[、。{BLANK}]|[はが: (](?=.*\w)", before)[-1]
-    is_a_row = bool(re.search(r"[一-龥ァ-ヺーa-z0-9][ :(]+\Z", name)) and not re.search(
-        "結果|取材|来店|日|まとめ|抽選|周年|イベ|オープン", name
-    )
-    has_a_result = bool(re.search(_RESULT, after)) and (is_a_row or not could_be_a_date) and "抽選" not in name
-    is_no_date = (
-        not could_be_a_date
-        and _LIKE_A_DATE.fullmatch(text, start, end)
-        and "抽選" not in name + after[:4].partition("\n")[0]
-    )
-    has_a_result = (
-        has_a_result
-        or bool(is_no_date and is_a_row)
-        or bool(re.search(_RESULT, name) and not could_be_a_date and "抽選" not in name)
-    )
-    is_a_machine = known_machines(name) or re.search(r"(?:スマスロ|スマパチ|(?<![a-z])[le])[一-龥ァ-ヺ]\w*[ (]\Z", name)
-    return bool(is_a_machine or _SHARE_BEFORE.search(before) or has_a_result)
+    is_a_machine = known_machines(name) or _TITLED.search(name)
+    if is_a_machine or _SHARE_BEFORE.search(before):
+        return True
+    if "抽選" in name + after[:4].partition("\n")[0]:
+        return False
+    is_a_row = bool(_A_ROW.search(name)) and not _OF_A_DAY.search(name)
+    if could_be_a_date:
+        is_among_results = re.search(f"結果|{_RESULT}", text[max(0, start - 24) : end + 16])
+        return is_a_row and bool(is_among_results or _is_in_a_column_of_shares(text, start, end))
+    return bool(re.search(_RESULT, f"{name} {after}") or (is_a_row and _LIKE_A_DATE.fullmatch(text, start, end)))
+
+
+def _is_in_a_column_of_shares(text: str, start: int, end: int) -> bool:
+    """Dates in one list are a month apart at most."""
+    month = int(text[start:end].partition("/")[0])
+    rows = [(int(part), int(whole)) for part, whole in _SLASHED_ROW.findall(text, max(0, start - 60), end + 60)]
+    return any(whole > 31 or not 0 < part <= 12 or 1 < abs(part - month) < 11 for part, whole in rows)
 
 
 def _numeric(text: str, whole: str, taken: set[int]) -> Iterator[Figure]:
     position = 0
     for number in find_numbers(text):
-        if number.start < position or number.start in taken:
-            continue
-        if figure := _time(text, whole, number) or _quantity(text, number):
+        is_free = number.start >= position and number.start not in taken
+        if is_free and (figure := _time(text, whole, number) or _quantity(text, number)):
             figure = _signed(text, _hedged(text, figure))
             position = figure.end
             yield figure
@@ -163,9 +170,10 @@ def _time(text: str, whole: str, hour: Number) -> Figure | None:
     rest = _MINUTES.match(text, hour.end)
     if not rest or hour.value not in range(30) or text[hour.start - 1 : hour.start] == "+":
         return None
-    if rest["digits"] and _is_a_count_after_a_name(text, hour, rest):
+    is_counted = rest["digits"] and not text.startswith(" ", rest.end()) and _UNIT.match(text, rest.end())
+    if is_counted and (hour.value < 7 or " " in rest[0]):  # 北斗の拳2:20台; but 9:30台 is a time
         return None
-    part = _before(_PART_OF_DAY, whole, hour.start)
+    part = _PART_OF_DAY.search(whole, max(0, hour.start - 16), hour.start)
     if text[hour.start : rest.end()] == "一時" and not part:
         return None
     written = (rest["digits"] or rest["words"] or rest["short"] or "0").replace(" ", "")
@@ -179,14 +187,8 @@ def _time(text: str, whole: str, hour: Number) -> Figure | None:
     is_closing = hour.value < 12 and "閉店" in text[max(0, hour.start - 3) : rest.end() + 3]
     is_open = is_closing or (not rest["digits"] and 0 < hour.value < 8)
     start = part.start() if part and not part["first"] and text[part.start()] != BLANK else hour.start
-    value, digits = (minutes + _HALF_A_DAY * is_late) % (24 * 60), (hour.start, rest.end())
+    value, digits = (minutes + HALF_A_DAY * is_late) % (24 * 60), (hour.start, rest.end())
     return Figure(start, rest.end(), "time", value, digits=digits, half="said" if part else "open" if is_open else "")
-
-
-def _is_a_count_after_a_name(text: str, hour: Number, rest: re.Match[str]) -> bool:
-    """`北斗の拳2:20台`; but `9:30台` is a time."""
-    is_counted = text[rest.end() : rest.end() + 1] != " " and _UNIT.match(text, rest.end())
-    return bool(is_counted) and (hour.value < 7 or " " in rest[0])
 
 
 def _quantity(text: str, number: Number) -> Figure | None:
@@ -195,32 +197,25 @@ def _quantity(text: str, number: Number) -> Figure | None:
     if unit := _UNIT.match(text, end):
         if (written in ("一", "二") and not unit["machines"]) or text[start - 1 : start] == "第":  # 一番, 一人ひとり
             return None
-        is_tenths = unit[0].endswith("割")
+        value *= 10 if unit[0].endswith("割") else 1
         hedge: Hedge = "about" if "余" in unit[0] else "exact"
-        return Figure(start, unit.end(), _unit_of(unit), value * 10 if is_tenths else value, hedge, digits=digits)
+        return Figure(start, unit.end(), cast(Unit, unit.lastgroup), value, hedge, digits=digits)
     if not written[0].isascii() and value < 100:
         return None
     unit = _before(_UNIT_BEFORE, text, start)
-    return Figure(start, end, _unit_of(unit) if unit else "bare", value, digits=digits)
-
-
-def _unit_of(match: re.Match[str]) -> Unit:
-    return match.lastgroup  # type: ignore[return-value]
+    return Figure(start, end, cast(Unit, unit.lastgroup) if unit else "bare", value, digits=digits)
 
 
 def _hedged(text: str, figure: Figure) -> Figure:
     before, after = _before(_HEDGE_BEFORE, text, figure.start), _HEDGE_AFTER.match(text, figure.end)
-    if (
-        after
-        and after[after.lastgroup or 0] in ("前", "以前", "以降", "過ぎ", "すぎ")
-        and figure.unit not in ("time", "ticket")
-    ):
+    is_ordered = figure.unit in ("time", "ticket")
+    if after and not is_ordered and after[after.lastgroup or 0] in ("前", "以前", "以降", "過ぎ", "すぎ"):
         after = None
     if not (hedge := after or before):
         return figure
     start = before.start() if before else figure.start
     end = after.end() if after and after[after.lastgroup or 0] else figure.end
-    return figure._replace(start=start, end=end, hedge=hedge.lastgroup)  # type: ignore[arg-type]
+    return figure._replace(start=start, end=end, hedge=cast(Hedge, hedge.lastgroup))
 
 
 def _signed(text: str, figure: Figure) -> Figure:
@@ -254,8 +249,8 @@ def _joined(text: str, first: Figure, second: Figure) -> list[Figure] | None:
     if not _RANGE.fullmatch(gap):
         return None
     if first.unit == second.unit == "time" and first.half == "said" and second.half != "said":  # 午後2時〜5時
-        is_late = second.value < first.value < second.value + _HALF_A_DAY and second.value <= _HALF_A_DAY
-        second = second._replace(value=(second.value + _HALF_A_DAY * is_late) % (24 * 60), half="said")
+        is_late = second.value < first.value < second.value + HALF_A_DAY and second.value <= HALF_A_DAY
+        second = second._replace(value=(second.value + HALF_A_DAY * is_late) % (24 * 60), half="said")
     is_in_a_name = first.unit == "bare" and first.value < 10 and ends_a_name(text, first.start)
     if is_in_a_name and gap == "-" and second.unit in WINNINGS:  # 番長4-1000枚
         return [first, second._replace(sign=-1, digits=(first.end, second.digits[1]))]
@@ -267,7 +262,7 @@ def _joined(text: str, first: Figure, second: Figure) -> list[Figure] | None:
 def _range(text: str, first: Figure, second: Figure) -> list[Figure] | None:
     lower = first.value
     if first.unit == "bare" and second.unit == "time":
-        lower = lower * 60 + (_HALF_A_DAY if lower < 12 <= second.value / 60 - lower else 0)
+        lower = lower * 60 + (HALF_A_DAY if lower < 12 <= second.value / 60 - lower else 0)
     elif first.unit == "bare" and lower < 10 and (second.value >= 100 or text[second.end - 1] == "割"):  # 3〜400人
         lower *= 10 ** (len(str(int(second.value))) - 1)
     if lower >= second.value and second.unit != "time":

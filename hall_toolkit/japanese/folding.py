@@ -14,7 +14,7 @@ _RESIZED = re.compile(f"[{_UNSEEN}{_VOICING}{_CIRCLED}]")
 _ENCLOSED = re.compile(f"[0-9０-９]\ufe0f?\u20e3|[{_CIRCLED}]\ufe0f?")
 _ENCLOSED_RUN = re.compile(f"(?:{_ENCLOSED.pattern})+")
 _A_FIGURE = re.compile("[ \u3000]?[1-9１-９](?!\ufe0f?\u20e3)")
-_A_COUNTER = re.compile("の[つ付日]|周年|箇所|[月時確台人名枚円日](?![間曜認率数番気前時])")
+_A_COUNTER = re.compile("/|の[つ付日]|周年|箇所|[月時確台人名枚円日](?![間曜認率数番気前時])")
 
 
 @dataclass(frozen=True)

@@ -9,17 +9,30 @@ import re
 import unicodedata
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from enum import Enum, auto
 from functools import cached_property, lru_cache
+from typing import Literal, NamedTuple
 
-from hall_toolkit.japanese.counts import Kind
+from hall_toolkit.japanese.counts import CORRECTING, Kind
 from hall_toolkit.japanese.figures import OR_SO, ROUGHLY
 from hall_toolkit.japanese.plain import BLANK, URL, span_at
-from hall_toolkit.japanese.rules import ANY_PHRASE, DRAW, HEAD_COUNTS, LEAD_INS, Rule, Sense, Where
+from hall_toolkit.japanese.rules import (
+    ANY_PHRASE,
+    APOLOGY,
+    DRAW,
+    HEAD_COUNTS,
+    LEAD_INS,
+    ON_SECOND_THOUGHT,
+    Rule,
+    Sense,
+    Where,
+)
 
 Letter = tuple[int, int, str, float]  # a span, what stands for it, and its value
+# Before a number: 抽選は; only the hall's name; only a separator since the last figure, as in a list; a new clause.
+_Lead = Literal["label", "hall", "same", "open", "unknown"]
+_Sequel = Literal["draw", "plain", "unknown"]  # after it: 中123番 or が参加; でした or nothing
 
+_NAMED = ("label", "hall", "same")
 _SMALLEST, _LARGEST = 10, 20_000
 _A_PARTY, _A_CROWD = 30, 100  # a smaller number is most often the writer's friends, or some knot of people
 _REACH = 80
@@ -29,23 +42,35 @@ _ONE_OF_EACH = {
     " ": f"\t\r#@{URL}{BLANK}", "": '「」『』"“”',
 }  # fmt: skip
 _SENTENCE_END = re.compile(r"[。!?\n]")
+_ABOUT = f"{OR_SO}|少々|ばかり?|(?:いかない|届かない)(?:くらい|ぐらい)|といったところ|ってところ|ってとこ|あたり"
+_OVER = (
+    "以上|(?:を|は|も|を?軽く|余裕で)?(?:超え|越え|ごえ|突破|上回[っり])(?![るそなずれ]|ま[すせ])|超(?![えす過])"
+    r"|を[超越]える(?=お客|方|人[がで]|大?行列|並び|参加)|を?オーバー|over|↑|\+(?! ?[N一])"
+)
+_ITS_NOTE = r" ?\([^()N\n]{1,14}\)"  # beside a hall in a list: its event, or its town
+_GOES_ON = r"(?<=\nN) \w| ?(?:[一-龥ぁ-んa-z%]|[/~.-] ?[全約]?N|[.)] ?[HO])"  # to a unit, a total or a name
 _FIGURE = re.compile(
     r"(?<![N/])(?P<ticket>N)(?:番目?(?! ?/ ?N番(?!中)))? ?/ ?[全約]?(?P<total>N)"
     r"(?: ?[人名番]中?|(?! ?[/台枚円回gkp%個連件票機]))"
-    r"|(?P<people>N)(?P<size>[弱強]|余り?|数十?)? ?(?:人(?![気生間数力]|前(?!後))|名(?![前義物])(?:様|さま)?)"
-    r"|(?:(?<=人数)|(?<=参加者)|(?<=総数))[ :はが→=)\n(]{0,3}約?(?P<bare>N)(?! ?[人名番台枚円%割倍位/分]|[.)] ?[HO])"
+    r"|(?P<people>N)(?P<size>[弱強]|余り?|数十?)? ?(?:人(?![気生間数力]|前(?!後))|名(?![義物]|前(?!後))(?:様|さま)?)"
+    r"|(?:(?<=人数)|(?<=参加者)|(?<=[総者]数))[ :はが→=)\n(]{0,3}約?"
+    r"(?P<bare>N)(?! ?[人名番台枚円%割倍位/分]|[.)] ?[HO])"
+    r"|(?<=抽選)[ :→]?(?P<paired>N)(?=[ /、\n]+一般[ :→]?N(?![番人名]))"
     r"|(?P<among>N)(?=中N番|分のN(?![人名台枚円%]))"
-    r"|(?<=[HO])店?[ :は…→=・)\n]{0,4}約?(?P<row>N)(?= ?(?:[\n、]|/(?! ?[全約]?N)|\Z|[HO]|\([^)]{0,12}\)))"
+    rf"|(?:(?<=[HO])店?(?:様|さん)?(?:{_ITS_NOTE})?|(?<=スロ)(?:ット)?)[ :は…→=・)|/\n.-]{{0,6}}約?"
+    rf"(?P<row>N)(?={_ABOUT}|{_OVER}|(?!{_GOES_ON}))"
 )
 _OF_HEAD_COUNTS = re.compile(
-    rf"(?:{DRAW}|並び)の?(?:参加)?(?:人数|者数|参加者| ?\([人名]\))(?:(?!不明|差枚|台数|番号)[^N\n。]){{0,12}}(?:\n"
-    "|[ :)](?=[HO]))"
+    rf"(?:(?:{DRAW}|並び|並んだ)[ の]?(?:参加)?(?:人数|者数|参加者|\((?:単位:)?[人名]\))|[T朝]の並び|並び数)"
+    r"(?:(?!不明|差枚|台数|番号)[^N\n]){0,12}(?:\n|[ :)](?=[HO]))"
 )
-_ROWS = re.compile(r"(?:\n|(?=[^\n]{0,20}[HON])(?:(?!差枚|台数|番号)[^\n。])++)*+")
+_A_ROW = "[HON県休未]|集計中|不明|東京|都内|エリア"
+_ROWS = re.compile(rf"(?:\n|(?=[^\n]{{0,20}}(?:{_A_ROW}))(?:(?!差枚|台数|番号)[^\n])++)*+")
 _OF_A_DRAW = re.compile(rf"{DRAW}|並び|整理券|N番|参加|打ち?切|最終|実際|訂正|正しくは|何人")
 _NAMES_THE_DRAW = re.compile(rf"{DRAW}|総数|実際|実数|結果|正しくは|(?<=[ 、,。\n])参加(?:者|人数)")
 _TURN = re.compile(
     "実際|結果|最終|結局|確定|蓋を開け|正しくは|けど|けれど|[ただす]が|のに|締め?切[でり時]|終了(?![前ま])|終わ[りっ]"
+    "|(?:予想して|思っ)[てい]*たら"
 )
 _HEADING = re.compile(
     r"(予想|予測|見込み|上限|定員|一般(?:入場|列)?|途中経過|中間報告|平均|歴代|記録|結果|実際|確定"
@@ -53,9 +78,9 @@ _HEADING = re.compile(
 )
 _CLAUSE_END = re.compile(r"[ 、,。!\n()/|…+]|けど|けれど|から|ので|のに|N[番桁]|のうち|(?<=[たす])が|だし")
 _CORRECTS = re.compile(
-    "訂正|修正|正しくは|正確には|誤り|誤報|誤記|誤字|撤回|(?:打ち|入力|数え)ミス|[NHO][人名店]?(?:では|じゃ)"
-    "(?:なく|無く|なかった)|×N[人名]|誤[ :)]*N|(?:間違|まちが|勘違)[いえっ](?:でした|です|だった|まし"
-    "|し?て(?:た|まし|い)|た?(?![ぁ-ん]))"
+    f"{CORRECTING}|(?:打ち|入力|数え)ミス|[NHO][人名店]?(?:では|じゃ)(?:なく|無く|なかった)|×N[人名]|誤[ :)]*N"
+    "|(?:間違|まちが|勘違)[いえっ](?:でした|です|だった|まし|し?て(?:た|まし|い)|た?(?![ぁ-ん]))"
+    f"|(?:{APOLOGY})[ 、,。!]*N[人名]様?(?:でした|です|だった)"
 )
 _PERHAPS_PEOPLE = re.compile("人数|N[人名]|N(?![番台枚円回連個gk%玉])")
 
@@ -72,7 +97,7 @@ _OUTCOME = (
 _EMPHASIS = (
     "なんと|何と|まさかの?|驚異の|脅威の|驚きの|圧巻の|怒涛の|過去(?:最[高多大低少]|一|イチ)の|たったの?|わずか|僅か"
     "|ちょうど|丁度|ぴったり|きっかり|なんか|なんで|これで|やっぱり?|さすがに?|普通に|少なくとも|最低でも|余裕で"
-    "|軽く|どうやら|ちなみに"
+    "|オーバー|軽く|どうやら|ちなみに"
 )
 _SMALL_WORDS = (
     "朝から|朝|(?<=スロ)\\)|\\((?=スロ)|ですが|です|でした|だけ|スロット|スロ|店|さん|様|には?|って|N番"
@@ -82,18 +107,13 @@ _FILLER = "|".join((ROUGHLY, _OUTCOME, _EMPHASIS, _SMALL_WORDS))
 _GAP = (
     r"[ 、,。!?\n(/|×]|によると|によれば|いわく|曰く|の話(?:では|だと)|(?:情報|アナウンス|案内)(?:では?|だと)|ました"
     "|けど|けれど|のに|(?<=[たる])ので|(?:聞い|数え|確認し|開け|終わってみ)(?:たら|れば|たところ|ると)"
-    "|(?:で[はも]?|じゃ)(?:なく|無く)て?|改め|もとい"
+    f"|(?:で[はも]?|じゃ)(?:なく|無く)て?|{ON_SECOND_THOUGHT}|[※↑]"
 )
-_TOKEN = re.compile(rf"(?P<label>{_LABEL})|(?P<hall>H)|(?P<gap>{_GAP})|(?P<filler>{_FILLER})|.")
+_TOKEN = re.compile(rf"(?P<label>{_LABEL})|(?P<hall>H(?:{_ITS_NOTE})?)|(?P<gap>{_GAP})|(?P<filler>{_FILLER})|.")
 _A_CUT_OFF = re.compile("[^DO]*打ち?切り(?:[。!]|出|でし|です|にな(?:った|りました))[^DO]*")
 _ADVERB = re.compile(rf"(?:{_LABEL})[はが、 ](?:[ぁ-んァ-ヶー]{{1,6}}(?<![をにでとがは])|ナント|[^ 、。N]{{2,6}}の)\Z")
 
 # The words after it.
-_ABOUT = f"{OR_SO}|少々|ばかり?|(?:いかない|届かない)(?:くらい|ぐらい)|といったところ|ってところ|ってとこ|あたり"
-_OVER = (
-    "以上|(?:を|は|も|を?軽く|余裕で)?(?:超え|越え|ごえ|突破|上回[っり])(?![るそなずれ]|ま[すせ])|超(?![えす過])"
-    r"|を[超越]える(?=お客|方|人[がで]|大?行列|並び|参加)|オーバー|over|↑|\+(?! ?[N一])"
-)
 _SIZE = re.compile(rf" ?(?:(?P<about>{_ABOUT})|(?P<over>{_OVER})|ちょうど|丁度|ぴったり|ジャスト|きっかり)+")
 
 # What may stand between the number and its verb.
@@ -129,31 +149,13 @@ _HAPPENED = (
     r"だっ|だ(?:よ|ね|な|わ|ぞ|けど|し|から|\b)|[でたてー]|の[HO]|も?[いき居来](?:た|まし|て)|おっ|やっ|やん|なり"
     "|なの|(?:まで)?(?:いっ|行っ|増え|伸び|膨ら)|[にと]な(?:っ|り)|しか|し?まし|ありがと|した|や[てでねなわ]"
     "|いる[HO]|なう|也|か[ぁあー~…]|を(?:記録|数え)|に(?:のぼ|上[っり]|到達|達し)|の(?:戦い|争い|勝負|うち)"
-    "|[ねよ](?![ぁ-ん])"
+    r"|[ねよ](?![ぁ-ん])|中(?:[)\n]|\Z)"
 )
 _REMARKED = "(?:[はと](?:さすがに|流石に)?)?(?:多|少|やば|ヤバ|えぐ|エグ|草|笑|すご|凄|きつ|キツ|過去|驚|びっくり)|と大"
 _PLAIN = re.compile("|".join((_BARE, _REPORTED, _HAPPENED, _REMARKED)))
 
 
-class _Lead(Enum):
-    LABEL = auto()  # 抽選は, 参加者
-    HALL = auto()  # only the hall's name
-    SAME = auto()  # only a separator since the last figure, as in a list
-    OPEN = auto()  # a new clause
-    UNKNOWN = auto()
-
-
-class _Sequel(Enum):
-    DRAW = auto()  # 中123番, が参加, で打ち切り
-    PLAIN = auto()  # でした, or nothing
-    UNKNOWN = auto()
-
-
-_NAMED = (_Lead.LABEL, _Lead.HALL, _Lead.SAME)
-
-
-@dataclass(frozen=True)
-class Surroundings:
+class Surroundings(NamedTuple):
     """What the rest of the reader knows of a number."""
 
     stance: Rule | None
@@ -161,8 +163,7 @@ class Surroundings:
     draw_time: int  # of its hall, in minutes after midnight
 
 
-@dataclass(frozen=True)
-class HeadCount:
+class HeadCount(NamedTuple):
     value: float
     rule: Rule | None
     kind: Kind | None  # None unless it is vouched for, or taken back
@@ -193,14 +194,13 @@ class Outline:
                 self.values[len(written) - 1] = value
             position = end
         self.text = "".join(written)
+        self.is_of_a_draw, self._headings = bool(_OF_A_DRAW.search(self.text)), list(_HEADING.finditer(self.text))
+        self.post_wide = {rule: rule.find(self.text) for rule in HEAD_COUNTS if rule.where == "post"}
 
     def head_counts(self, surroundings_at: Callable[[int], Surroundings | None]) -> Iterator[tuple[int, HeadCount]]:
         """Each with its place in the text. `surroundings_at` gives None for a number of something other than people."""
-        rows = [
-            (each.end(), rest.end())
-            for each in _OF_HEAD_COUNTS.finditer(self.text)
-            if (rest := _ROWS.match(self.text, each.end()))
-        ]
+        tables = (_ROWS.match(self.text, heading.end()) for heading in _OF_HEAD_COUNTS.finditer(self.text))
+        rows = [table.span() for table in tables if table]
         matches = [each for each in _FIGURE.finditer(self.text) if not each["row"] or span_at(rows, each.start("row"))]
         carried: tuple[Rule, str] | None = None
         for index, match in enumerate(matches if len(matches) <= _MOST else ()):
@@ -209,10 +209,9 @@ class Outline:
             number = _Candidate(self, match, first, last)
             if not (known := surroundings_at(self.origins[number.at])):
                 continue
-            found = number.first_of(LEAD_INS, known) or (carried if number.continues_a_list else None)
-            carried = (
-                found if found and found[0].sense != "withdrawn" and found[0].where not in ("clock", "floor") else None
-            )
+            is_new = not number.continues_a_list or (known.floor == "スロット" and carried and "パチ" in carried[1])
+            found = number.first_of(LEAD_INS, known) or (None if is_new else carried)
+            carried = found if found and found[0].sense != "withdrawn" and found[0].where != "clock" else None
             rule, words = found or number.first_of(HEAD_COUNTS[len(LEAD_INS) :], known) or (None, "")
             yield self.origins[number.at], HeadCount(number.value, rule, number.kind(rule), words)
 
@@ -224,27 +223,15 @@ class Outline:
             places = before.places(is_cut_off=False)
             if any(rule.sense == "other people" and _held(rule, places.get(rule.where, "")) for rule in LEAD_INS):
                 return False
-            if match[0] == "N" and before.lead is _Lead.UNKNOWN:
+            if match[0] == "N" and before.lead == "unknown":
                 return False
             if self.values.get(match.start(), _A_PARTY) >= _A_PARTY:
                 return True
         return False
 
-    @cached_property
-    def is_of_a_draw(self) -> bool:
-        return bool(_OF_A_DRAW.search(self.text))
-
-    @cached_property
-    def post_wide(self) -> dict[Rule, re.Match[str] | None]:
-        return {rule: rule.find(self.text) for rule in HEAD_COUNTS if rule.where == "post"}
-
     def heading_over(self, position: int) -> str:
-        index = bisect_left(self._headings, position, key=lambda heading: heading.start())
+        index = bisect_left(self._headings, position, key=re.Match.start)
         return self._headings[index - 1][1] if index else ""
-
-    @cached_property
-    def _headings(self) -> list[re.Match[str]]:
-        return list(_HEADING.finditer(self.text))
 
 
 def _plain(text: str, at: int) -> str:
@@ -278,7 +265,7 @@ class _Before:
         self.sentence = _SENTENCE_END.split(self.trimmed)[-1]
         tail = text[-16:]
         self.is_about = bool(re.search(rf"(?:{ROUGHLY})(?:{_LABEL}|[ 、はがで(]){{0,4}}\Z", tail))
-        self.is_over = tail.endswith(("少なくとも", "最低でも"))
+        self.is_over = tail.endswith(("少なくとも", "最低でも", "オーバー"))
         self.is_cut_off = bool(re.search(r"打ち?切り?(?!り?[はも]?(?:な|無))[^N。\n]{0,6}\Z", tail))
         self.tells_of_a_cut_off = bool(_A_CUT_OFF.fullmatch(text))
         self.is_of_a_cap = bool(re.search("上限|定員", tail))
@@ -288,15 +275,16 @@ class _Before:
 
     @cached_property
     def lead(self) -> _Lead:
-        found, gaps = _Lead.SAME, ""
+        found: _Lead = "same"
+        gaps = ""
         for token in reversed(list(_TOKEN.finditer(self.text))):
             if token.lastgroup == "label":
-                return _Lead.LABEL
+                return "label"
             if token.lastgroup is None:
                 is_its_label = gaps in ("", " ") and re.match("[一-龥ァ-ヺー]", token[0])  # 遊技客 468名
                 is_apart = (gaps and not is_its_label) or _ADVERB.search(self.text)
-                return found if found is _Lead.HALL else _Lead.OPEN if is_apart else _Lead.UNKNOWN
-            found = _Lead.HALL if token.lastgroup == "hall" else found
+                return found if found == "hall" else "open" if is_apart else "unknown"
+            found = "hall" if token.lastgroup == "hall" else found
             gaps += token["gap"] or ""
         return found
 
@@ -327,16 +315,16 @@ class _After:
     @cached_property
     def sequel(self) -> _Sequel:
         if _STILL_QUEUING.search(self.clause):
-            return _Sequel.UNKNOWN
+            return "unknown"
         if self.is_cut_off or self.is_closed or _OF_THE_DRAW.match(self.rest):
-            return _Sequel.DRAW
-        return _Sequel.PLAIN if _PLAIN.match(self.rest) else _Sequel.UNKNOWN
+            return "draw"
+        return "plain" if _PLAIN.match(self.rest) else "unknown"
 
 
 class _Candidate:
     def __init__(self, outline: Outline, match: re.Match[str], first: int, last: int) -> None:
         """Its words run from `first`, where the last figure ends, to `last`, just into the next one."""
-        text, self.at = outline.text, max(map(match.start, ("total", "people", "bare", "among", "row")))
+        text, self.at = outline.text, max(map(match.start, ("total", "people", "bare", "paired", "among", "row")))
         self._start, self._end = match.start("ticket") if match["ticket"] else self.at, match.end()
         self.value, self._ticket = outline.values[self.at], outline.values[self._start] if match["ticket"] else None
         self._outline, self._match, self._is_of_a_draw, self._is_first = outline, match, outline.is_of_a_draw, not first
@@ -358,7 +346,7 @@ class _Candidate:
     def continues_a_list(self) -> bool:
         """Then it is the same sort of thing as the figure before."""
         turns = re.search("T|最終|実際|結果|結局|正|多い|少ない|[増減]|締", self._before.text)
-        return not self._is_first and self._before.lead in (_Lead.SAME, _Lead.HALL) and not turns
+        return not self._is_first and self._before.lead in ("same", "hall") and not turns
 
     def first_of(self, rules: Iterable[Rule], known: Surroundings) -> tuple[Rule, str] | None:
         """The first rule that holds, with the words that it found."""
@@ -370,7 +358,7 @@ class _Candidate:
             elif rule.where in ("post", "floor"):
                 found = self._outline.post_wide[rule] if rule.where == "post" else rule.find(known.floor)
             else:
-                found = None if any(rule is each for each in ANY_PHRASE) else _held(rule, self._places[rule.where])
+                found = None if rule in ANY_PHRASE else _held(rule, self._places[rule.where])
             if found:
                 return rule, found[0]
         return None
@@ -398,12 +386,8 @@ class _Candidate:
 
     def _kind_as_worded(self) -> Kind:
         before, after = self._before, self._after
-        if (
-            before.is_cut_off
-            or (before.tells_of_a_cut_off and self.value % 10 == 0)
-            or after.is_cut_off
-            or (after.is_closed and self.value % 50 == 0)
-        ):
+        is_implied = (before.tells_of_a_cut_off and self.value % 10 == 0) or (after.is_closed and self.value % 50 == 0)
+        if before.is_cut_off or after.is_cut_off or is_implied:
             return "cut_off"
         if before.is_over or after.is_over:
             return "over"
@@ -416,29 +400,29 @@ class _Candidate:
         if ticket > self.value:
             return False
         if re.search("[番人名]", self._match[0]):
-            return lead is not _Lead.UNKNOWN or self._is_of_a_draw
-        is_plain = lead is _Lead.LABEL and self._after.sequel is not _Sequel.UNKNOWN
+            return lead != "unknown" or self._is_of_a_draw
+        is_plain = lead == "label" and self._after.sequel != "unknown"
         if ticket == 1 and not is_plain:
             return False
-        return lead in _NAMED or self._is_near_the_draw or (lead is not _Lead.UNKNOWN and self._is_of_a_draw)
+        return lead in _NAMED or self._is_near_the_draw or (lead != "unknown" and self._is_of_a_draw)
 
     def _is_vouched_for(self, kind: Kind) -> bool:
         lead, sequel = self._before.lead, self._after.sequel
         if self.value < _A_PARTY:
-            return lead is _Lead.LABEL and (sequel is _Sequel.DRAW or self._after.is_bare)
+            return lead == "label" and (sequel == "draw" or self._after.is_bare)
         is_precise, is_a_crowd = self.value % 10 != 0, self.value >= _A_CROWD
         is_no_prize = is_precise and self._after.is_bare and self._match[0].endswith("人")
-        if self._before.is_a_lottery and sequel is not _Sequel.DRAW and not is_no_prize:
+        if self._before.is_a_lottery and sequel != "draw" and not is_no_prize:
             return False
-        is_announced = lead in _NAMED or (lead is _Lead.OPEN and self._is_of_a_draw)
+        is_announced = lead in _NAMED or (lead == "open" and self._is_of_a_draw)
         if kind == "exact" and self.value % 50 == 0:
-            is_stated = sequel is _Sequel.DRAW or (is_announced and self._after.is_bare)
-            return is_stated and lead is not _Lead.UNKNOWN and not self._before.describes_the_hall
-        if sequel is _Sequel.DRAW:
-            return lead is not _Lead.UNKNOWN or is_precise or (is_a_crowd and self._is_near_the_draw)
-        if sequel is _Sequel.PLAIN and is_announced:
+            is_stated = sequel == "draw" or (is_announced and self._after.is_bare)
+            return is_stated and lead != "unknown" and not self._before.describes_the_hall
+        if sequel == "draw":
+            return lead != "unknown" or is_precise or (is_a_crowd and self._is_near_the_draw)
+        if sequel == "plain" and is_announced:
             return True
-        if lead is _Lead.UNKNOWN:
+        if lead == "unknown":
             is_likely = is_a_crowd and (is_precise or kind != "over") and not self._before.has_a_subject
-            return is_likely and sequel is _Sequel.PLAIN and self._follows_the_draw
-        return is_precise and (lead is _Lead.LABEL or (is_a_crowd and self._is_near_the_draw))
+            return is_likely and sequel == "plain" and self._follows_the_draw
+        return is_precise and (lead == "label" or (is_a_crowd and self._is_near_the_draw))

@@ -13,17 +13,11 @@ _SERIES = """
 ガンダム|ユニコーン マクロス 攻殻 ゴジラ 禁書|インデックス 超電磁砲|レールガン 麻雀物語 南国育ち 秘宝伝
 慶次 黄門 ルパン 星矢 サラリーマン金太郎|サラ金 海物語 牙狼 sao|ソードアート デビルメイクライ|dmc
 ダンベル 刃牙|バキ カイジ スーパーブラックジャック|sbj トラブル|tolove 転スラ ダンまち 無職転生
-""".split()  # noqa: SIM905
+"""
 # These stand side by side in a hall, and are reported apart. ジャグラー alone is any of them.
-_JUGGLERS = [
-    "マイジャグ",
-    "アイム|アイムジャグ",
-    "ファンキー|ファンキージャグ",
-    "ゴージャグ|ゴーゴージャグ",
-    "ハッピージャグ",
-]
-_MACHINES_OF = {name: {each.partition("|")[0]} for each in (*_SERIES, *_JUGGLERS) for name in each.split("|")}
-_MACHINES_OF["ジャグ"] = {each.partition("|")[0] for each in _JUGGLERS}
+_JUGGLERS = "マイジャグ アイム|アイムジャグ ファンキー|ファンキージャグ ゴージャグ|ゴーゴージャグ ハッピージャグ"
+_MACHINES_OF = {name: {each.partition("|")[0]} for each in (_SERIES + _JUGGLERS).split() for name in each.split("|")}
+_MACHINES_OF["ジャグ"] = {each.partition("|")[0] for each in _JUGGLERS.split()}
 _KNOWN = re.compile("|".join(sorted(_MACHINES_OF, key=len, reverse=True)))
 _SHAPED_LIKE_ONE = re.compile(
     r"(?:(?:スマスロ|パチスロ|(?<![a-z])l) ?(?P<titled>[一-龥ァ-ヺー]{2,12})"

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from itertools import tee
-from typing import Generic, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.japanese.days import Days, DayWord, shifted
@@ -14,9 +14,14 @@ from hall_toolkit.japanese.mentions import PASSED_OVER, Mention
 from hall_toolkit.japanese.plain import BLANK, URL, Span, outer_brackets, span_at
 from hall_toolkit.japanese.rules import DRAW
 from hall_toolkit.japanese.sentences import Sentence
+from hall_toolkit.japanese.subjects import IN_TURN
+
+if TYPE_CHECKING:
+    from hall_toolkit.japanese.document import Document
 
 T = TypeVar("T")
 Halls = frozenset[str]
+Named = tuple[int, int, T]
 
 ELSEWHERE = "(elsewhere)"  # in place of a slug: another branch or chain
 _ANY_HALL = "(any)"
@@ -45,7 +50,6 @@ _ENDS_A_NOTE = re.compile(r"店?(?:分|朝|の抽選)?[)、,]")
 _ENDS_A_CLAUSE = re.compile("店?(?:[、。]|で[すし、]|だ|の(?:抽選)?人数)")
 _OPENS_A_PHRASE = re.compile(rf"{URL}?(?:[はのがでも:]|に[はも])")
 _OPENS_A_CLAUSE = re.compile("[がで]?[はも]|につい")
-_IN_TURN = re.compile("それぞれ|順に")
 
 _NO_HALL_IN_PARTICULAR = re.compile(
     "(?<![0-9])[2-9二三両各全]店舗?+(?!(?:の?中|のうち)?で?は?(?:最|一番|唯一|トップ))|[他別]の?(?:店|ホール)"
@@ -55,6 +59,7 @@ _NOT_VISITED = re.compile(rf"店?(?:{PASSED_OVER}|の?(?P<next_door>隣|とな�
 _BESIDE = re.compile(r"様?[ …・.:→←=@#-]{0,4}")
 _DESCRIBES = re.compile(r"[^ 、。!?\n0-9]{0,10}[ただるよ]")  # 900人が抽選を受けたアイランド
 _SIGNS = re.compile(r"(?>(?:店|さん)?)(?![にへはもとの]|なら|行)|(?:さん)?(?:にて|にお邪魔|の(?:抽選|並び|朝|話))")
+_ALONE_ON_ITS_LINE = re.compile(r"[^\n\w]*\w{0,8}[^\n\w]*\n")
 _REACH = 30
 _LABEL = "(?:朝の|抽選|人数|並び|参加者|開店|閉店|新台)*+[はがもで、 ]*+"
 _EACH = re.compile(
@@ -76,6 +81,8 @@ _CARRIES_ON = re.compile(
 _DATES_THE_LAST = re.compile(r"(?:の(?:話|こと|数字|人数|分|データ|記録)|\)|です|ね|な\b|だけど)")  # これ昨日の話
 _OF_THE_LAST = re.compile(r"(?:それ[、は]?|たのは?|[ただ])\Z")
 _PICKS_A_DAY = re.compile("[^、。\n]{0,8}(?<![こそあ])[たるの]日[はがも]")  # 1,000人を超えた日は…
+_BEGINS = re.compile(r"\)? ?(?:から|より|~|に?(?:導入|稼働|入替|オープン|開催|実施|予定))")
+_IN_A_SENTENCE = re.compile("[)】]?(?:[はにもで~]|から|まで|以[来降]|より)")
 _EVENT_DAY = re.compile(r"[のは]")
 _OF_A_NOTICE = re.compile(f"{_POSTED}|予定|伝え|知らせ|との|として|明日|翌|あす")
 _HAS_HAPPENED = re.compile(r"た(?:\([^()]*\))?。")
@@ -102,12 +109,14 @@ class Anchor(NamedTuple, Generic[T]):
     until: int | None = None  # a name in a comparison or in brackets speaks only this far
 
 
+DayAnchor = Anchor[DayWord]
+Dated = tuple[Days, bool]  # with whether it is certain
+
+
 class Anchors(Generic[T]):
     """Which of the halls or days that a text names is meant at a given place."""
 
-    def __init__(
-        self, text: str, named: Iterable[tuple[int, int, T]], brackets: Sequence[Span], *, is_post: bool
-    ) -> None:
+    def __init__(self, text: str, named: Iterable[Named[T]], brackets: Sequence[Span], *, is_post: bool) -> None:
         self.text, self.is_post, self._names_follow = text, is_post, False
         self.all: list[Anchor[T]] = []
         for start, end, value in named:
@@ -145,8 +154,7 @@ class Anchors(Generic[T]):
                 yield found
 
     def next_in(self, sentence: Sentence, position: int) -> Anchor[T] | None:
-        index = bisect_left(self._starts, position)
-        return self.all[index] if index < len(self.all) and self.all[index].start < sentence.end else None
+        return next((each for each in self.after(position)[:1] if each.start < sentence.end), None)
 
     def between(self, start: int, end: int) -> list[Anchor[T]]:
         """The last few."""
@@ -162,13 +170,12 @@ class Anchors(Generic[T]):
 
     def _is_attached(self, anchor: Anchor[T], end: int) -> bool:
         """`1,480人のアイランド`, `1,480人（アイランド）`, `1,480人は前日の数字です`."""
-        if self.text[end : min(anchor.start, end + 4)].strip() == "(":
-            return bool(_ENDS_A_NOTE.match(self.text, anchor.end))
-        if self.text[end : min(anchor.start, end + 4)] == "が":
-            return bool(_ENDS_A_CLAUSE.match(self.text, anchor.end))
+        gap = self.text[end : min(anchor.start, end + 4)]
+        if gap == "が" or gap.strip() == "(":
+            return bool((_ENDS_A_CLAUSE if gap == "が" else _ENDS_A_NOTE).match(self.text, anchor.end))
         if self._names_follow:
             return bool(_BESIDE.fullmatch(self.text, end, anchor.start))
-        if self.text[end : min(anchor.start, end + 4)] == " " and not self.is_post:
+        if gap == " " and not self.is_post:
             return bool(_ENDS_A_LINE.match(self.text, anchor.end))
         if _IS_OF.fullmatch(self.text, end, anchor.start) and _ITS_NUMBER.match(self.text, anchor.end):
             return True
@@ -199,7 +206,7 @@ class _Order:
 
     def members(self, anchors: list[Anchor[T]], span: Span) -> Sequence[T]:
         members = [member for anchor in anchors for member in anchor.members]
-        if len(anchors) == 1 < len(members) and _IN_TURN.search(self._text, max(anchors[0].end, span[0] - 40), span[0]):
+        if len(anchors) == 1 < len(members) and IN_TURN.search(self._text, max(anchors[0].end, span[0] - 40), span[0]):
             turn = bisect_left(self._figure_starts, span[0]) - bisect_left(self._figure_starts, anchors[0].end)
             if self.count_figures(anchors[0].end, self._text.find("。", span[0], span[0] + 80)) == len(members):
                 return members[turn : turn + 1]
@@ -235,7 +242,8 @@ class _Places:
             slugs.update(later.members)
         if ELSEWHERE in slugs and nearest:
             since = self._text[max(nearest[0].end, span[0] - 12) : span[0]]
-            is_left = not is_own and self._order.had_its_figure(nearest[0], sentence) and not self._heads(nearest[0])
+            is_a_heading = _ALONE_ON_ITS_LINE.match(self._text, nearest[0].end, nearest[0].end + 20)
+            is_left = not is_own and self._order.had_its_figure(nearest[0], sentence) and not is_a_heading
             if is_left or nearest[0].start in self._unsure:
                 slugs |= self._named if self._anchors.is_post else {_ANY_HALL}
             if any(branch in since for branch in our_branches):
@@ -251,9 +259,8 @@ class _Places:
         if not (anchor := nearest[0] if nearest else self._signature(span)):
             return meaning
         if passed := _NOT_VISITED.match(self._text, anchor.end):
-            return (
-                meaning._replace(halls=frozenset([ELSEWHERE])) if passed["next_door"] and is_a_head_count else meaning
-            )
+            is_next_door = passed["next_door"] and is_a_head_count
+            return meaning._replace(halls=frozenset([ELSEWHERE])) if is_next_door else meaning
         halls = meaning.halls if nearest else frozenset(anchor.members)
         return meaning._replace(halls=halls, is_certain=len(halls or ()) == 1 and anchor.start not in self._unsure)
 
@@ -266,31 +273,30 @@ class _Places:
                 return later if len(self._named) == 1 and _SIGNS.match(self._text, later.end) else None
         return None
 
-    def _heads(self, anchor: Anchor[str]) -> bool:
-        """A name on a line of its own holds for all the lines below."""
-        return bool(re.match(r"[^\n\w]*\w{0,8}[^\n\w]*\n", self._text[anchor.end : anchor.end + 20]))
-
 
 class _Datings:
     def __init__(self, anchors: Anchors[DayWord], halls: Anchors[str], order: _Order, today: date) -> None:
         self._text, self._anchors, self._halls, self._order, self._today = anchors.text, anchors, halls, order, today
         words = (word for anchor in anchors.all for word in anchor.members)
-        self._home = frozenset([today])  # the day that a post returns to
-        if anchors.all and is_its_heading(self._text, first := anchors.all[0].members[0]):
-            self._home = first.days or self._home
+        heading = next(
+            (each.members[0] for each in anchors.all[:1] if is_its_heading(self._text, each.members[0])), None
+        )
+        self._home = (heading.days if heading else None) or frozenset([today])  # the day that a post returns to
         self._first_date = next((word.days for word in words if word.is_written), None)
 
     def at(self, span: Span, sentence: Sentence, meaning: Meaning, is_a_head_count: bool) -> Meaning:
-        if not self._anchors.all:
-            return meaning
-        days, anchor = self._days_at(span, sentence, is_a_head_count)
+        days, anchor = self._days_at(span, sentence, is_a_head_count) if self._anchors.all else (None, None)
         if not anchor:
             return meaning
         if days and self._anchors.is_post:
             days, is_certain = self._in_a_post(days, anchor, span, sentence, is_a_head_count)
             meaning = meaning._replace(is_certain=meaning.is_certain and is_certain)
         is_own = sentence.whole[0] <= anchor.start < sentence.whole[1]
-        headers = (self._text[start : min(end, start + 40)] for start, end in self._headers(anchor, sentence))
+        row = sentence.block
+        columns = zip(row.cells[:8], row.header.cells if row.header else (), strict=False)
+        headers = (
+            self._text[at : min(to, at + 40)] for (start, end), (at, to) in columns if start <= anchor.start < end
+        )
         is_posting_day = bool(_POSTING_DAY.match(self._text, anchor.end)) or any("投稿" in each for each in headers)
         if is_posting_day and not is_own and not self._anchors.is_post and anchor.start >= sentence.paragraph_start:
             return meaning  # an earlier sentence's source dates nothing here
@@ -300,22 +306,18 @@ class _Datings:
         words = self._text[max(sentence.start, span[0] - 80) : min(sentence.end, span[1] + 80)]
         is_stated = (is_own or bool(_HAS_HAPPENED.search(words))) and not _OF_A_NOTICE.search(words)
         is_event_day = not is_posting_day and (is_event_day or is_stated)
-        return meaning._replace(
-            days=days,
-            is_posting_day=is_posting_day,
-            is_event_day=is_event_day,
-            names_day=is_own and bool(days),
-            is_dated=True,
-        )
+        meaning = meaning._replace(days=days, names_day=is_own and bool(days), is_dated=True)
+        return meaning._replace(is_posting_day=is_posting_day, is_event_day=is_event_day)
 
-    def _days_at(
-        self, span: Span, sentence: Sentence, is_a_head_count: bool
-    ) -> tuple[Days | None, Anchor[DayWord] | None]:
+    def _days_at(self, span: Span, sentence: Sentence, is_a_head_count: bool) -> tuple[Days | None, DayAnchor | None]:
         candidates, is_post = self._anchors.meant(span, sentence), self._anchors.is_post
         nearest = (self._dated_afterwards(span) if is_a_head_count else []) or next(candidates, [])
         words = list(self._order.members(nearest, span))
         is_own = bool(nearest) and nearest[0].start >= sentence.start
         later = None if is_own or is_a_head_count else self._order.named_later(self._anchors, span, sentence)
+        if is_post and not (nearest or later or is_a_head_count):  # a notice may give its day last
+            begun = (each for each in self._anchors.after(span[1])[:1] if _BEGINS.match(self._text, each.end))
+            later = next(begun, None)
         if later and (nearest or is_post or later.members[0].is_written):
             words += later.members
         if nearest and not is_own and self._was_an_aside(nearest[0], sentence):
@@ -331,9 +333,7 @@ class _Datings:
             days.add(self._today)
         return frozenset(days) or None, anchor
 
-    def _in_a_post(
-        self, days: Days, anchor: Anchor[DayWord], span: Span, sentence: Sentence, is_a_head_count: bool
-    ) -> tuple[Days, bool]:
+    def _in_a_post(self, days: Days, anchor: DayAnchor, span: Span, sentence: Sentence, is_people: bool) -> Dated:
         """A post soon returns to its own day: `昨日は負けた。抽選386人`. A heading or a notice keeps to its day."""
         word, either = anchor.members[-1], (days | {self._today}, False)
         is_own, had_its_figure = anchor.start >= sentence.start, self._order.had_its_figure(anchor, sentence)
@@ -344,9 +344,8 @@ class _Datings:
             return days, True
         last = min(span[0], anchor.end + 80)
         turn = _MOVES_ON.search(self._text, anchor.end + 1, last)
-        moves_on = bool(turn)
-        if not is_a_head_count:
-            is_over = (moves_on and is_own) if max(days) > self._today else (moves_on or had_its_figure)
+        if not is_people:
+            is_over = (turn and is_own) if max(days) > self._today else (turn or had_its_figure)
             return either if is_over or word.kind == "holiday" else (days, True)
         stop = None if is_own else _STOP.search(self._text, anchor.end, last)
         if stop and had_its_figure:
@@ -354,11 +353,8 @@ class _Datings:
         if is_own:
             return either if turn and not self._is_of_a_hall(anchor.end, turn.start()) else (days, True)
         if not stop or self._is_of_a_hall(anchor.end, stop.start()):
-            return (
-                either
-                if turn and stop and turn.end() < stop.start() and not self._is_of_a_hall(anchor.end, turn.start())
-                else (days, True)
-            )
+            is_left = turn and stop and turn.end() < stop.start() and not self._is_of_a_hall(anchor.end, turn.start())
+            return either if is_left else (days, True)
         is_a_notice = max(days) > self._today and not self._is_of_a_hall(max(stop.end(), span[0] - 40), span[0])
         return either if is_a_notice else (self._home, True)
 
@@ -387,26 +383,12 @@ class _Datings:
         last = next((word.days for word in words if word.days), frozenset())
         return last | (self._first_date or {self._today})
 
-    def _headers(self, anchor: Anchor[DayWord] | None, sentence: Sentence) -> list[Span]:
-        """The header over the cell of this row that holds the anchor."""
-        row = sentence.block
-        pairs = zip(row.cells[:8], row.header.cells, strict=False) if row.header and anchor else ()
-        return [header for (start, end), header in pairs if anchor and start <= anchor.start < end]
-
 
 class Meanings:
     """`author` is a post's, and None for an answer or a summary."""
 
-    def __init__(
-        self,
-        text: str,
-        halls: HallList,
-        mentions: Sequence[Mention],
-        day_words: Sequence[DayWord],
-        figures: Sequence[Figure],
-        today: date,
-        author: str | None,
-    ) -> None:
+    def __init__(self, document: "Document", halls: HallList, author: str | None) -> None:
+        text, mentions, figures = document.text, document.mentions, document.figures
         self._text, self._is_post, order = text, author is not None, _Order(text, figures)
         named = {each.start: (each.start, each.end, each.hall.slug if each.hall else ELSEWHERE) for each in mentions}
         for each in _NO_HALL_IN_PARTICULAR.finditer(text):
@@ -417,14 +399,13 @@ class Meanings:
         self.all_halls = frozenset(slug for _, _, slug in named.values()) - {_ANY_HALL}
         brackets = outer_brackets(text, 0, len(text), "([" if self._is_post else "([「『")
         self._halls = Anchors(text, sorted(named.values()), brackets, is_post=self._is_post)
-        self._days = Anchors(
-            text, ((each.start, each.end, each) for each in day_words), brackets, is_post=self._is_post
-        )
+        dated = ((each.start, each.end, each) for each in document.day_words)
+        self._days = Anchors(text, dated, brackets, is_post=self._is_post)
         if self._is_post:
             self._halls.see_if_names_follow([each for each in figures if each.unit == "people"])
         own = next((hall.slug for hall in halls if hall.owns(author or "")), None)
         self._places = _Places(self._halls, order, mentions, own)
-        self._datings = _Datings(self._days, self._halls, order, today)
+        self._datings = _Datings(self._days, self._halls, order, document.today)
 
     def at(self, span: Span, sentence: Sentence, *, is_a_head_count: bool = False) -> Meaning:
         meaning = self._places.at(span, sentence, self._our_branches, is_a_head_count)
@@ -441,15 +422,13 @@ class Meanings:
 
 def is_its_heading(text: str, word: DayWord) -> bool:
     """Whether a date heads the whole post."""
-    return word.kind == "date" and text.count("\n", 0, word.start) < 2 and _heads_its_line(text, word)
+    return word.kind in ("date", "day") and text.count("\n", 0, word.start) < 2 and _heads_its_line(text, word)
 
 
 def _heads_its_line(text: str, word: DayWord) -> bool:
     """`7/14 アイランド秋葉原` is a heading, and `7/14は休みでした` is not."""
     before = text[max(0, word.start - 30) : word.start].rpartition("\n")[2]
-    return not re.search("[ぁ-ん]", before) and not re.match(
-        "[)】]?(?:[はにもで~]|から|まで|以[来降]|より)", text[word.end : word.end + 3]
-    )
+    return not re.search("[ぁ-ん][^/】]*$", before) and not _IN_A_SENTENCE.match(text, word.end, word.end + 3)
 
 
 def _listed_before(word: re.Match[str], anchors: Anchors[T]) -> tuple[T, ...]:
@@ -460,9 +439,7 @@ def _listed_before(word: re.Match[str], anchors: Anchors[T]) -> tuple[T, ...]:
     return ()
 
 
-def _halls_counted(
-    word: re.Match[str], sentence: Sentence, halls: Anchors[str], ours: frozenset[str]
-) -> frozenset[str]:
+def _halls_counted(word: re.Match[str], sentence: Sentence, halls: Anchors[str], ours: Halls) -> Halls:
     """Those that its paragraph has named, or else all of ours, if they are as many as the word says."""
     named = {slug for each in halls.between(sentence.paragraph_start, word.start()) for slug in each.members} & ours
     if word["count"]:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from hall_toolkit.core.halls import Hall, HallList, fold
 from hall_toolkit.japanese.folding import fold_width
 from hall_toolkit.japanese.machines import is_a_hall_word
+from hall_toolkit.japanese.rules import DRAW, LEAD_INS, ON_SECOND_THOUGHT, USUAL
 
 DISTRICTS = """
 秋葉原 アキバ 新宿 西武新宿 歌舞伎町 歌舞伎 渋谷 池袋 上野 御徒町 神田 新橋 有楽町 赤坂 赤坂見附 六本木 高田馬場
@@ -50,44 +51,60 @@ HASHTAG = re.compile(r"#[^\W_]\w*+")
 HONORIFIC = "さん|氏|くん|君|ちゃん|選手|先生"
 VISITS = f"(?:{HONORIFIC})[がも ]?(?:来店|実[践戦])"
 _OF_A_PERSON = re.compile(rf"(?:(?!店){_WORD}){{0,5}}[ぁ-ん]{{0,4}}?(?:{HONORIFIC}|様?ご? ?来店)| \w{{1,6}}{VISITS}")
-_A_GUEST = re.compile(r"(?:ゲスト|演者|ライター)[はの: ]{0,2}\Z")
+_A_GIVEN_NAME, _OF_A_VISIT = (
+    re.compile("(?![のでにはもへとかまやよいきっを])[ぁ-ん]{2}"),
+    re.compile("来店|ゲスト|実[践戦]"),
+)
+_OPENS_A_NAME = re.compile(r"(?:#\w*|(?:ゲスト|演者|ライター)[はの: ]{0,2}|(?:来店者?|ゲスト|演者) ?:[^\n。]{0,16})\Z")
 
 # Halls that no list has: by the shape of the name, or by its place in a list of halls.
 _NAME = r"[一-龥々ァ-ヺーa-z0-9&'.・]"
+_AS_A_HALL = "ランド|ホール|パレス|プラザ|センター|タウン|会館"
+_MAY_NAME_A_HALL = re.compile(f"店|パーラー|(?<!アイ)(?:{_AS_A_HALL})")
 _NAMED_AS_A_HALL = re.compile(
     f"(?<!{_NAME})"
     f"(?![0-9]+[時月日台人名枚店]|[本今明昨]日){_NAME}{{2,20}}?(?:(?:(?<![来開閉入退当本同全各他お両売書名0-9二三])"
     "|(?<=[ァ-ヺー]本))店(?![員長内舗頭外休側])|(?<=[一-龥ァ-ヺー])(?<!アイ)(?<!グ)(?<!ブ)(?<![各全両同当])"
-    f"(?:ランド|ホール|パレス|プラザ)(?![ァ-ヺー]))|パーラー{_NAME}{{2,12}}"
+    f"(?:{_AS_A_HALL})(?![ァ-ヺー])(?:{_NAME}{{1,8}}?(?<![来開閉入])店)?)|パーラー{_NAME}{{2,12}}"
 )
 _A_KIND_OF_SHOP = re.compile(
     "(?:パチンコ|パチスロ|スロット|専門|優良|人気|老舗|大型|繁盛|旗艦|強豪|激戦|激アツ|注目|対象|取材|訪問|掲載|開催"
-    "|実施|飲食|喫茶|量販|ラーメン|チェーン)(?:店|ホール)$"
+    "|実施|飲食|喫茶|量販|ラーメン|チェーン|ゲーム)(?:店|ホール|センター)$"
 )
 _NOT_A_NAME = re.compile(
-    "抽選|抽せん|並|一般|入場|整理|整列|人数|参加|来店|取材|収録|実[戦践]|結果|速報|情報|予[想定]|集計|確認|不明"
-    "|報告|最終|[本今明昨]日|今朝|開店|閉店|営業|差枚|平均|稼働|遊技|全台|末尾|設定|周年|訂正|注[意目]|案内|時[間点]"
-    "|現在|合同|公式|スロ|イベ|イブ|アキバ|秋葉|コチラ|ココ|マジ|ガチ|ナント|ラスト|エントリー|ライバル|アナウンス"
-    "|オンライン|ネット|アプリ|スゴ|ヤバ|ビックリ|ダメ|ゾロ目|リベンジ|フリー|ボク|オレ|ワイ|web|line|max|total|^pr$"
-    "|^[0-9.・]+(?![0-9]*[ァ-ヺa-z])|おはよ|ありがと|よろしく|こんにち|そして|ちなみ|なんと|まさか|きょう|きのう"
-    "|まとめ|すご|やば|[まで]す|した|おすす|タイム|^朝|盛況|[曜晴雨驚]|到着|今[回年]|過去|圧巻|総[勢数]|合計|結局"
-    "|実際|最[多高]|自分|締|打ち?切|上限|定員|^[先前昨去今来翌明]々?[週月日回年夜晩]|普段|通常|例年|平日|週末|土日"
+    f"{DRAW}|{USUAL}|{ON_SECOND_THOUGHT}|並|一般|入場|整理|整列|人数|参加|来店|取材|収録|実[戦践]|結果|速報|情報|予[想定]|集計|確認|不明"
+    "|報告|最終|[本今明昨]日|今朝|開店|閉店|営業|差枚|全台|末尾|設定|周年|訂正|注[意目]|案内|時[間点]"
+    "|現在|合同|公式|^(?:スロ|イベ|イブ|コチラ|ココ|マジ|ガチ|ナント|スゴ|ヤバ|ダメ|ボク|オレ|ワイ|ネット|フリー)(?![ァ-ヺー]{2})"
+    "|ラスト|エントリー|ライバル|アナウンス|オンライン|アプリ|ビックリ|ゾロ目|リベンジ|^(?:web|line|max|total|pr)(?![a-z])"
+    "|^[0-9.・]++(?![ァ-ヺa-z]|(?<=[0-9]{3})(?![人名台枚円番年玉回発])[一-龥]{2})|おはよ|ありがと|よろしく|こんにち"
+    "|そして|ちなみ|なんと|まさか|きょう|きのう|まとめ|すご|やば|[まで]す|した|おすす|タイム|^朝(?!日)|盛況|[曜驚]|^.?[晴雨]"
+    "|到着|今[回年]|圧巻|総[勢数]|合計|結局|実際|最[多高]|自分|締|打ち?切|上限|定員|平日|週末|土日"
+    "|^[先前昨去今来翌明]々?[週月日回年夜晩]"
 )
+_NO_PART_OF_A_NAME = re.compile("秋葉原|アキバ|^(?:スロット|パチンコ|パチスロ)(?=.{3})|(?<=[ァ-ヺー]{3})スロット$")
+_HALL_LABELS = "抽選|並び|一般|総差枚|開店|新台"
 _LINE = re.compile(
-    rf"(?m)(?:^|(?<= /))(?P<bullet>[0-9]{{1,2}}[.)] ?|[①-⑳] ?|[^\w\n]*+)"
-    rf"(?P<name>{_NAME}{{1,20}}+(?:[ の](?![0-9]|抽選|並び){_NAME}{{1,10}}+){{0,2}}(?:\(\w{{1,8}}\))?"
-    rf"|[ぁ-んー]{{3,8}}+{_NAME}{{0,8}}+)"
+    rf"(?m)(?:^|(?<= /))(?P<bullet>[0-9]{{1,2}}(?:[.)] ?|/[0-9]+(?:\(.\))? )"
+    rf"|[①-⑳] ?|[^\w\n]*+(?:(?:店舗?名?|ホール名?) ?[:】] ?)?)"
+    rf"(?P<name>{_NAME}{{1,20}}+(?:[ の](?![0-9]|{_HALL_LABELS}){_NAME}{{1,10}}+){{0,2}}"
+    rf"|[ぁ-んー]{{3,8}}+{_NAME}{{0,8}}+)(?: ?[(【《]\w{{1,12}}[)】》])?"
 )
+_A_PLACE = "[山川田町橋駅口原野谷島崎宿市沢浦塚殿館屋堂]"  # how the name of one ends
 _LINE_ENDS = re.compile(r"[^\w\n]*+(?:\n|\Z)")
 _TO_THE_NEXT_LINE = re.compile(r"店?(?:様|さん)?[^\w\n]*+\n")
-_ITS_DRAW = r"(?:(?:抽選|並び)(?:人数|参加者?)?(?:\([^()\n]{1,5}\))?[ :は]*)"
+_ITS_DRAW = r"(?:(?:抽選|並び)(?:人数|参加者?)?(?:\([^()\n]{1,5}\))?[ :は→…]*)"
 _HEAD_COUNT = r"約?[0-9][0-9,]+[人名]"
-_COUNT_BELOW = re.compile(rf"[^\w\n]*+\n+(?:[^\w\s].*\n)??[^\w\n]*+{_ITS_DRAW}{_HEAD_COUNT}")
+_ITS_COUNT = rf"[^\w\n]*+{_ITS_DRAW}?{_HEAD_COUNT}"
+_COUNT_BELOW = re.compile(rf"[^\w\n]*+\n+(?:[^\w\s].*\n|.{{0,30}}(?:来店|取材).{{0,30}}\n){{0,2}}?{_ITS_COUNT}")
 _COUNT_BESIDE = re.compile(
-    rf"[】\]]?[ :は…→]*+(?:{_ITS_DRAW}{_HEAD_COUNT}|(?<=[ :は…→】])(?:{_HEAD_COUNT}|[0-9]{{2,4}}$))", re.M
+    rf"(?:さん|様)?[^\w\n、。!]*+(?![、。!])(?:は?{_ITS_COUNT}|(?<=\W)[0-9]{{2,4}}$)", re.MULTILINE
 )
+_ONE_TO_A_HALL = re.compile(rf"({_HALL_LABELS})[^\n0-9]{{0,8}}[0-9][0-9,]*+([:時]?)")
+_ITS_FIRST_LINES = re.compile(rf"[^\w\n]*+(?:\n(?:[^\n0-9]*\n){{0,2}}?[^\w\n]*+)?{_ONE_TO_A_HALL.pattern}")
 _BEFORE_ITS_COUNT = re.compile(
     rf"(?<![ァ-ヺー])[ァ-ヺー]{{3,16}}+(?=(?:[ :は]+|[、の]?{_ITS_DRAW}|[ :は]+{_ITS_DRAW}){_HEAD_COUNT})"
+    rf"|(?<=[、。]){_WORD}{{3,12}}+(?=[はの]{_ITS_DRAW}{_HEAD_COUNT})"
+    rf"|(?<=[、。 ]){_WORD}{{3,12}}+(?<={_A_PLACE})(?=[ 、:]{_ITS_DRAW}{_HEAD_COUNT})"
 )
 
 
@@ -233,12 +250,16 @@ class _Names:
 
 def _elsewhere(text: str, start: int, end: int) -> Iterator[Mention]:
     for match in _ELSEWHERE.finditer(text, start, end):
-        before = text[max(0, match.start() - _REACH) : match.start()]
-        is_in_a_name = match[0] in DISTRICTS and (
-            _OF_A_PERSON.match(text, match.end()) or _A_GUEST.search(before) or _is_in_a_hashtag(text, match.start())
-        )
+        is_in_a_name = match[0] in DISTRICTS and _is_in_a_name(text, *match.span())
         if not is_in_a_name and not _AWAY.match(text, match.end()):
             yield Mention(*match.span(), None)
+
+
+def _is_in_a_name(text: str, start: int, end: int) -> bool:
+    """A person's, or a hashtag."""
+    first = max(0, start - _REACH)
+    is_a_guest = _A_GIVEN_NAME.match(text, end) and _OF_A_VISIT.search(text, first, end + _REACH)
+    return bool(is_a_guest or _OF_A_PERSON.match(text, end) or _OPENS_A_NAME.search(text, first, start))
 
 
 def _with_unknown_halls(known: list[Mention], text: str, halls: HallList) -> list[Mention]:
@@ -249,12 +270,9 @@ def _with_unknown_halls(known: list[Mention], text: str, halls: HallList) -> lis
     unknown: list[Mention] = []
     for each in _unknown_halls(text, ours):
         is_home = fold(text[each.start : each.end]).removesuffix("店").removesuffix("駅前") in _names(halls).areas
-        if (
-            not is_home
-            and (text[each.end - 1] == "店" or each.start not in listed)
-            and taken.isdisjoint(range(each.start, each.end))
-            and not _is_left(text, each.end)
-        ):
+        is_new = text[each.end - 1] == "店" or each.start not in listed
+        is_left = _AWAY.match(text, each.end) and not text.startswith("店さん", each.end - 1)
+        if is_new and not (is_home or is_left) and taken.isdisjoint(range(each.start, each.end)):
             unknown.append(each)
             taken.update(range(each.start, each.end))
     if not unknown:
@@ -263,65 +281,76 @@ def _with_unknown_halls(known: list[Mention], text: str, halls: HallList) -> lis
     return sorted([*ours, *unknown, *others], key=lambda each: each.start)
 
 
-def _is_left(text: str, end: int) -> bool:
-    """A hall may be called さん too."""
-    return bool(_AWAY.match(text, end)) and not text.startswith("店さん", end - 1)
-
-
 def _unknown_halls(text: str, ours: list[Mention]) -> Iterator[Mention]:
-    if re.search("店|(?<!アイ)ランド|ホール|パ[レー]|プラザ", text):
+    if _MAY_NAME_A_HALL.search(text):
         names = _NAMED_AS_A_HALL.finditer(text)
         yield from (Mention(*each.span(), None) for each in names if _is_a_proper_name(each))
     if ours and re.search("\n| /", text):
         yield from _listed_halls(text, ours)
     for word in _BEFORE_ITS_COUNT.finditer(text) if "人" in text or "名" in text else ():
-        if _may_be_a_name(word[0]) and not _is_in_a_hashtag(text, word.start()):
+        if _may_be_a_name(word[0]) and not _OPENS_A_NAME.search(text, max(0, word.start() - _REACH), word.start()):
             yield Mention(*word.span(), None, is_sure=False)
 
 
 def _listed_halls(text: str, ours: list[Mention]) -> Iterator[Mention]:
-    """Names that stand as ours does in a list: behind the same bullet, or over a count of their own.
+    """Names that stand as ours does in a list: behind the same bullet, and over or beside a count of their own.
 
-    The line just under a hall is more often its event or its guest.
+    A label that a hall has once, such as 抽選, settles it by coming again. The line just under a hall is more often its
+    event or its guest.
     """
     starts, lines = {each.start for each in ours}, list(_LINE.finditer(text))
     bullets = {_bullet(line) for line in lines if line.start("name") in starts}
-    is_a_table = any(re.match("店?[ :]+[^\n]", text[each.end : each.end + 4]) for each in ours[:5])
+    beside_ours = [f"{text[each.end : each.end + 12]}\n".removeprefix("店") for each in ours[:5]]
+    is_a_table = any(re.match(r"[^\w\n]{0,5}\w", each) for each in beside_ours)
+    is_a_column = any(re.match(r"[^\w\n]++約?[0-9]+[人名\n]", each) for each in beside_ours)
     just_under = {gap.end() for each in ours if (gap := _TO_THE_NEXT_LINE.match(text, each.end))}
+    labels: dict[tuple[str, bool], int] = {}  # where each first stands under one of our halls
+    for each in _ONE_TO_A_HALL.finditer(text, ours[0].end):
+        labels.setdefault((each[1], bool(each[2])), each.start())
     for line in lines:
-        name, end, bullet = line["name"], line.end(), _bullet(line)
-        if bullet not in bullets or line.start() < ours[0].start or not _may_be_a_name(name):
+        name, end, bullet = _NO_PART_OF_A_NAME.sub("", line["name"]), line.end(), _bullet(line)
+        if bullet not in bullets or not _may_be_a_name(name):
             continue
         is_foreign = bool(re.search("[ァ-ヺーa-z]{3}|^島$|館$", name))  # as few people's names are
-        if (is_foreign or (is_a_table and len(name) > 1)) and _COUNT_BESIDE.match(text, end):
-            yield Mention(*line.span("name"), None, is_sure=is_foreign)
-        elif bullet not in ("", "・", "-", "【") and _LINE_ENDS.match(text, end):
-            above = text[max(0, line.start() - 80) : line.start() - 1].rpartition("\n")[2]
-            yield Mention(*line.span("name"), None, is_sure=not above.startswith(bullet))
-        elif line.start() not in just_under and _COUNT_BELOW.match(text, end):
-            yield Mention(*line.span("name"), None, is_sure=is_foreign)
+        is_a_place, label = re.search(f"...{_A_PLACE}$", name), _ITS_FIRST_LINES.match(text, end)
+        label = None if label and label[1] == "新台" and not is_a_place else label  # a machine has that label too
+        first = labels.get((label[1], bool(label[2]))) if label else None
+        is_beside = (is_foreign or (is_a_table and len(name) > 1)) and _COUNT_BESIDE.match(text, end)
+        is_an_event = line.start() in just_under and not is_a_place
+        is_sure: bool | None = None  # None: it is no hall
+        if line.start() < ours[0].start:
+            if is_beside or (label and not label[2] and starts.isdisjoint(range(end, label.end()))):
+                is_sure = first is not None or is_a_column
+        elif first is not None and first < line.start() and not is_an_event:
+            is_sure = True
+        elif is_beside:
+            is_sure = is_foreign or is_a_column
+        elif bullet not in ("", "・", "-", "【", "1/1") and _LINE_ENDS.match(text, end):
+            is_sure = not text[max(0, line.start() - 80) : line.start() - 1].rpartition("\n")[2].startswith(bullet)
+        elif not is_an_event and _COUNT_BELOW.match(text, end):
+            is_sure = is_foreign
+        yield from [] if is_sure is None else [Mention(*line.span("name"), None, is_sure)]
 
 
 def _bullet(line: re.Match[str]) -> str:
-    return re.sub("[0-9①-⑳]+", "1", line["bullet"].strip())
-
-
-def _is_in_a_hashtag(text: str, position: int) -> bool:
-    return bool(re.search(r"#\w*\Z", text[max(0, position - _REACH) : position]))
+    return re.sub(r"[0-9①-⑳]+(?:\(.\))?", "1", line["bullet"].strip())
 
 
 def _may_be_a_name(word: str) -> bool:
-    word = re.sub("^(?:スロット|パチンコ|パチスロ)(?=.{3})", "", word)
-    return not _NOT_A_NAME.search(word) and not is_a_hall_word(word)
+    word = _NO_PART_OF_A_NAME.sub("", word).strip(" の")
+    if not word or _NOT_A_NAME.search(word) or is_a_hall_word(word):
+        return False
+    return not any(
+        rule.find(word) for rule in LEAD_INS if rule.where == "subject" or rule.name == "bookings"
+    )  # it says who is counted
 
 
 def _is_a_proper_name(name: re.Match[str]) -> bool:
     """Not a description, as in `ここは激アツ店。` or `スロット専門店`."""
     text, (start, end) = name.string, name.span()
     is_in_prose = bool(re.match("[ぁ-ん]", text[start - 1 : start]))
-    return not _A_KIND_OF_SHOP.search(name[0]) and (
-        not is_in_prose or not re.match("[。!だと]|です|でし", text[end : end + 2])
-    )
+    is_a_predicate = is_in_prose and re.match("[。!だと]|です|でし", text[end : end + 2])
+    return not _A_KIND_OF_SHOP.search(name[0]) and not is_a_predicate
 
 
 def _with_own_districts(mentions: list[Mention], text: str, halls: HallList) -> Iterator[Mention]:
@@ -334,10 +363,8 @@ def _with_own_districts(mentions: list[Mention], text: str, halls: HallList) -> 
         if each.hall or word not in own:
             yield each
             if word not in DISTRICTS:
-                is_ours = each.hall and each.is_sure
-                chain = (
-                    [] if is_ours else [hall for hall in halls if word.startswith(tuple(map(fold, hall.short_names)))]
-                )
+                chain = [hall for hall in halls if word.startswith(tuple(map(fold, hall.short_names)))]
+                chain = [] if each.hall and each.is_sure and word not in _names(halls).short else chain
         elif figure := _BEFORE_A_FIGURE.match(text, each.end):
             yield from [Mention(each.start, figure.end(), hall) for hall in chain if word in map(fold, hall.area)][:1]
 

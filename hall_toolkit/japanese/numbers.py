@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from fractions import Fraction
+from typing import NamedTuple
 
 from hall_toolkit.japanese.folding import fold_width
 
@@ -21,19 +21,19 @@ _PART = re.compile(rf"({_DIGITS})?([十百千万億k])?")
 _VAGUE = re.compile(r"(?:(?<![人者総台枚点回加]数)(?<=数)|(?<=[何幾]))[十百千万]")  # 数百人, but not 人数千二百人
 _COUNTED = " ?[人名枚円台玉時分月日g回]"
 _PARTED = re.compile(  # only before a unit is it clear that these are one number
-    "(?:[0-9](?: [0-9]){1,5}|(?:[0-9]|[0-9]{2}(?=[^枚円玉]{4,5}[枚円玉]))(?:(?:[ .]|, | ,"
+    "(?:[0-9](?: [0-9]){1,5}|(?:[0-9]|[0-9]{2}(?=[^枚円玉]{4,6}[枚円玉]))(?:(?:[ .]|, | ,"
     "|、(?![1-9]00))[0-9]{3}){1,2}|[一二三四五六七八九]?千 [一二三四五六七八九十百]+"
     f"|{_ARABIC} ?[千万](?: ?(?:[0-9] ?千|[0-9],?[0-9]{{3}}|[0-9]{{3}}))?)(?={_COUNTED})"
 )
-_NAME_OR_DATE = re.compile(r"(?:[一-龥ァ-ヺーa-z#]|[0-9o][-/:.])\Z")
+_NAME_OR_DATE = re.compile(r"(?:[ぁ-ん一-龥ァ-ヺーa-z#]|[0-9][-/:.]|[a-z]\.)\Z")
 _A_LABEL = re.compile(
-    r"(?:抽選|[人台枚総]数|参加者?|一般|差枚|回収|平均|総勢|開店|午[前後]|[約計全朝夜]|プラス|マイナス)\Z"
+    r"(?:抽選|[人台枚総]数|参加者?|一般|差枚|回収|平均|総勢|開店|午[前後]|[約計全朝夜]|プラス|マイナス"
+    r"|[はがもでとのにをてたど]|[かた]ら|よそ|ほぼ|たい|さま|なんと)\Z"
 )
-_BEFORE_A_STOP = re.compile(r"[0-9]{1,3}(?=\.(?:[0-9]{3,}|[0-9]{1,2},[0-9]{3})[枚台円玉g])")  # 鉄拳6.15300枚
+_BEFORE_A_STOP = re.compile(r"[0-9]{1,3}(?=\.(?:[0-9]{3,}|[0-9]{1,2},[0-9]{3})[枚台円玉g人名])")  # 鉄拳6.15300枚
 
 
-@dataclass(frozen=True)
-class Number:
+class Number(NamedTuple):
     start: int
     end: int
     value: int | float  # an int whenever it is whole
@@ -44,7 +44,8 @@ def find_numbers(text: str) -> Iterator[Number]:
     folded, position = fold_width(text), 0
     while match := _NUMBER.search(folded.text, position):
         start, parted = match.start(), _PARTED.match(folded.text, match.start())
-        if parted and (parted[0][2:3] == "0" or not ends_a_name(folded.text, start)):
+        is_a_bullet = folded.text[start - 1 : start] == "\n" and folded.text[start + 1 : start + 2] == "."
+        if parted and not is_a_bullet and (parted[0][2:3] == "0" or not ends_a_name(folded.text, start)):
             match, numeral = parted, re.sub(r"[ 、]|\.(?=[0-9]{3}(?:\.|\Z))", "", parted[0])
         else:
             match = _BEFORE_A_STOP.match(folded.text, start) or match

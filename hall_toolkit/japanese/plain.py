@@ -22,7 +22,11 @@ BLANK = "·"  # stands for a character that says nothing about a figure
 LINK = rf"(?:!?\[[^\n{URL}]{{0,80}}?\])?{URL}"
 HANDLE = re.compile(r"(?<![a-z0-9_])@[a-z0-9_]++")
 
-_IN_A_POST = re.compile(rf"(?P<bare>https?://{URL_BODY}++)|(?P<space>{URL})|{MARKS}")
+_KANA_OR_KANJI = "ぁ-ー一-龥"
+_LETTER_SPACING = (
+    f"[ \u3000](?<=[{_KANA_OR_KANJI}].)(?<![{_KANA_OR_KANJI}0-9０-９]..)(?=[{_KANA_OR_KANJI}](?![{_KANA_OR_KANJI}]))"
+)
+_IN_A_POST = re.compile(rf"(?P<bare>https?://{URL_BODY}++)|(?P<space>{URL})|{MARKS}|{_LETTER_SPACING}")  # 本 日
 _IN_MARKDOWN = re.compile(
     rf"(?:(?=[!-~{URL}｜〔])|^)(?:"  # which passes over Japanese quickly
     r"\[(?P<twice>https?://[^\s\[\]]++)\]\((?P=twice)\)"
@@ -125,11 +129,11 @@ def span_at(spans: Sequence[Span], position: int) -> Span | None:
     return spans[index] if index >= 0 and position < spans[index][1] else None
 
 
-def blanked(text: str, spans: Sequence[Span]) -> str:
+def blanked(text: str, spans: Sequence[Span], blank: str = BLANK) -> str:
     pieces, position = [], 0
     for start, end in sorted(spans):
         if end > position:
             start = max(start, position)
-            pieces += [text[position:start], BLANK * (end - start)]
+            pieces += [text[position:start], blank * (end - start)]
             position = end
     return "".join([*pieces, text[position:]])

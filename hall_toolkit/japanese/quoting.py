@@ -7,22 +7,11 @@ from hall_toolkit.japanese.folding import fold_width
 
 _UNSAID = re.compile(r"[\s*`\\]++|~~|__")  # spaces, and what Markdown would swallow
 _WAYS_TO_TYPE = {
-    "「": "『",
-    "」": "』",
-    '"': "“”„〝〟″",
-    "'": "‘’´′",
-    "-": "‐‑‒–—―−─━ー➖",
-    "+": "➕",
-    "~": "〰∼",
-    "|": "¦│",
-    "!": "❗❕",
-    "?": "❓❔",
-    "!!": "‼",
-    "!?": "⁉",
-    "??": "⁇",
-    "...": "…⋯",
+    "「": "『", "」": "』", '"': "“”„〝〟″", "'": "‘’´′",
+    "-": "‐‑‒–—―−─━ー➖", "+": "➕", "~": "〰∼", "|": "¦│", "...": "…⋯",
+    "!": "❗❕", "?": "❓❔", "!!": "‼", "!?": "⁉", "??": "⁇",
     **{str(value): chr(ord("①") + value - 1) for value in range(1, 21)},
-}
+}  # fmt: skip
 _SAME_MARKS = str.maketrans({each: mark for mark, ways in _WAYS_TO_TYPE.items() for each in ways})
 
 

@@ -37,10 +37,16 @@ _FLOOR = re.compile(
 )
 _TO_ITS_FIGURE = re.compile(
     r"[一-龥ァ-ヺー]{0,4}?(?:[のはがもに側館:()【】\[\]→…・ 約]|朝|本日|抽選|抽せん|入場|人数|参加者?|並び|整理券"
-    "|時[間刻]|開始|コーナー|フロア|の方|ほう|(?:だけ|のみ)で?|··(?!·))*"
+    "|時[間刻]|開始|コーナー|フロア|の方|[0-9]+番? ?/|ほう|(?:だけ|のみ)で?|··(?!·))*"
 )
-_TO_A_LABEL = re.compile(r"(?:から|より|~|開始|スタート|様|(?<=[人名])が)* ?(?P<bracket>[(【\[])?")
+_TO_A_LABEL = re.compile(r"(?:から|より|~|開始|スタート|様|(?<=[人名])が|で(?:した|す)(?=\())* ?(?P<bracket>[(【\[])?")
+_IS_APART = re.compile(r"[^()】\]\n]{0,6}?(?:[0-9別除含込]|抜き)")  # 412人(パチンコは83人)
+_CLEFT = re.compile(
+    r"[^、。0-9\n]{0,10}[ただる]のは、?(?P<name>[^、。(\n]{2,24}?)(?:だ|で[すしあ]|との|[(。])"
+)  # 出たのは北斗だ
+_FLOOR_LATER = re.compile(f"(?:の|[^、。0-9]{{0,10}}[ただる]のは、?)(?:{_FLOOR.pattern})")
 _FLOOR_ABOVE = re.compile(rf"(?m)^[^\w\n]*(?:{_FLOOR.pattern})(?:の?抽選|コーナー|フロア|館)?[^\w\n]*\n(?![^·]*·)")
+_NAMED_ABOVE = re.compile(r"\n([^\n。·枚玉円万k投回]{2,24})\n[^\w\n]*(?:平均|差枚)*[^\w\n]*\Z")  # 北斗, over 平均+900枚
 _SEPARATOR = re.compile(
     r"[、,/・ )→⇒;]|(?<!押忍|ドキ)!|で(?![はの])|[とやし](?![のい])|に対|[のは](?=(?:[0-9]店舗?の?)?合?計)"
 )
@@ -52,10 +58,10 @@ _SAYS_NOTHING = re.compile(
     "|総勢|前後|程度|以上|午前|午後|jst|日本|内容|項目|備考|状況|数字|数値|参加者?|訂正|速報|スマスロ|パチスロ|機種"
     "|プラス|マイナス"
 )
-_TOTAL = re.compile(
-    "合計|総計|[^集設統時]計|^計|合算|[合あ]わせ|足[すしせ]|総勢|総数|全体|トータル|延べ|全部で|[0-9両全]店舗?で"
+TOTAL = re.compile(
+    "合計|総計|[^集設統時]計|^計|合算|[合あ]わせ|足[すしせ]|総勢|総数|全体|トータル|延べ|通算|全部で|[0-9両全]店舗?で"
 )
-_IN_TURN = re.compile("それぞれ|順に")
+IN_TURN = re.compile("それぞれ|順に")
 
 
 class Subject(NamedTuple):
@@ -73,6 +79,7 @@ def find_subjects(text: str, placed: Sequence[tuple[Figure, Sentence]]) -> Itera
     """In a text whose halls, days and usernames are blanked."""
     earlier: dict[tuple[int, Unit], set[str]] = {}
     phrases = zip(placed, _phrases(text, placed), _floors(text, placed), strict=True)
+    opening: tuple[int, Subject] | None = None  # of a share, whose two sides are of one thing
     for (figure, sentence), (lead, trail), floor in phrases:
         labels = [label.strip() for label in _openings(text, sentence.labels)]
         labels = [label for i, label in enumerate(labels) if i == 0 or not re.search("[0-9][人名台枚円g%番時:]", label)]
@@ -89,6 +96,9 @@ def find_subjects(text: str, placed: Sequence[tuple[Figure, Sentence]]) -> Itera
             so_far = text[max(sentence.start, figure.start - _REACH) : figure.start].rpartition("番台")[2]
             heading = _openings(text, sentence.above[:1]) if sentence.block.kind in ("item", "row") else []
             subject = _with_machine(subject, so_far, labels, "".join(heading))
+        if figure.share and opening and figure.start - opening[0] <= 4:
+            subject = subject._replace(words=opening[1].words, unlisted_machine=opening[1].unlisted_machine)
+        opening = (figure.end, subject) if figure.share else None
         yield subject._replace(floor=floor)
 
 
@@ -102,15 +112,24 @@ def _floors(text: str, placed: Sequence[tuple[Figure, Sentence]]) -> Iterator[st
         taken[key], named = figure.end, [*_FLOOR.finditer(text, start, figure.end)][-1:]
         if named and not is_of_a_machine and not _TO_ITS_FIGURE.fullmatch(text, named[0].end(), figure.start):
             named = []
-        gap = _TO_A_LABEL.match(text, figure.end)
-        after = _FLOOR.match(text, gap.end(), sentence.end) if gap and not is_of_a_machine else None
-        if after and gap and (labels_follow.setdefault(key, not named) or (gap["bracket"] and not named)):
+        if is_of_a_machine and not named and (later := _FLOOR_LATER.match(text, figure.end, sentence.end)):
+            named = [later]
+        after, is_bracketed = (None, False) if is_of_a_machine else _floor_after(text, figure, sentence)
+        if after and (labels_follow.setdefault(key, not named) or (is_bracketed and not named)):
             taken[key], named = after.end(), [after]
         labels_follow.setdefault(key, False)
         named = named or [each for label in sentence.labels[:2] for each in _FLOOR.finditer(text, *label)][:1]
         if not named and not is_of_a_machine:
             named = [*_FLOOR_ABOVE.finditer(text, max(0, sentence.start - _REACH // 2), sentence.start)][-1:]
         yield (named[0].lastgroup or "") if named else ""
+
+
+def _floor_after(text: str, figure: Figure, sentence: Sentence) -> tuple[re.Match[str] | None, bool]:
+    """With whether it is in brackets. One that opens the next figure is none, unless that has one after it too."""
+    if not (gap := _TO_A_LABEL.match(text, figure.end)) or not (floor := _FLOOR.match(text, gap.end(), sentence.end)):
+        return None, False
+    goes_on = not gap["bracket"] and _FLOOR.search(text, floor.end(), min(sentence.end, floor.end() + 20))
+    return None if _IS_APART.match(text, floor.end()) and not goes_on else floor, bool(gap["bracket"])
 
 
 def _openings(text: str, spans: Sequence[Span]) -> list[str]:
@@ -123,8 +142,11 @@ def _phrases(text: str, placed: Sequence[tuple[Figure, Sentence]]) -> Iterator[t
     for i, (figure, sentence) in enumerate(placed):
         key = (sentence.start, figure.unit)
         start = max(taken.get(key, sentence.start), figure.start - _REACH)
-        if (figure.unit == "time" or _is_a_seat(text, figure)) and i and placed[i - 1][0].unit not in ("time", "bare"):
+        opens_a_row = figure.unit == "time" or text.endswith("番台", 0, figure.end)
+        if opens_a_row and i and placed[i - 1][0].unit not in ("time", "bare"):
             start = max(start, placed[i - 1][0].end)  # in 抽選は386人（9:42）, the time is not the draw's
+        if figure.unit in _OF_A_MACHINE and (above := _NAMED_ABOVE.search(text, max(0, start - 40), figure.start)):
+            start = min(start, above.start(1))
         lead = text[start : figure.start]
         following = next((each for each, at in placed[i + 1 : i + 4] if at is sentence and each.unit != "bare"), None)
         rest = text[figure.end : min(following.start if following else sentence.end, figure.end + _REACH)]
@@ -132,13 +154,10 @@ def _phrases(text: str, placed: Sequence[tuple[Figure, Sentence]]) -> Iterator[t
         skipped = len(rest) - len(rest.lstrip(" ~")) if is_unnamed and (figure.unit == "time" or not following) else 0
         stop = _SEPARATOR.search(rest, skipped)
         trail = rest[: stop.start()] if stop else rest if is_unnamed or not following or rest[:1] == "の" else ""
+        trail = trail.partition("(")[0] if following and trail == rest else trail  # 214人(一般12人)
         taken[key] = figure.end + len(trail)
-        yield lead, trail
-
-
-def _is_a_seat(text: str, figure: Figure) -> bool:
-    """`655番台` opens a row of results."""
-    return text.endswith("番台", 0, figure.end)
+        cleft = _CLEFT.match(rest) if figure.unit in _OF_A_MACHINE and not known_machines(lead) else None
+        yield (f"{lead}、{cleft['name']}は", "") if cleft else (lead, trail)
 
 
 def _own_subject(unit: Unit, lead: str, trail: str, labels: list[str]) -> Subject:
@@ -147,9 +166,9 @@ def _own_subject(unit: Unit, lead: str, trail: str, labels: list[str]) -> Subjec
     if unit == "time":
         topics = _topics(unit, clause) | _topics(unit, named_after)
     else:
-        topics = _topics(unit, lead, only_last=not _IN_TURN.search(lead)) | _topics(unit, named_after)
+        topics = _topics(unit, lead, only_last=not IN_TURN.search(lead)) | _topics(unit, named_after)
     heads = " ".join(labels)
-    is_total = bool(_TOTAL.search(f"{clause} {heads}"))
+    is_total = bool(TOTAL.search(f"{clause} {heads}"))
     if is_total and len(_topics(unit, lead)) > 1:
         topics = frozenset()
     if unit == "time" and labels and "投稿" in labels[0]:

@@ -16,6 +16,7 @@ from hall_toolkit.japanese.days import Days
 from hall_toolkit.japanese.document import Reading
 from hall_toolkit.japanese.figures import WINNINGS, Figure
 from hall_toolkit.japanese.meanings import Halls
+from hall_toolkit.japanese.subjects import TOTAL
 
 _MOST_PAIRED = 8
 _ADDS_MORE = re.compile("加え|足[すし]|含め|[もと]合わせ|除")
@@ -23,17 +24,15 @@ _SO_MANY_HALLS = re.compile(r"(?<![0-9])([2-9])店舗?(?:の|で|を)?(?:抽選|
 _OF_THE_LISTED = re.compile(r"(?:の(?:差|合計)|を[合あ]わせ)[^0-9、]{0,4}、?\Z")
 _UP, _DOWN = re.compile("の?(?:増|伸び|アップ)"), re.compile("の?(?:減|落ち|ダウン)")
 
-_SUM = re.compile(
-    "計|合算|[合あ]わせ|[足加][すしえ]|含め|込み|総|全体|トータル|延べ|全部で|差し?引"
-    "|[0-9両全](?:店舗?|機種|日間?)で|[=+]"
-)
+_SUM = re.compile(f"{TOTAL.pattern}|計|加え|含め|込み|総|収支|差し?引|[0-9両全](?:機種|日間?)で|[=+]")
 _DIFFERENCE = re.compile(
     r"差|増|減|多[いくか]|少な|[上下]回|プラス|マイナス|比|開き|伸び|上[乗積]|収支|勝ち|負け|浮き|残り|より|離"
     r"|落ち|上が|下が|変化|ほか|以外|アップ(?!ル)|ダウン|リード|上昇|下落|伸ば"
 )
+_A_GAP = re.compile("差(?!枚|し?引)|開き|より|比|[上下]回")
 _LOOKS_OUTSIDE = re.compile("より|比|との|とは|と[のも]|から|[前先昨]|[上下]回|増|減|最|[首0-9]位|合?計")
 _LEVEL = re.compile("[にへ]|まで|と[^の]")  # 1,480人に増えた
-_CHANGE = re.compile("の?(?:増|減|伸び|落ち|アップ|ダウン|多|少な|[上下]回)")
+_CHANGE = re.compile(f"{_UP.pattern}|{_DOWN.pattern}|の?(?:多|少な|[上下]回)")
 
 
 @dataclass(frozen=True)
@@ -49,9 +48,8 @@ class Operand:
         """A bound or a rounding stands for the post's own number."""
         datum, meant = outcome.datum, reading.meaning
         if not datum:
-            return cls(
-                reading, outcome, reading.figure.value * _sign(reading), meant.halls if meant.names_hall else None, None
-            )
+            halls = meant.halls if meant.names_hall else None
+            return cls(reading, outcome, reading.figure.value * _sign(reading), halls, None)
         value = min(datum.figure.values, key=lambda each: abs(each - reading.figure.value))
         return cls(reading, outcome, value * _sign(reading), datum.halls, datum.days)
 
@@ -177,7 +175,7 @@ def _results(claim: Reading, nearby: Sequence[Operand]) -> Iterator[tuple[str, S
             unannounced = [each for each in unannounced if each.halls in (None, claim.meaning.halls)]
         for parts in _addends(claim, alike if _SUM.search(words) else unannounced):
             yield "合計", parts, sum(each.value for each in parts)
-    if (claim.subject.is_total or re.search("差し?引|収支", words)) and any(each.value < 0 for each in alike):
+    if any(each.value < 0 for each in alike) and (claim.subject.is_total or not _A_GAP.search(words)):
         return  # their difference is the sum with a minus dropped
     is_a_difference = _DIFFERENCE.search(words) or claim.figure.sign
     if (is_a_difference or (is_unlabelled and not claim.subject.is_total)) and not is_level:
@@ -194,10 +192,8 @@ def _results(claim: Reading, nearby: Sequence[Operand]) -> Iterator[tuple[str, S
 
 def _values(old: Operand, new: Operand) -> set[tuple[float, float]]:
     """As the posts have them, and as the answer rounded them."""
-    return {
-        (old.value, new.value),
-        (old.reading.figure.value * _sign(old.reading), new.reading.figure.value * _sign(new.reading)),
-    }
+    as_written = [each.reading.figure.value * _sign(each.reading) for each in (old, new)]
+    return {(old.value, new.value), (as_written[0], as_written[1])}
 
 
 def _is_written_as(figure: Figure, result: float) -> bool:

@@ -13,8 +13,9 @@ from hall_toolkit.japanese.sentences import Sentence
 from hall_toolkit.japanese.stance import Stance
 
 _REACH = 200
+_TITLES = ("header", "heading")
 _NAMED = re.compile(
-    rf"{HANDLE.pattern}|(?<![非【])公式(?:x|ツイッター|twitter)?(?:の?アカウント|アカ)?+"
+    rf"{HANDLE.pattern}|(?<![非【])公式(?:の?(?:x|sns|ツイッター|twitter))?(?:の?アカウント|アカ)?+"
     r"(?!な|サイト|ホーム|hp|line|ライン|ブログ|アプリ|ページ|web)"
 )
 _OWN_LINK = re.compile(rf"[^\[\]\n]{{0,30}}\]{URL}")
@@ -24,12 +25,11 @@ _OTHERS = (
     r"(?:ら|たち|など|の[0-9]人|の[0-9]名|の[0-9]アカウント|自身|本人)?"
 )
 _NOTICE = "(?:投稿|ポスト|報告|告知|発表|案内|お知らせ|情報|話|まとめ|集計|感想|訂正|速報|画像)"
-_AS_SOURCE = re.compile(
-    rf"{_OTHERS}(?:に(?:よ[るれり])|いわく|曰く|より|:|(?:からの|の)?[^、。はが]{{0,12}}?{_NOTICE}|$|[^ぁ-ん氏様])"
-)
+_ACCORDING = "によ[るれり]|いわく|曰く"
+_AS_SOURCE = re.compile(rf"{_OTHERS}(?:{_ACCORDING}|より|:|(?:からの|の)?[^、。はが]{{0,12}}?{_NOTICE}|$|[^ぁ-ん氏様])")
 _AS_SUBJECT = re.compile(rf"{_OTHERS}(?:[はがも]|から|では|(?<=[ん氏])(?:の|で、))")
 _OFFICIAL_SOURCE = re.compile(
-    "によ[るれり]|いわく|曰く|:|「|に(?:発表|告知|案内)(?:し|され)(?:た。|ました|ています|ている)"
+    f"{_ACCORDING}|:|「|では|に(?:発表|告知|案内)(?:し|され)(?:た。|ました|ています|ている)"
     f"|(?:からの|の)?[^、。はがで]{{0,10}}?{_NOTICE}(?:によ|で(?![はも]?(?:な|あり))|には|に「|[はがも:]|$|。)"
 )
 _SPEAKS = re.compile(
@@ -62,26 +62,28 @@ _WITH_THE_NEXT, _WITH_THE_LAST = (
 _SIGNS_OFF = re.compile(rf"。?$|{_OTHERS}[がの]{_NOTICE}(?:し|です|。|$)")
 _LEADS_IN = re.compile(r"(?![^、]*[0-9「])[^、]{0,8}(?:こう|次の|以下|の[^、]{1,6}です|:$|によると、?$)")
 _OUTRIGHT = re.compile(
-    rf"\)?{_OTHERS}\)?(?:に(?:よ[るれり])|いわく|曰く|(?:からの|の)(?:{_NOTICE})|[はがも].*(?:と|を)"
-    f"(?:{_NOTICE}|書|述べ|伝え))"
+    rf"\)?{_OTHERS}\)?(?:{_ACCORDING}|(?:からの|の){_NOTICE}|[はがも].*[とを](?:{_NOTICE}|書|述べ|伝え)(?!され|られ))"
 )
-_THE_HALL = re.compile("(?<![一-龥ァ-ヺー0-9])(?:お店|店舗|ホール|運営|[同当]店|店)(?![員長内頭休名])")
-_ANNOUNCE = "発表|告知|公表|案内|アナウンス|予告|お知らせ|公開"
+_THE_HALL = re.compile(
+    "(?<![一-龥ァ-ヺー0-9])(?:お店|店舗|ホール|運営|主催者?|店長|[同当]?店)(?![員長内頭休名])"
+    "|(?P<unnamed>(?<=と)(?:正式に)?(?:発表|公表)(?=され(?:まし|た。|てい[まる]))|公称)"
+)
+_ANNOUNCE = "発表|告知|公表|案内|アナウンス|予告|お知らせ|公開|宣伝"
+_TELL = "投稿|ポスト|報告|説明|コメント|発信"
+_BY_IT = "店?(?:側|自身|さん|の?アカウント(?=[はが]))?"
+_NO_OTHER_SUBJECT = "(?:(?![人者客方氏ん][がはも](?![^、。]*と)|@|grok)[^。]){0,80}?"
 _ANNOUNCED = re.compile(
-    f"店?(?:側|自身|さん)?(?:(?:から)?の?(?:[^、。はがで]{{0,6}}の)?(?:{_ANNOUNCE}|説明)"
-    "(?:文|画像)?(?:によ|で(?![はも]?(?:な|あり))|には|[:。)]|$)|によ(?:ると|れば)|いわく|曰く"
-    "|(?:[はがも]|から[はも]?|より|では(?![^。]*が))(?:(?![人者客方氏ん][がはも](?![^、。]*と)|@"
-    f"|grok)[^。]){{0,80}}?(?:(?:{_ANNOUNCE})(?:し|済|があ|を(?:出|行|し)|$|。)|明(?:らかに|か)し|[とを]知らせ"
-    "|と呼びかけ))"
+    f"{_BY_IT}(?:(?:から)?の?(?:[^、。はがで]{{0,6}}の)?(?:{_ANNOUNCE}|説明)(?:文|画像)?"
+    f"(?:によ|で(?![はも]?(?:な|あり))|には|[:。)]|$)|によ(?:ると|れば)|いわく|曰く"
+    f"|(?:[はがも]|から[はも]?|より|では(?![^。]*が)){_NO_OTHER_SUBJECT}(?:(?:{_ANNOUNCE})(?:し|済|があ|を[出行し]|$|。)"
+    f"|明(?:らかに|か)し|[とを]知らせ|打ち出し|と呼びかけ)|(?:[がは]|から)(?:xで)?(?:(?:{_ANNOUNCE}|{_TELL})(?:し|され)|認め|知らせ|話し|述べ|あ[りっ]))"
 )
-_POSTED_BY_IT = re.compile(
-    r"(?:側|自身)?(?:調べ|(?:の?(?:x|アカウント)|の(?:投稿|ポスト))+(?:によ|で[はの]|には)"
-    r"|[はが][^。@]{0,80}?と(?:投稿|ポスト|説明|)し|[はが][^。@]{0,80}?と伝え)"
-)
+_TOLD = re.compile(f"{_BY_IT}[はが]{_NO_OTHER_SUBJECT}と(?:(?:{_TELL})し|して[いお]|話し|(?:伝え|述べ)(?!られ))")
+_ITS_POST = re.compile("(?:側|自身)?(?:の?調べ|(?:の?(?:x|アカウント)|の(?:投稿|ポスト))+(?:によ|で[はの]|には))")
+_SOMEONE_ELSE = re.compile("公式|grok|投稿によ|(?:者|客|さん)は|[者客]が")
 _HEARD_OF = re.compile(
     r"[^、。]{0,8}?(?:との|とい[うっ]|と(?:投稿|報告|書)|そう|らしい|ません|な[いかく]|おらず|かどうか)"
 )
-_SAID_ALOUD = re.compile(r"(?<=と)(?:発表|公表)(?=され(?:まし|た。|てい[まる]))")
 _EARLIER_NOTE = re.compile(rf"[@{URL}][^()]*\)|[すた]が、")
 
 Retry = Callable[[Scope], Judgement | None]  # what another scope has for a claim
@@ -99,71 +101,65 @@ class Attribution:
     is_shared: bool  # with the names beside it
     is_only_named: bool  # no word says that they posted, so it may be a guest
 
+    @property
+    def who(self) -> str:
+        return f"@{self.author} " if self.author else "店舗の公式アカウント"
+
 
 def find_attributions(answer: Document, quoted: Sequence[Span]) -> Iterator[Attribution]:
     text = answer.text
     for name in _NAMED.finditer(text):
         (start, end), sentence = name.span(), answer.sentence_at(name.start())
-        if not sentence or span_at(quoted, start) or sentence.block.kind in ("header", "heading"):
+        if not sentence or span_at(quoted, start) or sentence.block.kind in _TITLES:
             continue
         author = name[0][1:] if name[0][0] == "@" else None
         stance = Stance(text, start, end, sentence)
         link = _OWN_LINK.match(text, end, sentence.end)
-        if (
-            (link and author)
-            or _NOTED.match(text, start - 1)
-            or _is_a_source(stance, author, sentence, is_link=bool(link))
-        ):
-            yield Attribution(
-                start,
-                end,
-                author,
-                answer.plain.urls_in(link.end() - 1, link.end()) if link else sentence.urls,
-                answer.meanings.at((start, end), sentence).halls,
-                _credited(text, start, end, sentence, stance),
-                _neighbour(answer, sentence, stance),
-                bool(_WITH_THE_NEXT.match(stance.after) or _WITH_THE_LAST.search(stance.before)),
-                bool(author)
-                and (not link or bool(_SPOKEN_OF.match(stance.after)))
-                and not _OUTRIGHT.match(stance.after),
-            )
+        is_noted = (link and author) or _NOTED.match(text, start - 1)
+        if not (is_noted or _is_a_source(stance, author, sentence, is_link=bool(link))):
+            continue
+        is_in_a_report = stance.after.lstrip(")さん氏")[:1] == "が" and "は" in stance.before  # 店は、@aが来ると告知
+        is_only_named = author and (not link or _SPOKEN_OF.match(stance.after))
+        yield Attribution(
+            start,
+            end,
+            author,
+            answer.plain.urls_in(link.end() - 1, link.end()) if link else sentence.urls,
+            answer.meanings.at((start, end), sentence).halls,
+            _credited(text, start, end, sentence, stance),
+            _neighbour(answer, sentence, stance),
+            bool(_WITH_THE_NEXT.match(stance.after) or _WITH_THE_LAST.search(stance.before)),
+            bool(is_only_named and (is_in_a_report or not _OUTRIGHT.match(stance.after))),
+        )
     yield from _announcements(answer, quoted)
 
 
 def _announcements(answer: Document, quoted: Sequence[Span]) -> Iterator[Attribution]:
     """`アイランドは…と発表`, `お店の告知によると`: the hall as the speaker, though not called official."""
     text, last = answer.text, None
-    named = [((each.start, each.end), False) for each in answer.mentions if each.hall]
-    words = [
-        (each.span(), each.re is _THE_HALL) for pattern in (_THE_HALL, _SAID_ALOUD) for each in pattern.finditer(text)
-    ]
-    for (start, end), is_a_word in sorted([*named, *words]):
+    named = [(each.start, each.end, "name") for each in answer.mentions if each.hall]
+    words = [(*each.span(), each.lastgroup or "word") for each in _THE_HALL.finditer(text)]
+    for start, end, how in sorted([*named, *words]):
         sentence = answer.sentence_at(start)
-        if (
-            not sentence
-            or sentence is last
-            or span_at(quoted, start)
-            or sentence.block.kind in ("header", "heading", "quote")
-        ):
+        if not sentence or sentence is last or span_at(quoted, start) or sentence.block.kind in (*_TITLES, "quote"):
             continue
         stance = Stance(text, start, end, sentence)
-        said = _ANNOUNCED.match(stance.after) or (
-            _POSTED_BY_IT.match(stance.after) if is_a_word or stance.after[:1] == "が" else None
+        said = _ANNOUNCED.match(stance.after) or (_ITS_POST.match(stance.after) if how == "word" else None)
+        has_another_subject = (
+            how == "name" and stance.after[:1] == "は" and "@" in text[sentence.paragraph_start : end][-_REACH:]
         )
-        if not said and not _SAID_ALOUD.match(text, start):
+        said = said or (None if has_another_subject else _TOLD.match(stance.after))
+        if not said and how != "unnamed":
             continue
-        rest = stance.after[said.end() if said else 0 :]
-        is_relayed = re.search(
-            "公式|grok|@\\w+.{{0,12}}(?:によ|は|が)|投稿によ|(?:者|客|さん)は",
-            stance.before + (said[0] if said else ""),
+        words_said = said[0] if said else ""
+        rest, is_verbal = (
+            stance.after[len(words_said) :],
+            not said or re.search("[しあ済せけ出行れめえべいお]$", words_said),
         )
-        is_verbal = not said or re.search("[しあ済せけ出行]$", said[0])
-        if (
-            is_relayed
-            or (is_verbal and _HEARD_OF.match(rest))
-            or _NOT_A_SOURCE.match(rest)
-            or _IS_ABSENT.match(stance.after)
-        ):
+        is_no_word = (
+            (is_verbal and _HEARD_OF.match(rest)) or _NOT_A_SOURCE.match(rest) or _IS_ABSENT.match(stance.after)
+        )
+        if is_no_word or _RELAYED.search(stance.before) or _SOMEONE_ELSE.search(stance.before + words_said):
             continue
         last, credited = sentence, sentence.whole if is_verbal else (start, min(sentence.end, end + _REACH))
         halls = answer.meanings.at((end, end), sentence).halls
@@ -172,11 +168,8 @@ def _announcements(answer: Document, quoted: Sequence[Span]) -> Iterator[Attribu
 
 def is_a_guest(claim: Attribution, scope: Scope) -> bool:
     """Named in a post, and not as its author."""
-    return (
-        claim.is_only_named
-        and not scope.by(claim.author).sources
-        and any(each.kind != "grok" for each in scope.holding(f"@{claim.author}"))
-    )
+    is_no_author = claim.is_only_named and not scope.by(claim.author).sources
+    return is_no_author and any(each.kind != "grok" for each in scope.holding(f"@{claim.author}"))
 
 
 def _is_a_source(stance: Stance, author: str | None, sentence: Sentence, *, is_link: bool) -> bool:
@@ -230,25 +223,20 @@ def _neighbour(answer: Document, sentence: Sentence, stance: Stance) -> Span:
 def judge_author(claim: Attribution, scope: Scope, credited: Sequence[Retry]) -> Judgement:
     """`credited` has each thing that they are said to have posted. One link settles the matter without it."""
     theirs = scope.by(claim.author)
-    posts = [each for each in theirs.sources[:MOST_TRIED] if claim.author or _is_of_the_hall(each, claim)]
+    halls = None if claim.author else claim.halls
+    posts = [each for each in theirs.sources[:MOST_TRIED] if not (halls and each.halls) or halls & each.halls]
     credited = credited if len(scope.urls) != 1 or not posts else ()
     outcomes = (retry(theirs) for retry in credited)
     backing = [each.source for each in outcomes if each and each.is_supported and each.source]
     needed = min(len(credited), 1) if claim.is_shared or scope.urls else len(credited)
     if posts and len(backing) >= needed:
         source = (backing or posts)[0]
-        who = f"@{claim.author} " if claim.author else "店舗の公式アカウント"
-        return Judgement("matched", source.url, f"{who}の投稿です。", source)
+        return Judgement("matched", source.url, f"{claim.who}の投稿です。", source)
     return _not_theirs(claim, scope, credited)
 
 
-def _is_of_the_hall(source: Source, claim: Attribution) -> bool:
-    return not claim.halls or not source.halls or bool(claim.halls & source.halls)
-
-
 def _not_theirs(claim: Attribution, scope: Scope, credited: Sequence[Retry]) -> Judgement:
-    who = f"@{claim.author} " if claim.author else "店舗の公式アカウント"
-    sources = [outcome.source for retry in credited if (outcome := retry(scope))]
+    who, sources = claim.who, [outcome.source for retry in credited if (outcome := retry(scope))]
     sources += scope.sources[:MOST_TRIED] if scope.urls else []
     if actual := next((each for each in sources if each and each.author not in ("", claim.author)), None):
         if not claim.author and not actual.is_official:  # it may be the hall's, and missing from the hall file

@@ -23,7 +23,7 @@ from hall_toolkit.core.results import list_at, text_at
 from hall_toolkit.core.shapes import Claim
 from hall_toolkit.japanese import read_answer
 from hall_toolkit.japanese.document import Document, Reading
-from hall_toolkit.japanese.plain import SECONDHAND, UNSUPPORTED, URL, outer_brackets, span_at
+from hall_toolkit.japanese.plain import LINK, SECONDHAND, UNSUPPORTED, URL, outer_brackets, span_at
 from hall_toolkit.japanese.quoting import comparable
 from hall_toolkit.japanese.sentences import Sentence
 
@@ -179,7 +179,8 @@ class _Judge:
         sentence = self._answer.sentence_at(finding.start)
         if finding.outcome.is_supported or not sentence or finding.outcome.reason == _STATED_AS_FACT:
             return finding
-        words = max(_as_copied(self._answer.text[sentence.start : min(sentence.end, sentence.start + 200)]), key=len)
+        opening = self._answer.text[sentence.start : min(sentence.end, sentence.start + 200)]
+        words = max(_as_copied(re.sub(rf"\({LINK}\)。?", URL, opening)), key=len)
         meant = self._answer.meanings.at((finding.start, finding.end), sentence)
         days = meant.days or (frozenset([self._day]) if self._day else None)
         for source in self._scopes.of(sentence.urls).holding(words)[:_MOST_CREDITED] if words else ():
@@ -287,7 +288,7 @@ class _Judge:
 
 def _as_copied(text: str) -> list[str]:
     """Its pieces between addresses, which the link check may have removed."""
-    return [comparable(each) for each in re.split(f"[{URL}…]", text)]
+    return [comparable(each) for each in re.split(f"[{URL}…⋯]|[.]{{3}}", text)]
 
 
 def _parts(claim: Reading) -> list[Reading]:

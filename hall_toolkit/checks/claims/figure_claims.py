@@ -10,10 +10,11 @@ from hall_toolkit.checks.claims.scopes import Judgement, Scope, supported, unsup
 from hall_toolkit.checks.claims.sources import Datum
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.plain_text import one_line, visible
-from hall_toolkit.japanese.days import USUAL
 from hall_toolkit.japanese.document import Document, Reading
+from hall_toolkit.japanese.figures import HALF_A_DAY
 from hall_toolkit.japanese.machines import known_machines
 from hall_toolkit.japanese.plain import URL
+from hall_toolkit.japanese.rules import USUAL
 
 _RATE = re.compile(
     r"(?:スロ|パチ|ぱち|貸|交換|等価|コーナー|あたり|当たり|ごと|毎|につき|単位|刻み|ベース|レート|s(?![a-z])"
@@ -30,6 +31,7 @@ _POSTERS_BEFORE = re.compile(
     r"|ユーザー|情報源|投稿したアカウント)[のはがも数: (]{0,3}\Z"
 )
 _A_FEW, _MOST_LISTED = 10, 20
+_LISTED = ("models", "places", "people", "machines", "times")
 _AS_SPEAKERS = re.compile(r"[がのはも中]|とも|から|だけ|のみ|しか|によ|ずつ|で一致|以上")
 _SEARCHING = re.compile(
     "検索|調べ|調査|取得|収集|対象(?:期間|時間|は|と|に|の)|範囲|確認(?:した|しま|(?<!(?:告知|案内"
@@ -38,6 +40,9 @@ _SEARCHING = re.compile(
 _SPAN_OF_POSTS = re.compile(
     r"(?:から[^、。]{1,12}?)?(?:まで|以降|以前|より[前後])?(?:の間|の時間帯|の分)?(?:の|に|は)?(?:投稿|ポスト)"
     r"(?:を|は|が|には|から)"
+)
+_SEARCHED_AT = re.compile(
+    r"(?:検索|調査|取得|確認|現在|集計)(?:日時|時刻|時点|したのは)?[はが:(]? ?(?:·| |日本時間)*\Z"
 )
 _ENDS_A_SPAN = re.compile("から|まで|以降|以前|より[前後]|~|の間|時点|現在")
 _MADE_AT = re.compile(
@@ -49,10 +54,13 @@ _WAS_MADE = re.compile(
     "|(?:時点|現在)の(?:情報|内容|もの|まとめ|集計)(?:です|で、|に基|。|$)"
 )
 _OF_SEARCHES = re.compile(
-    "(?:検索|調査|取得|呼び出し|ツール|grok|問い合わせ)[^、。]{0,6}◎|◎[^、。]{0,4}(?:検索|調査|調べ|取得|呼び出"
-    "|問い合わせ|試)"
+    "(?:検索|調査|取得|呼び出し|ツール|grok|問い合わせ|クエリ|照会)[^、。]{0,6}◎|◎[^、。]{0,4}(?:検索|調査|調べ|取得|呼び出"
+    "|問い合わせ|試|クエリ|照会)"
 )
-_A_LIST_BEFORE = re.compile(r"((?:[^、・とや,はがも:]{1,24}[、・とや,]){1,12}[^、・と,はがも]{1,24})の(?:合?計)?\Z")
+_A_LIST_BEFORE = re.compile(
+    r"((?:[^、・とや,はがも:]{1,24}[、・とや,]){1,12}[^、・と,はがも]{1,24})(?:の|という|といった)(?:合?計)?\Z"
+)
+_A_LIST_AFTER = re.compile(r"(?:[^()、。]{0,3}\(|[では]、|です。|: ?)([^()。\n]+)")
 _THESE = re.compile(r"(?:以下|次|下記|上記|以上|これら|こ|そ)の?\Z")
 _AS_A_KIND_OF_TALK = re.compile("[^、。]{0,12}(?:など|といった|のような)の?(?:情報|話|噂|表現|言葉|投稿)は")
 _ADVICE = re.compile(  # to the writer, about searching or wording
@@ -64,7 +72,6 @@ _AS_A_TOPIC = re.compile(
     "|を(?:示唆|ほのめか)[^、。]{0,8}(?:禁|規制)"
 )
 
-_HALF_A_DAY = 12 * 60
 _ONE_A_DAY = ("people", "machines", "time")  # two players' coins can differ, and both be right
 _BARE_FROM = {"people": 20, "machines": 10, "coins": 100, "balls": 100, "yen": 100, "games": 100}
 _ANOTHER_COUNTER = re.compile("[分秒歳回件個連位年月日階号人]")
@@ -109,14 +116,10 @@ def is_a_claim(reading: Reading, around: str) -> bool:
 def counts_its_own_list(reading: Reading, answer: Document) -> bool:
     """`北斗、番長の2機種`, or `次の3機種` over three items."""
     figure, before, block = reading.figure, reading.stance.before, reading.sentence.block
-    if (
-        figure.unit not in ("models", "places", "people", "machines", "times")
-        or figure.value > _MOST_LISTED
-        or figure.hedge != "exact"
-    ):
+    if figure.unit not in _LISTED or figure.value > _MOST_LISTED or figure.hedge != "exact":
         return False
     listed = _A_LIST_BEFORE.search(re.sub(r"\([^()]*\)", "", before))
-    beside = re.match(r"[^()、。]{0,3}\(([^()]+)\)", answer.text[figure.end : figure.end + 120])
+    beside = _A_LIST_AFTER.match(answer.text[figure.end : figure.end + 120])
     lists = (re.split("[、・とや,]", each[1]) for each in (listed, beside) if each)
     sizes = [sum(not re.search("[0-9][日時/]|[本今明昨]日", item) for item in items) for items in lists]
     sizes += [before.count("さん")] if figure.unit == "people" and before.endswith(("さんの", "さんの計")) else []
@@ -124,11 +127,8 @@ def counts_its_own_list(reading: Reading, answer: Document) -> bool:
         words = answer.surroundings(reading.sentence, figure.start)
         sizes += [len(known_machines(words)), words.count("「")]
     near = (answer.sentence_near(reading.sentence, step) for step in range(1, 10 * _MOST_LISTED))
-    below = {
-        each.block.start
-        for each in near
-        if each and each.block.kind in ("item", "row") and each.block.above[:1] == (block,)
-    }
+    blocks = (each.block for each in near if each)
+    below = {each.start for each in blocks if each.kind in ("item", "row") and each.above[:1] == (block,)}
     is_counted = figure.value in (*sizes, len(below)) and figure.value > 1
     if figure.unit == "machines":  # a list of names counts models, and one of seat numbers counts machines
         is_counted = is_counted and bool(_THESE.search(before) or "番台" in before)
@@ -147,9 +147,8 @@ def _counts_posters(reading: Reading) -> bool:
     if _POSTERS.match(after) and not (subject.topics and reading.figure.value > _A_FEW and after[0] != "の"):
         return True
     is_given_by_them = reading.figure.value > _A_FEW and not after.startswith(("で", "い", "。"))  # 投稿者は386人と…
-    if (_POSTERS_BEFORE.search(subject.lead[-16:]) and not is_given_by_them) or (
-        reading.sentence.labels and re.match("投稿者|報告者|アカウント", subject.lead)
-    ):
+    is_in_their_column = reading.sentence.labels and re.match("投稿者|報告者|アカウント", subject.lead)
+    if is_in_their_column or (_POSTERS_BEFORE.search(subject.lead[-16:]) and not is_given_by_them):
         return True
     is_named = re.search(r"(?:一般|入場|抽選|並び|ゲスト|演者|スタッフ|店員)[はがも:]? ?\Z", subject.lead[-8:])
     is_a_visit = re.match("[がの](?:来店|ゲスト|演者|並|入場|参加)", after)
@@ -170,15 +169,9 @@ def _is_an_hour_searched(reading: Reading, around: str) -> bool:
         return True
     if is_a_span and not reading.sentence.urls and not reading.subject.topics:
         has_no_other_figure = not re.search("[0-9][人名台枚円g%番]", around)
-        return bool(
-            _SPAN_OF_POSTS.match(stance.after) or (has_no_other_figure and re.search("投稿|情報|結果|現在", around))
-        )
-    return bool(
-        re.search(
-            r"(?:検索|調査|取得|確認|現在|集計)(?:日時|時刻|時点|したのは)?[はが:(]? ?(?:·| |日本時間)*\Z",
-            stance.before[-24:],
-        )
-    )
+        is_of_posts = has_no_other_figure and re.search("投稿|情報|結果|現在", around)
+        return bool(is_of_posts or _SPAN_OF_POSTS.match(stance.after))
+    return bool(_SEARCHED_AT.search(stance.before[-24:]))
 
 
 class FigureJudge:
@@ -218,9 +211,9 @@ class FigureJudge:
         if self._statistic == "中央値":  # it may end in a half
             yield from (datum for datum in self._between(value - 0.5, value + 0.5, scope) if datum.statistic)
         if figure.unit == "time":
-            later = self._between(low + _HALF_A_DAY, high + _HALF_A_DAY, scope) if figure.half != "said" else ()
+            later = self._between(low + HALF_A_DAY, high + HALF_A_DAY, scope) if figure.half != "said" else ()
             yield from (datum for datum in later if figure.half or datum.figure.half == "said")
-            earlier = self._between(low - _HALF_A_DAY, high - _HALF_A_DAY, scope)
+            earlier = self._between(low - HALF_A_DAY, high - HALF_A_DAY, scope)
             yield from (datum for datum in earlier if datum.figure.half == "open")
 
     def _datum_for(self, value: float, scope: Scope) -> Datum | None:
@@ -268,12 +261,8 @@ class FigureJudge:
     def _true_extreme(self, datum: Datum, everything: Scope) -> Datum | None:
         """A day's count is not the period's 最多 when a group says otherwise."""
         meant = self.claim.meaning
-        if (
-            self._statistic not in ("最多", "最少")
-            or datum.statistic
-            or datum.source.kind != "draws"
-            or not meant.halls
-        ):
+        is_a_days = datum.source.kind == "draws" and not datum.statistic
+        if self._statistic not in ("最多", "最少") or not is_a_days or not meant.halls:
             return None
         groups = [each for each in everything.data("people", -inf, inf) if each.statistic == self._statistic]
         groups = [each for each in groups if each.halls == datum.halls and (each.days or not each.group)]
@@ -301,15 +290,18 @@ def _disagree(heard: Datum, opened: Datum) -> bool:
 
 def explain(judge: FigureJudge, scope: Scope, everything: Scope) -> Judgement:
     figure = judge.claim.figure
-    if scope.urls and (elsewhere := judge.support(everything, everything)) and elsewhere.source:
+    is_as_written = (
+        figure.hedge == "exact" and figure.upper is None and figure.unit not in ("time", "setting", "percent")
+    )
+    others = everything.with_number(figure.value) if scope.urls and is_as_written else everything
+    if scope.urls and (elsewhere := judge.support(others, everything)) and elsewhere.source:
         return unsupported(f"リンク先にはなく、{elsewhere.source.name}にある内容です。", elsewhere.url)
     instead = _what_it_says_instead(judge, scope)
     hint = f"{instead.source.name}では{spelled(instead.figure)}です。" if instead else ""
     for datum in islice(judge.with_value(figure.value, scope), _MOST_READ) if figure.upper is None else ():
         if why := judge.misfit(datum):
-            return unsupported(
-                f"{datum.source.name}にある{spelled(datum.figure)}は、{why}{hint}", (instead or datum).url
-            )
+            reason = f"{datum.source.name}にある{spelled(datum.figure)}は、{why}{hint}"
+            return unsupported(reason, (instead or datum).url)
     for unit in COUNTED if scope.urls and figure.unit in COUNTED else ():
         if unit != figure.unit and (other := next(scope.data(unit, figure.value, figure.value), None)):
             return unsupported(f"リンク先にあるのは{spelled(other.figure)}で、単位が違います。{hint}", other.url)

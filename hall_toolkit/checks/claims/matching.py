@@ -7,34 +7,20 @@ from math import inf, isclose
 
 from hall_toolkit.checks.claims.sources import Datum, Source
 from hall_toolkit.core.halls import HallList
-from hall_toolkit.japanese.days import USUAL, Days
+from hall_toolkit.japanese.days import Days
 from hall_toolkit.japanese.document import Reading
 from hall_toolkit.japanese.figures import WINNINGS, Figure, Unit
 from hall_toolkit.japanese.head_counts import HeadCount
 from hall_toolkit.japanese.meanings import Halls, Meaning
 from hall_toolkit.japanese.quoting import comparable
-from hall_toolkit.japanese.rules import ADMISSIONS
+from hall_toolkit.japanese.rules import CUT_OFF, USUAL, Sense
 from hall_toolkit.japanese.subjects import Subject
-
-COUNTED: tuple[Unit, ...] = (
-    "people",
-    "ticket",
-    "machines",
-    "models",
-    "places",
-    "coins",
-    "balls",
-    "yen",
-    "games",
-    "times",
-    "anniversary",
-    "percent",
-)
 
 _ROUNDING = 0.1
 _MORNING = 8
-_UNIT_NAMES = {
+_UNIT_NAMES: dict[Unit, str] = {
     "people": "人",
+    "ticket": "番",
     "machines": "台",
     "models": "機種",
     "places": "箇所",
@@ -45,15 +31,45 @@ _UNIT_NAMES = {
     "yen": "円",
     "games": "G",
     "percent": "%",
-    "ticket": "番",
 }
+COUNTED = tuple(_UNIT_NAMES)
 
 _WHEN_IT_IS = re.compile("と|から|で|に?(?:開始|始ま|抽選[がを。]|開店|締)")
 _OF_A_POST = re.compile("投稿|ポスト|報告|時点|現在|[@「]|[0-9][人名台枚番]")
 
 _A_LOSS = re.compile("マイナス|負け|赤字|損|減|失|吸[いわ]|凹|沈|使[っい]|回収(?:営業|され)")
+_ENDING = re.compile("末尾([0-9](?:[・、とや]?[0-9](?![0-9,]*[台枚]))?)")  # of a seat's number
 _NEIGHBOURS = 40
 _NEVER_IMPLIED = {"一般入場": "一般", "再整列": "再整列"}  # a post about these says so
+
+# How an answer shows that it knows what a number is.
+_IN_DOUBT = (
+    "訂正|誤|間違|当初|最初|否定|噂|うわさ|質問|尋ね|疑問|問い|では?な|かどうか|予想|見方|推測|かも|仮定|たぶん|多分"
+    "|目[測視]"
+)
+_ADMISSIONS: dict[Sense, str] = {
+    "denied": f"{_IN_DOUBT}|未満|以下|[をは](?:切|割|下回)|届か|満たな",
+    "asked": _IN_DOUBT,
+    "forecast": (
+        "予[想測定]|見[込通方立]|推[測定]|かも|だろう|そう(?!で|だ)|期待|ではないか|読み|と[見み][てる]|事前|前日"
+        "|前夜|たぶん|多分|[お恐]そ?らく|噂|思"
+    ),
+    "cap": (
+        f"上限|定員|先着|まで|最大|限|枠|{CUT_OFF}(?:り?の?(?:予定|人数|ライン)|り?[はが:とを0-9]|る|り?です)"
+        "|締め?切(?!ら|り(?:で|と))"
+    ),
+    "early": "時点|現在|すでに|既に|ところ|もう|段階|前(?!日)|途中|[並列待]|[0-9][時:]|ただいま|暫定",
+    "usual": (
+        f"{USUAL}|昔|以前|コロナ|最近|平日|週末|土日|かつて|傾向|毎|累計|通算|[週月年]間|周年|当時|時[はの]|とき|頃"
+        "|記録|歴代"
+    ),
+    "withdrawn": "訂正|修正|誤|間違|当初|最初|いったん|一度|撤回|削除|ガセ|デマ|噂",
+    "other people": (
+        "フォロワー|客|販売|上位|先頭|後ろ|前に|あと|当た|当選|回答|プレゼント|ギフト|進呈|一般|パチンコ|遊[技戯]"
+        "|稼働|打って|申し?込|予約|事前|オンライン|応募|うち|平均|中央値|[増減差比]|多[いく]|少な|漏れ|落ち|外れ"
+        "|入れな|再整列|以[下内]|未満"
+    ),
+}
 
 _STATISTIC = re.compile(
     "(?P<中央値>中央値|メジアン)|(?P<平均>平均)|(?P<最多>最[多大高]|ピーク|(?:最も|一番)多)"
@@ -81,10 +97,8 @@ def window(claimed: Figure, value: float) -> tuple[float, float]:
     if claimed.hedge == "band":  # 300人台, 1,400人台
         digits = str(int(value))
         return value, value + 10 ** (len(digits) - len(digits.rstrip("0"))) - 1
-    return -inf if claimed.hedge in ("at_most", "under") else value, inf if claimed.hedge in (
-        "at_least",
-        "over",
-    ) else value
+    is_a_ceiling, is_a_floor = claimed.hedge in ("at_most", "under"), claimed.hedge in ("at_least", "over")
+    return -inf if is_a_ceiling else value, inf if is_a_floor else value
 
 
 def is_fair(claimed: Figure, value: float, given: Figure, given_value: float) -> bool:
@@ -155,9 +169,8 @@ def other_sign(claim: Reading, sign: int, given: Subject) -> str | None:
 
 def head_count_of(datum: Datum) -> HeadCount | None:
     document = datum.source.document
-    return (
-        document.head_counts.get(datum.reading) if document and datum.reading and datum.source.kind != "own" else None
-    )
+    is_read = datum.source.kind != "own"
+    return document.head_counts.get(datum.reading) if is_read and document and datum.reading else None
 
 
 def other_hall(meant: Meaning, given: Halls | None, halls: HallList) -> str | None:
@@ -172,11 +185,8 @@ def other_day(meant: Meaning, datum: Datum) -> str | None:
     if not meant.is_dated and datum.figure.unit != "people" and meant.days & eve_of(datum.source):
         return None
     posted = datum.source.posted.date() if datum.source.posted else None
-    if (
-        posted in meant.days
-        and posted
-        and (meant.is_posting_day or (not meant.is_event_day and posted < min(datum.days)))
-    ):
+    is_a_notice = posted and not meant.is_event_day and posted < min(datum.days)
+    if posted in meant.days and (meant.is_posting_day or is_a_notice):
         return None
     return f"{_day_names(meant.days, 'その日')}ではなく、{_day_names(datum.days, '別の日')}についてのものです。"
 
@@ -218,9 +228,16 @@ def _other_subject(claim: Reading, around: str, datum: Datum) -> str | None:
         return f"{claim.subject.floor}ではなく、{datum.subject.floor}についてのものです。"
     if claim.figure.share and datum.figure.share not in ("", claim.figure.share) and _is_uneven(datum):
         return "全体の台数と、そのうちの台数が逆です。"
+    if (ending := _ENDING.findall(comparable(claim.subject.lead))) and _is_of_another_ending(ending[-1], datum):
+        return "別の末尾についてのものです。"
     if _is_of_another_machine(claim, around, datum):
         return "別の機種についてのものです。"
     return "同じ投稿の別の項目についてのものです。" if _has_a_closer_neighbour(claim, datum) else None
+
+
+def _is_of_another_ending(ending: str, datum: Datum) -> bool:
+    given = _ENDING.findall(comparable(datum.subject.lead))[-1:] or _ENDING.findall(datum.source.words)
+    return bool(given) and not any(ending[0] in each for each in given)
 
 
 def _is_uneven(share: Datum) -> bool:
@@ -236,10 +253,8 @@ def _is_of_another_machine(claim: Reading, around: str, datum: Datum) -> bool:
     """A name that we do not know may be a nickname, so it differs only if the other text lacks it."""
     meant, given = claim.subject, datum.subject
     if meant.unlisted_machine:
-        return (
-            bool(given.machines or given.unlisted_machine)
-            and comparable(meant.unlisted_machine[:3]) not in datum.source.words
-        )
+        is_lacking = comparable(meant.unlisted_machine[:3]) not in datum.source.words
+        return is_lacking and bool(given.machines or given.unlisted_machine)
     if meant.machines and given.unlisted_machine:
         return given.unlisted_machine[:3] not in around and meant.machines.isdisjoint(datum.source.machines)
     machines = given.machines or (frozenset() if given.is_total else datum.source.machines)
@@ -318,31 +333,22 @@ def _other_sense(claim: Reading, around: str, datum: Datum, halls: HallList) -> 
         return None
     count = head_count_of(datum) if claim.figure.unit == "people" else None
     if count and count.rule and count.sense != "unknown" and _is_given_as_the_count(claim):
-        own = f"{claim.subject.lead} {claim.stance.clause}" if count.sense == "other people" else around
+        is_of_others = count.sense == "other people"
+        own = f"{claim.subject.lead} {claim.stance.clause}" if is_of_others else around
         words = re.findall("[一-龥ァ-ヺー]{2,}", re.sub("抽選|人数", " ", count.words))
-        if not (
-            re.search(ADMISSIONS[count.sense], own)
-            or (count.sense == "other people" and any(each in own for each in words))
-        ):
+        if not (re.search(_ADMISSIONS[count.sense], own) or (is_of_others and any(each in own for each in words))):
             return count.rule.reason
-    elif (rule := datum.reading.stance.rule) and not re.search(ADMISSIONS[rule.sense], around):
+    elif (rule := datum.reading.stance.rule) and not re.search(_ADMISSIONS[rule.sense], around):
         is_a_guess = claim.figure.unit == "setting" or "かな" in datum.reading.stance.after[:6]
         if datum.reading.stance.is_denied or not is_a_guess:
             return rule.reason
-    if (
-        datum.source.later
-        and not re.search(ADMISSIONS["withdrawn"], around)
-        and datum.source.was_corrected(datum, halls)
-    ):
-        return "投稿者があとで訂正したものです。"
-    return None
+    may_be_corrected = datum.source.later and not re.search(_ADMISSIONS["withdrawn"], around)
+    return "投稿者があとで訂正したものです。" if may_be_corrected and datum.source.was_corrected(datum, halls) else None
 
 
 def _is_given_as_the_count(claim: Reading) -> bool:
     """A number of people at a hall is taken for its draw, unless the words say what else it is."""
-    topics = claim.subject.topics
-    return (
-        "抽選" in topics
-        if topics
-        else not claim.subject.words or bool(re.search("並[びん]|集ま", claim.subject.lead[-8:] + claim.subject.trail))
-    )
+    meant = claim.subject
+    if meant.topics:
+        return "抽選" in meant.topics
+    return not meant.words or bool(re.search("並[びん]|集ま", meant.lead[-8:] + meant.trail))

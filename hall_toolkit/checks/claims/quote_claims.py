@@ -40,6 +40,8 @@ _SPEAKER_BEFORE = re.compile(
     rf"(?:(?:@\w+|公式|{_SAID}|原文|本文|引用)[\]{URL} ]*(?:さん|氏)?(?:\([^()]*\))?(?::|には|では|は|によると|いわく)"
     rf"|{URL} ?:)[ 、]?\Z"
 )
+_SOMEONE = re.compile(f"@|{_SAID}|客|常連|利用者|ユーザー|参加者|店員|打ち手")
+_LOOSELY_SAID = re.compile("(?:など)?と|って|で?、|で(?:締め|結[んば]|始ま|終わ)|だった|だ(?:と|って)|らしい|みたい")
 _IN_OUR_WORDS = ("いわゆる", "いわば", "つまり", "要するに")
 _SIGNED = re.compile(r" ?\((?:by )?@")
 _AFTER_A_LABEL = re.compile("の(?!声|一言|記載|文言|文字)")
@@ -105,18 +107,8 @@ def _is_given_as_said(text: str, start: int, end: int, sentence: Sentence) -> bo
     stands_alone = stance.after.strip(f"。—–―-{BLANK}") in ("", "です", "でした", "など") or stance.after[0] in "@—―"
     if stands_alone:
         return is_a_sentence and (has_a_speaker or sentence.block.kind in ("item", "row", "quote"))
-    is_attributed = has_a_speaker or bool(
-        re.search(f"@|{_SAID}|客|常連|利用者|ユーザー|参加者|店員|打ち手", stance.before + stance.after)
-    )
-    return (
-        is_a_sentence
-        and is_attributed
-        and bool(
-            re.match(
-                "(?:など)?と|って|で?、|で(?:締め|結[んば]|始ま|終わ)|だった|だ(?:と|って)|らしい|みたい", stance.after
-            )
-        )
-    )
+    is_attributed = has_a_speaker or _SOMEONE.search(stance.before + stance.after)
+    return is_a_sentence and bool(is_attributed and _LOOSELY_SAID.match(stance.after))
 
 
 def judge_quote(quote: Quote, scope: Scope, halls: HallList) -> Judgement:

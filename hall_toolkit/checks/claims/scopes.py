@@ -2,17 +2,20 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
+from typing import TypeVar
 
 from hall_toolkit.checks.claims.sources import Datum, Entry, Source, link_key
 from hall_toolkit.core.addresses import post_id_in
 from hall_toolkit.core.shapes import ClaimKind, Verdict
 from hall_toolkit.japanese.document import Passage
 from hall_toolkit.japanese.figures import Unit
+
+Key = TypeVar("Key")
 
 MOST_TRIED = 300  # data or sources for one claim, which keeps the time linear
 _NAMES_GROK = re.compile("grok|グロック")
@@ -86,6 +89,10 @@ class Scope:
         lists = [self._by_pair.get(words[i : i + 2], []) for i in range(len(words) - 1)]
         return [source for source in min(lists, key=len, default=self.sources)[:MOST_TRIED] if words in source.words]
 
+    def with_number(self, value: float) -> "Scope":
+        """The sources in which this number is written, so that the rest need not be read."""
+        return self._by_number.get(value) or Scope([])
+
     def by(self, author: str | None) -> "Scope":
         """What this account posted; for None, what any hall's own account did."""
         if author not in self._by_author:
@@ -105,19 +112,15 @@ class Scope:
 
     @cached_property
     def _by_pair(self) -> dict[str, list[Source]]:
-        index: dict[str, list[Source]] = {}
-        for source in self.sources:
-            for pair in set(map(str.__add__, source.words, source.words[1:])):
-                index.setdefault(pair, []).append(source)
-        return index
+        return _indexed(self.sources, lambda each: set(map(str.__add__, each.words, each.words[1:])))
+
+    @cached_property
+    def _by_number(self) -> dict[float, "Scope"]:
+        return {value: Scope(each) for value, each in _indexed(self.sources, lambda each: each.numbers).items()}
 
     @cached_property
     def _authors(self) -> dict[str | None, list[Source]]:
-        index: dict[str | None, list[Source]] = {}
-        for source in self.sources:
-            for key in (source.author, None)[: 1 + source.is_official]:
-                index.setdefault(key, []).append(source)
-        return index
+        return _indexed(self.sources, lambda each: (each.author, None)[: 1 + each.is_official])
 
 
 class Scopes:
@@ -128,18 +131,8 @@ class Scopes:
         self._photos = photos
         self._linked: dict[tuple[tuple[str, ...], bool, bool], Scope] = {}
         self._single: dict[Source, Scope] = {}
-        self._by_key: dict[str, list[Source]] = {}
-        self._unlinked: dict[str, list[Source]] = {}
-        for source in sources:
-            own = (
-                source.document.plain.urls_in(0, len(source.document.text))
-                if source.kind == "own" and source.document
-                else ()
-            )
-            for url in filter(None, (source.url, *source.citations, *own)):
-                self._by_key.setdefault(link_key(url), []).append(source)
-            if source.is_secondhand or not source.url:
-                self._unlinked.setdefault(source.kind, []).append(source)
+        self._by_key = _indexed(sources, _keys_of)
+        self._unlinked = _indexed(sources, lambda each: [str(each.kind)] * (each.is_secondhand or not each.url))
 
     def of(self, urls: tuple[str, ...], sentence: str = "") -> Scope:
         """A sentence that names Grok or an image rests on those as well as on its links."""
@@ -165,9 +158,22 @@ class Scopes:
         return Scope(list(dict.fromkeys(sources)), posts)
 
 
+def _indexed(sources: Iterable[Source], keys_of: Callable[[Source], Iterable[Key]]) -> dict[Key, list[Source]]:
+    index: dict[Key, list[Source]] = {}
+    for source in sources:
+        for key in keys_of(source):
+            index.setdefault(key, []).append(source)
+    return index
+
+
+def _keys_of(source: Source) -> Iterator[str]:
+    own = source.document if source.kind == "own" else None
+    urls = (source.url, *source.citations, *(own.plain.urls_in(0, len(own.text)) if own else ()))
+    return map(link_key, filter(None, urls))
+
+
 def _within(entries: Sequence[Entry], low: float, high: float, is_downward: bool) -> Sequence[Entry]:
     """As many as are tried, from the end that is tried first."""
     first, last = bisect_left(entries, low, key=_VALUE), bisect_right(entries, high, key=_VALUE)
-    return (
-        entries[max(first, last - MOST_TRIED) : last] if is_downward else entries[first : min(last, first + MOST_TRIED)]
-    )
+    start = max(first, last - MOST_TRIED) if is_downward else first
+    return entries[start : min(last, start + MOST_TRIED)]

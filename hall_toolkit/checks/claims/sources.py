@@ -23,8 +23,10 @@ from hall_toolkit.japanese.figures import Figure, Unit
 from hall_toolkit.japanese.machines import known_machines
 from hall_toolkit.japanese.meanings import Halls
 from hall_toolkit.japanese.mentions import halls_of
-from hall_toolkit.japanese.plain import MARKS
+from hall_toolkit.japanese.numbers import find_numbers
+from hall_toolkit.japanese.plain import MARKS, blanked
 from hall_toolkit.japanese.quoting import comparable
+from hall_toolkit.japanese.sentences import Sentence
 from hall_toolkit.japanese.subjects import Subject
 
 SourceKind = Literal["post", "draws", "facts", "own", "grok", "image"]
@@ -40,6 +42,7 @@ _NAMES: dict[SourceKind, str] = {
 _MOST_FOLLOWED = 30  # of an account's later posts that day
 
 _MAY_CORRECT = re.compile("|".join((*CORRECTION_WORDS, "誤", "×", "❌", "では?あり")))
+_SAYS_SOMETHING = re.compile("[ぁ-ん0-9]|来店|取材")
 _DRAW = Subject(frozenset(["抽選"]))
 _STATISTICS = {"median": "中央値", "max": "最多", "min": "最少"}
 _STAMPS = ("created_at_jst", "created_at", "posted_at_jst")
@@ -103,25 +106,21 @@ class Source:
 
     @cached_property
     def words(self) -> str:
-        if not (document := self.document) or not self._is_marked:
-            return comparable(document.text) if document else ""
-        kept = (each for each in document.sentences if not document.plain.marks_on(*each.whole))
-        return comparable("".join(document.text[each.start : each.end] for each in kept))
+        text = self.document.text if self.document else ""
+        return comparable(blanked(text, [(each.start, each.end) for each in self._marked], " ")).replace("...", "")
 
     @cached_property
-    def _is_marked(self) -> bool:
+    def _marked(self) -> frozenset[Sentence]:
         """A sentence that carries one of our marks is a model's, and supports nothing."""
-        return bool(self.document and re.search(MARKS, self.document.plain.original))
+        if not (document := self.document) or not re.search(MARKS, document.plain.original):
+            return frozenset()
+        return frozenset(each for each in document.sentences if document.plain.marks_on(*each.whole))
 
     @cached_property
     def days_spoken_of(self) -> Days:
         if not (document := self.document) or not document.day_words or self.kind == "facts":
             return self.days or frozenset()
-        said = (
-            each
-            for each in document.sentences
-            if re.search("[ぁ-ん0-9]|来店|取材", document.text[each.start : each.end])
-        )
+        said = (each for each in document.sentences if _SAYS_SOMETHING.search(document.text, each.start, each.end))
         meant = (document.meanings.at((each.end, each.end), each).days or self.days for each in said)
         return frozenset().union(*filter(None, meant), *(each.days or () for each in document.day_words))
 
@@ -134,13 +133,9 @@ class Source:
         return self._corrected[datum.figure.start]
 
     def _is_corrected_by(self, later: "Source", datum: Datum, halls: HallList) -> bool:
-        if not (
-            self.document
-            and datum.reading
-            and later.document
-            and later.posted
-            and _MAY_CORRECT.search(later.document.text)
-        ):
+        if not (self.document and datum.reading and later.document and later.posted):
+            return False
+        if not _MAY_CORRECT.search(later.document.text):
             return False
         count = self.document.head_counts.get(datum.reading)
         hall = next((each for each in halls if datum.halls == frozenset([each.slug])), None)
@@ -148,28 +143,27 @@ class Source:
             text, earlier = later.document.plain.original, self.document.plain.original
             if word := read_follow_up(text, later.posted, halls, earlier, hall):
                 return word.count in (ANY_COUNT, count.value) if word.kind == "withdrawn" else word.count != count.value
-        same = (
-            each
-            for each in later.data.values()
-            if (each.figure.unit, each.figure.value) == (datum.figure.unit, datum.figure.value)
-        )
+        same = (each for each in later.data.values() if each.figure.value == datum.figure.value)
+        same = (each for each in same if each.figure.unit == datum.figure.unit)
         return any(each.reading and each.reading.stance.is_denied and each.halls == datum.halls for each in same)
 
     @cached_property
     def all_halls(self) -> Halls | None:
         named = self.document.meanings.all_halls if self.document else frozenset()
-        return (
-            named | (self.halls or named) if self.is_official or self.kind in ("draws", "facts") else named
-        ) or self.halls
+        is_implied = self.is_official or self.kind in ("draws", "facts")
+        return (named | (self.halls or named) if is_implied else named) or self.halls
 
     @cached_property
     def data(self) -> dict[int, Datum]:
         """Those in its words, by where they start."""
         readings = self.document.readings if self.document else []
-        if self.document and self._is_marked:
-            marked = {each for each in self.document.sentences if self.document.plain.marks_on(*each.whole)}
-            readings = [each for each in readings if each.sentence not in marked]
-        return {each.figure.start: self._datum(each) for each in readings}
+        return {each.figure.start: self._datum(each) for each in readings if each.sentence not in self._marked}
+
+    @cached_property
+    def numbers(self) -> frozenset[float]:
+        """Much quicker to find than its figures."""
+        found = find_numbers(self.document.text) if self.document else ()
+        return frozenset([*(each.value for each in found), *(each.figure.value for each in self.given)])
 
     @cached_property
     def cited_keys(self) -> frozenset[str]:
@@ -195,9 +189,8 @@ class Source:
     def _datum(self, reading: Reading) -> Datum:
         meaning = reading.meaning
         unnamed = self.halls if self.is_official or self.kind in ("grok", "facts") else self.all_halls
-        return Datum(
-            self, reading.figure, meaning.halls or unnamed, meaning.days or self.days, reading.subject, reading
-        )
+        halls, days = meaning.halls or unnamed, meaning.days or self.days
+        return Datum(self, reading.figure, halls, days, reading.subject, reading)
 
 
 def link_key(url: str) -> str:
@@ -329,10 +322,8 @@ class SourceReader:
 
     def _draws(self, result: Json) -> Iterator[Source]:
         days_of: dict[tuple[str, str], set[date]] = {}
-        keys = [
-            *(text_at(row, "day_type") for row in list_at(result, "days")),
-            *(text_at(each, "key") for each in list_at(result, "groups")),
-        ]
+        keys = [text_at(row, "day_type") for row in list_at(result, "days")]
+        keys += [text_at(group, "key") for group in list_at(result, "groups")]
         kinds = frozenset(["平日", "土日祝", *(key for key in keys if not _BY_THE_CALENDAR.fullmatch(key))])
         for row in list_at(result, "days"):
             if not (day := _day(text_at(row, "date"))):
@@ -354,9 +345,9 @@ class SourceReader:
         if groups := list_at(result, "groups"):
             source = Source("draws")
             for group in groups:
-                group_days = frozenset(days_of.get((text_at(group, "hall"), text_at(group, "key")), ())) or None
+                slug, key = text_at(group, "hall"), text_at(group, "key")
                 _statistics(
-                    source, group, frozenset([text_at(group, "hall")]), group_days, text_at(group, "key"), kinds
+                    source, group, frozenset([slug]), frozenset(days_of.get((slug, key), ())) or None, key, kinds
                 )
             yield source
 
