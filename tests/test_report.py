@@ -85,7 +85,7 @@ def test_a_busy_day_has_its_counts_notices_read_visits_and_new_machines():
 @pytest.mark.parametrize("text", ["エスパス秋葉原 新台", "エスパス歌舞伎町に新台。秋葉原から移動します"])
 def test_one_halls_flood_buries_neither_another_hall_nor_another_topic(text, upstream):
     machines = post_at("2026-12-24 08:00", "アイランド秋葉原に新台")
-    upstream.has_posts(NOTICE, VISIT, machines, *flood(text, 120))
+    upstream.has_posts(NOTICE, VISIT, machines, *flood(text, 180))
     events = list(graph().stream(DAY, stream_mode=["custom", "values"]))
     state, [spent] = (
         events[-1][1],
@@ -93,7 +93,7 @@ def test_one_halls_flood_buries_neither_another_hall_nor_another_topic(text, ups
     )
     assert (texts(state)[0], texts(state)[1][0], state["x_calls"]) == ([NOTICE.text, machines.text], VISIT.text, 3)
     assert ["来店・新台" in each for each in each_hall(state, "missing")] == [False, True, False]
-    assert (0.8 < spent <= 1, state["report"]["complete"]) == (True, False)
+    assert (0.7 < spent <= 1, state["report"]["complete"]) == (True, False)
     for page in pages(state["report"]):
         hours = re.findall("検索した範囲: (.*?)〜", page.text)
         assert [each == "12/23（水）17:00" for each in hours] == [True, False, True]
@@ -111,6 +111,28 @@ def test_a_halls_own_flood_does_not_bury_its_notice_of_the_day_before(is_reply, 
     island, espasu, _ = ([post["id"] for post in posts] for posts in each_hall(state, "posts"))
     assert (island[0], early.id in island, espasu) == (notice.id, False, [VISIT.id])
     assert "告知" in each_hall(state, "missing")[0]
+
+
+def test_floods_at_every_hall_cost_neither_an_afternoon_notice_nor_a_lone_post_its_author(upstream):
+    floods = (
+        flood(f"{hall}秋葉原 {word}", 30)
+        for hall in ("アイランド", "エスパス", "ビッグアップル")
+        for word in ("取材", "差枚")
+    )
+    notice = post_at("2026-12-24 15:00", "本日は20時閉店", username="akiba_island")
+    machines = post_at("2026-12-24 11:00", "ビッグアップル秋葉原に新台")
+    upstream.has_posts(notice, machines, *(post for posts in floods for post in posts))
+    authors = {post["id"]: post["username"] for posts in each_hall(graph().invoke(DAY), "posts") for post in posts}
+    assert (authors[notice.id], authors[machines.id]) == (notice.username, machines.username)
+
+
+def test_a_busy_week_that_is_still_unread_keeps_the_first_reports_bill_down():
+    services = SimulatedServices(every_day="busy")
+    report = create_report_graph(toolkit=HallToolkit.demo(services=services)).invoke(DAY)["report"]
+    assert (services.x_bill_usd < 1.25, {fact["hall"] for fact in report["facts"]}) == (
+        True,
+        {"island", "espasu", "bigapple"},
+    )
 
 
 def test_occasions_and_results_are_taken_until_eight_the_next_morning(upstream):
@@ -292,7 +314,7 @@ def test_what_grok_took_from_a_muted_account_is_left_out(upstream, tmp_path):
     (tmp_path / "halls.toml").write_text('extend = true\n[mute]\naccounts = ["demo_spam"]', "utf-8")
     upstream.has_posts(COUNT, spam := post_at("2026-12-24 13:00", "激アツ", username="demo_spam"))
     unnamed = f"https://x.com/i/status/{spam.id}"
-    text = f"激アツとのことです。[[1]]({unnamed})抽選は386人です。[[2]]({COUNT.url})"
+    text = f"激アツ[[1]]({unnamed})で、寒い[[2]]({COUNT.url})です。抽選は386人です。[[1]]({unnamed})[[2]]({COUNT.url})"
     upstream.script("grok", grok_answer(text, unnamed, COUNT.url))
     report = graph(halls_file="halls.toml").invoke(DAY)["report"]
     assert report["grok"]["summary"] == f"抽選は386人です。[[2]]({COUNT.url})"
@@ -310,6 +332,31 @@ def test_a_source_that_is_gone_or_edited_is_not_cited(fate, upstream):
         rows.append((state["report"]["draws"][0]["status"], COUNT.id in state["draft"], "386" in state["draft"]))
     assert rows[:2] == [("agreed", True, True), ("single", False, True)]
     assert rows[2][1:] == (False, False)
+
+
+def test_a_post_that_was_muted_after_it_was_stored_is_not_cited(upstream, tmp_path):
+    other = post_at("2026-12-24 09:50", "アイランド秋葉原、抽選386人。寒い", username="demo_other")
+    upstream.has_posts(COUNT, other, plan := plan_for(24))
+    assert graph().invoke(DAY)["report"]["draws"][0]["final"]
+    (tmp_path / "halls.toml").write_text(f'extend = true\n[mute]\naccounts = ["{COUNT.username}"]', "utf-8")
+    state = graph(halls_file="halls.toml", grok_cache_seconds=0).invoke(DAY)
+    assert [each.id in state["draft"] for each in (COUNT, plan, other)] == [False, False, True]
+    assert state["report"]["draws"][0]["status"] == "single"
+
+
+def test_a_fact_is_no_longer_official_once_the_halls_post_is_gone(upstream):
+    players, officials = plan_for(24), plan_for(24, posted="2026-12-21 20:00", username="akiba_island")
+    marks = []
+    for posts in ([players, officials], [players]):
+        upstream.has_posts(*posts)
+        marks += [fact["official"] for fact in graph().invoke(DAY)["report"]["facts"]]
+    assert marks == [True, False]
+
+
+def test_a_day_whose_posts_were_too_old_to_read_for_facts_says_so():
+    days = ("2026-12-01", "2026-12-24")
+    gaps = [graph(x_archive=True).invoke({"date": day, "halls": ["espasu"]})["report"]["gaps"] for day in days]
+    assert ["予定・結果の読み取り" in str(each) for each in gaps] == [True, False]
 
 
 def plan_for(day, status="announced", posted="2026-12-20 20:00", **fields):
@@ -341,6 +388,15 @@ def test_a_preview_has_the_plans_and_asks_for_no_draw_and_no_grok(upstream):
     assert f"https://twitter.com/demo_user/status/{plan.id}" in state["draft"].splitlines()
     for page in (*pages(state["report"]), *drafts(state["report"])):
         assert ("架空太郎" in page.text, page.text.count("予定がないという意味ではありません")) == (True, 2)
+
+
+def test_a_preview_whose_reading_failed_does_not_say_that_no_plan_was_found(upstream):
+    upstream.has_posts(plan_for(28))
+    graph().invoke({"date": "2026-12-28"})
+    upstream.services.fail("x", "outage", times=100)
+    with time_machine.travel(NOON.replace(hour=15).timestamp(), tick=False):
+        draft = graph().invoke({"date": "2026-12-28"})["draft"]
+    assert (draft.count("調べきれていません"), "見つかっていません" in draft) == (2, False)
 
 
 def test_it_fails_only_when_every_source_did(upstream, request):

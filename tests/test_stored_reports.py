@@ -86,8 +86,8 @@ def test_a_thread_paused_in_format_2_resumes(moment, upstream, run):
         (200, True),
     ]
     has_begun = moment not in ("before-plan", "before-search_x")
-    assert (upstream.count("grok"), state["grok_calls"], state["x_calls"]) == (not has_begun, 1, 3)
-    assert bool(upstream.count("x")) == (not has_begun or moment == "between-x-calls")
+    assert (upstream.count("grok"), state["grok_calls"], bool(upstream.count("x"))) == (not has_begun, 1, not has_begun)
+    assert state["x_calls"] == (2 if moment == "between-x-calls" else 3)
     assert ("架空祭を開催" in state["html"]) == (moment in ("before-write", "before-render"))
 
 

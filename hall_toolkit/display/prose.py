@@ -58,6 +58,8 @@ def read_prose(markdown: str, links: SuppliedLinks) -> list[Token]:
             block.attrs["align"] = str(style).removeprefix("text-align:")
         if block.children:
             block.children = list(_confined(list(_faces_as_written(block.children)), links))
+            if block.level == 1 and _BARE_URL_OR_BREAK.fullmatch("".join(each.content for each in block.children)):
+                block.children.insert(0, _text("リンク: "))  # WordPress embeds a paragraph that is only an address
     return blocks
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hall_toolkit.core.addresses import read_username
+from hall_toolkit.core.addresses import post_id_in, read_username
 from hall_toolkit.core.report_document import Report
 from hall_toolkit.core.shapes import Post
+from hall_toolkit.display import fact_labels
 from hall_toolkit.display import report_wording as wording
 from hall_toolkit.display.html import templates
 from hall_toolkit.display.markdown import as_line, as_table, prose_markdown, without_shortcodes
@@ -77,12 +78,13 @@ def _blocks(report: Report, draft: _Draft) -> Iterator[str | None]:
 
 def _parts(report: Report) -> Iterator[_HallPart]:
     """A post that several halls cite is embedded once, and an earlier version of one never."""
-    posts = {post["id"]: post for post in posts_in(report)}
+    posts = {post["id"]: post for post in sorted(posts_in(report), key=lambda post: post.get("official", False))}
     shown = {post_id for post_id, post in posts.items() if "superseded_by" in post}
     for hall in hall_views(report):
         ids = [post_id for post_id in hall.cited if post_id not in shown][:_MOST_EMBEDS]
         shown.update(ids)
-        names = (posts[each]["username"] for each in hall.cited if each in posts and calls_itself_official(posts[each]))
+        linked = [*hall.cited, *(post_id_in(url) or "" for fact in hall.facts for _, url in fact_labels.links(fact))]
+        names = (posts[each]["username"] for each in linked if each in posts and calls_itself_official(posts[each]))
         remarks = [wording.self_styled(name) for name in dict.fromkeys(names)]
         if report["is_preview"] and (no_plans := wording.why_no_news(report, hall.section)):
             remarks.insert(0, no_plans)

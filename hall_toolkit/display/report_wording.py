@@ -1,10 +1,12 @@
 """The sentences that the forms of the report have in common."""
 
 import re
+from collections import Counter
 from datetime import date
 from html import unescape
 from typing import cast
 
+from hall_toolkit.checks.link_check import MARK
 from hall_toolkit.core.dates import day_label, jst_label
 from hall_toolkit.core.report_document import Coverage, Report, Section
 from hall_toolkit.core.results import DEMO_NOTICE
@@ -26,6 +28,7 @@ STANDING_CAUTION = "投稿は第三者によるもので、内容は未確認で
 
 _PREVIEW_LEGEND = "ふだんの人数は、同じ種類の日の抽選人数のこれまでの記録で、当日の予想ではありません。"
 _NO_PLANS = "この日の予定は、読んだ範囲の投稿には見つかっていません。予定がないという意味ではありません。"
+_PLANS_UNREAD = "この日の予定は、調べきれていません。予定がないという意味ではありません。"
 _NO_POSTS = {
     "whole": "検索した範囲を最後まで調べましたが、投稿は見つかりませんでした。",
     "key_posts": "来店・新台などの検索には該当がありませんでした。それ以外の投稿があったかは分かりません。",
@@ -67,8 +70,11 @@ def standing(row: DrawRow) -> str:
 
 
 def fact_label(fact: Fact) -> str:
-    about = [fact_labels.status(fact), *[fact_labels.days(fact)] * bool(fact["until"]), *fact_labels.notes(fact)]
-    return f"{fact_labels.kind(fact)}（{'、'.join(about)}）"
+    goes_without_saying = (fact["kind"], fact["status"]) in (("result", "reported"), ("notice", "announced"))
+    about = [fact_labels.status(fact) * (not goes_without_saying), fact["until"] and fact_labels.days(fact)]
+    return f"{fact_labels.kind(fact)}（{'、'.join(filter(None, [*about, *fact_labels.notes(fact)]))}）".removesuffix(
+        "（）"
+    )
 
 
 def fact_words(fact: Fact) -> str:
@@ -84,8 +90,9 @@ def usual(row: DrawRow) -> str:
 def holdings(report: Report, section: Section) -> str:
     count, extent = len(section["posts"]), section["extent"]
     if report["is_preview"]:
-        plans = sum(fact["hall"] == section["slug"] and fact["status"] != "cancelled" for fact in report["facts"])
-        return f"予定{plans}件" if plans else "調べきれず" if section["missing"] else "予定は見つからず"
+        kinds = Counter(fact_labels.status(fact) for fact in report["facts"] if fact["hall"] == section["slug"])
+        tally = "、".join(f"{status}{number}件" for status, number in kinds.items())
+        return tally or ("調べきれず" if section["missing"] else "予定は見つからず")
     if extent == "whole":
         return f"全{count}件" if count else "該当なし"
     if count:
@@ -95,7 +102,8 @@ def holdings(report: Report, section: Section) -> str:
 
 def why_no_news(report: Report, section: Section) -> str | None:
     if report["is_preview"]:
-        return None if any(fact["hall"] == section["slug"] for fact in report["facts"]) else _NO_PLANS
+        has_facts = any(fact["hall"] == section["slug"] for fact in report["facts"])
+        return None if has_facts else _PLANS_UNREAD if section["missing"] else _NO_PLANS
     return None if section["posts"] else _NO_POSTS[section["extent"]]
 
 
@@ -155,8 +163,8 @@ _EVERY_KIND_OF_ROW = [{"status": each, "count": 1, "final": False, "usual": True
 _LEGEND = re.findall("[^。]+。", draw_labels.meaning(cast(list[DrawRow], _EVERY_KIND_OF_ROW)))
 _FIXED = re.compile(
     rf"{MEMO}.*|(ホール日報|ホールの予定) \d+年\d+月\d+日（.）|\d+/\d+（.）\d+:\d+ {_AS_OF}|@\w+ {_SELF_STYLED}"
-    + "".join(f"|{re.escape(each)}" for each in (FOOTNOTE, NO_ACCOUNT, DEMO_NOTICE, _NO_PLANS, _PREVIEW_LEGEND))
-    + f"|({'|'.join(map(re.escape, _LEGEND))})+"
+    rf"|{FOOTNOTE}|{NO_ACCOUNT}|{DEMO_NOTICE}|{_NO_PLANS}|{_PLANS_UNREAD}|{_PREVIEW_LEGEND}"
+    rf"|({'|'.join(_LEGEND)})+"
 )
 
 
@@ -173,6 +181,8 @@ def memos(report: Report) -> list[str]:
     lines = [] if report["complete"] else [*report["gaps"]] or ["この日報には不足があります。"]
     if unsupported := sum(claim["verdict"] == "unsupported" for each in report["halls"] for claim in each["claims"]):
         lines.append(f"投稿で確かめられなかった記述が{unsupported}件あります。印の付いた箇所を直すか、削ってください。")
+    if any(MARK in (each["summary"] or "") for each in report["halls"]):
+        lines.append("出どころのないリンクを消した箇所があります。印を消し、出典を確かめてください。")
     return [MEMO + line for line in lines]
 
 

@@ -2,7 +2,8 @@
 
 import logging
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import date, datetime, timedelta
 from typing import cast
 
@@ -16,8 +17,12 @@ from hall_toolkit.core.shapes import DrawRow, Fact, GrokSource, Post
 from hall_toolkit.core.tool_names import DRAWS, FACTS, GROK
 from hall_toolkit.display.draw_labels import is_undrawn
 from hall_toolkit.display.prose import checked_summary
-from hall_toolkit.draws.notes import not_yet_drawn
-from hall_toolkit.draws.rows import stored_rows
+from hall_toolkit.draws.dossier import Dossier
+from hall_toolkit.draws.history import History
+from hall_toolkit.draws.notes import NOT_STORED, not_yet_drawn
+from hall_toolkit.draws.rows import rows_of, with_year_before
+from hall_toolkit.facts.merging import merge
+from hall_toolkit.facts.stored_facts import FactStore
 from hall_toolkit.japanese import read
 from hall_toolkit.japanese.mentions import halls_of
 from hall_toolkit.report.brief import ReportBrief, ReportHours, is_ahead
@@ -40,10 +45,11 @@ from hall_toolkit.tools.investigate_hall_with_grok import CUT_OFF, FIXED_CAUTION
 
 _TREND_DAYS = 14
 _COUNT, _FACTS = "抽選人数", "予定・結果の読み取り"
-_SOURCE_IS_GONE = "人数の出典だった投稿が、削除されたか編集されました。時間をおいて、もう一度実行してください。"
+_SOURCE_IS_GONE = "出典が削除・編集されたか、ミュートの対象です。hall-toolkit draws --refresh で調べ直してください。"
+_FACTS_ARE_TOO_OLD = "読めるのは直近7日の投稿だけで、この日の分には抜けがあります。投稿の原文を見てください。"
 _NOT_XS_DOING = ("x_recent_search_out_of_range", "x_call_limit", "model_failed")
 _GROKS_SENTENCE = re.compile(r"[^。\n]*(?:。(?:\s*\[\[\d+\]\]\(\S+?\))*\n?|\n|$)")
-_STATUS_ID = re.compile(r"/status/(\d+)")
+_CITATIONS = re.compile(r"(?:\s*\[\[\d+\]\]\(\S+?\))+|https?://[!-~]+")  # those that stand together
 logger = logging.getLogger(__name__)
 
 
@@ -59,6 +65,7 @@ class _Assembly:
         self._halls = pipeline.halls.resolve(brief["halls"])
         self._is_preview = GROK not in found and is_ahead(brief["date"])
         self._search = cast(PostsFound, dig(found.get(POST_SEARCH), "data") or self._no_search())
+        self._uncited = {*self._search["stale"], *self._search["hidden"]}
         self._gaps: list[Gap] = []  # which make the report incomplete
         self._notes: list[Gap] = []
 
@@ -67,7 +74,7 @@ class _Assembly:
         stored = {row["hall"]: row for row in history if row["date"] == self._brief["date"]}
         draws = [self._count(hall, stored.get(hall.slug)) for hall in self._halls]
         facts = self._facts()
-        by_hall, unplaced, cited = self._sorted_posts(draws)
+        by_hall, unplaced, cited = self._sorted_posts(draws, facts)
         sections = [self._section(hall, by_hall[hall.slug], facts) for hall in self._halls]
         if self._search["unopened"]:
             self._gaps.append(Gap("出典の投稿の確認", self._search["unopened"]))
@@ -110,13 +117,18 @@ class _Assembly:
         return PostsFound(posts=[], halls=halls, stale=[], hidden=[], unopened=unopened, has_failed=False, cautions=[])
 
     def _history(self) -> list[DrawRow]:
-        """It is free, so a store that is down costs only the chart."""
+        """Weighed without the posts that may not be cited. It is free, so a store that is down costs only the chart."""
         period = Period(min(self._day, now_jst().date()) - timedelta(days=_TREND_DAYS - 1), self._day)
+        history = History(database := self._pipeline.database, self._pipeline.settings.x_base_url)
         try:
-            return stored_rows(self._pipeline.database, self._pipeline.settings.x_base_url, self._halls, period)
+            kept = database.session(lambda: history.read(self._halls, with_year_before(period)))
         except StoreError:
             logger.warning("The draw history could not be read, so the report's chart has one day.")
             return []
+        left = {
+            key: each.forgetting(self._uncited) if isinstance(each, Dossier) else each for key, each in kept.items()
+        }
+        return rows_of({key: each for key, each in left.items() if each}, self._halls, period, {}, NOT_STORED)
 
     def _trend(self, history: list[DrawRow], draws: list[DrawRow]) -> list[DrawRow]:
         """A preview's ends today."""
@@ -133,9 +145,8 @@ class _Assembly:
             blank["day_type"], blank["usual"] = stored["day_type"], stored["usual"]
         row: DrawRow = given or blank | {"note": not_yet_drawn(hall) if is_to_come else self._why_not(DRAWS)}
         was_stripped = row["status"] in ("agreed", "single") and not row["sources"]  # a job keeps no forgotten post
-        if was_stripped or any(map(self._is_stale, row["sources"])):
-            # The history has been weighed again without a deleted source, but still has an edited or protected one.
-            row = self._without_stale(stored or row, hall) or blank | {"note": _SOURCE_IS_GONE}
+        if was_stripped or self._cites_what_it_may_not(row):
+            row = stored if stored and stored["sources"] else blank | {"note": _SOURCE_IS_GONE}
         stop = text_at(self._found.get(DRAWS), "data", "stopped", "message")
         if row["status"] == "not_searched" and not is_undrawn(row):
             self._gaps.append(Gap(_COUNT, with_remedy(row["note"] or stop), hall.name))
@@ -143,23 +154,13 @@ class _Assembly:
             self._gaps.append(Gap("抽選人数の更新", with_remedy(stop), hall.name))
         return row
 
-    def _is_stale(self, source: object) -> bool:
-        return post_id_in(text_at(source, "url")) in self._search["stale"]
-
-    def _without_stale(self, row: DrawRow, hall: Hall) -> DrawRow | None:
-        left = [source for source in row["sources"] if not self._is_stale(source)]
-        agreeing = [post_id_in(source["url"]) for source in left if source["count"] == row["count"]]
-        if not left or (row["count"] is not None and not agreeing):
-            return None
-        is_the_halls = any(hall.owns(post["username"]) for post in self._search["posts"] if post["id"] in agreeing)
-        is_alone = row["status"] == "agreed" and len(left) == 1 < len(row["sources"]) and not is_the_halls
-        return row | {"sources": left, "status": "single" if is_alone else row["status"]}
+    def _cites_what_it_may_not(self, item: DrawRow | Fact) -> bool:
+        return any(post_id_in(source["url"]) in self._uncited for source in item["sources"])
 
     def _tells(self, row: DrawRow) -> bool:
         return row["status"] != "not_searched" or bool(row["sources"]) or (self._is_preview and bool(row["usual"]))
 
     def _facts(self) -> list[Fact]:
-        """A fact goes with its last source. The editor's own have none."""
         data = dig(self._found.get(FACTS), "data")
         stop = stop_of(data) if data else None
         if stop or not data:
@@ -167,17 +168,31 @@ class _Assembly:
             done = {each["hall"] for each in listed(self._found, FACTS, "searched") if each["complete"]}
             halls = [hall for hall in self._halls if hall.slug not in done] or self._halls
             self._gaps += [Gap(_FACTS, why, hall.name) for hall in halls]
+        elif any((row["from"] or "") > self._hours.start.isoformat() for row in data["searched"]):
+            self._notes.append(Gap(_FACTS, _FACTS_ARE_TOO_OLD))
         facts: list[Fact] = listed(self._found, FACTS, "facts")
-        left = [[source for source in fact["sources"] if not self._is_stale(source)] for fact in facts]
-        return [fact | {"sources": some} for fact, some in zip(facts, left, strict=True) if some or not fact["sources"]]
+        kept = [fact for fact in facts if not self._cites_what_it_may_not(fact)]
+        with suppress(StoreError):
+            return kept if kept == facts else self._pipeline.database.session(self._merged_again)
+        return kept
 
-    def _sorted_posts(self, draws: Sequence[DrawRow]) -> tuple[dict[str, list[Post]], list[Post], list[Post]]:
+    def _merged_again(self) -> list[Fact]:
+        """A post that goes may be the one that made a fact official, or called it off."""
+        store, day = FactStore(self._pipeline.database, self._pipeline.settings.x_base_url), self._brief["date"]
+        said = {hall: store.read(hall, Period(self._day, self._day)) for hall in self._halls}
+        merged = (merge(hall, [each for each in said[hall] if each.post_id not in self._uncited]) for hall in said)
+        return [fact for facts in merged for fact in facts if (fact["until"] or fact["date"]) >= day]
+
+    def _sorted_posts(
+        self, draws: Sequence[DrawRow], facts: Sequence[Fact]
+    ) -> tuple[dict[str, list[Post]], list[Post], list[Post]]:
         """Each hall's, oldest first; those whose hall is unclear; and those that are only cited."""
         posts = {post["id"]: post for post in (*self._unopened_sources(draws), *self._search["posts"])}
         counted = {row["hall"]: {post_id_in(source["url"]) for source in row["sources"]} for row in draws}
         searched = {hall: set(self._search["halls"][hall.slug]["post_ids"]) for hall in self._halls}
         by_hall: dict[str, list[Post]] = {hall.slug: [] for hall in self._halls}
-        unplaced, cited = [], []
+        sources = [*(source for fact in facts for source in fact["sources"]), *listed(self._found, GROK, "sources")]
+        unplaced, cited, cited_ids = [], [], {post_id_in(source["url"]) for source in sources}
         timed = [(read_instant(post["created_at"]) or posted_at(post["id"]), post) for post in posts.values()]
         for at, post in sorted(((at, post) for at, post in timed if at), key=lambda each: each[0]):
             post = post | {"created_at": jst_iso(at) or ""}
@@ -188,19 +203,15 @@ class _Assembly:
                 by_hall[hall.slug].append(post | {"official": hall.owns(post["username"])})
             if not halls and finders and about == ():
                 unplaced.append(post)
-            elif not halls and post["id"] in self._cited_ids():
+            elif not halls and post["id"] in cited_ids:
                 cited.append(post | {"official": any(hall.owns(post["username"]) for hall in self._halls)})
         return by_hall, unplaced, cited
-
-    def _cited_ids(self) -> Collection[str | None]:
-        sources = [source for fact in listed(self._found, FACTS, "facts") for source in fact["sources"]]
-        return {post_id_in(source["url"]) for source in (*sources, *listed(self._found, GROK, "sources"))}
 
     def _unopened_sources(self, draws: Sequence[DrawRow]) -> Iterator[Post]:
         """Where X could not be asked for a source's author, its words are still worth showing."""
         for source in (source for row in draws for source in row["sources"] if "text" in source):
             post_id, at = post_id_in(source["url"]), source["posted_at_jst"]
-            if post_id and post_id not in self._search["hidden"]:
+            if post_id:
                 yield Post(
                     id=post_id, created_at=at, text=source["text"], username="", display_name="", url=source["url"]
                 )
@@ -254,13 +265,10 @@ class _Assembly:
             self._gaps.append(Gap("Grok", unsearched if data else self._why_not(GROK)))
             return None
         given: list[GrokSource] = data.get("sources") or [{"url": url} for url in data["citations"]]
-        muted = {post_id_in(each["url"]) for each in given if self._is_muted(each["url"])} | {*self._search["hidden"]}
-        sources = [each.copy() for each in given if post_id_in(each["url"]) not in muted and not self._is_stale(each)]
-        kept = [
-            sentence
-            for sentence in _GROKS_SENTENCE.findall(data["summary"])
-            if not (ids := set(_STATUS_ID.findall(sentence))) or not ids <= muted
-        ]
+        barred = self._uncited | {post_id_in(each["url"]) or "" for each in given if self._is_muted(each["url"])}
+        sources = [each.copy() for each in given if post_id_in(each["url"]) not in barred]
+        sentences = _GROKS_SENTENCE.findall(data["summary"])
+        kept = [_without(barred, each) for each in sentences if not self._pipeline.halls.mute.hides("", each)]
         notes = [each for each in data["cautions"] if each not in (DEMO_NOTICE, CUT_OFF, *FIXED_CAUTIONS)]
         if left_out := len(given) - len(sources):
             notes.append(f"根拠のうち{left_out}件は、削除・編集済みかミュートの対象のため、除きました。")
@@ -297,3 +305,11 @@ class _Assembly:
                 f"材料が1件も集まらなかったため、レポートを作れません。{causes}",
                 retryable=any(each["retryable"] for each in failures),
             )
+
+
+def _without(post_ids: set[str], sentence: str) -> str:
+    """Grok's sentence less its links to those posts; nothing, if any part of it rests on them alone."""
+    cited = [set(re.findall(r"/status/(\d+)", together)) for together in _CITATIONS.findall(sentence)]
+    if any(ids and ids <= post_ids for ids in cited):
+        return ""
+    return re.sub(r"\[\[\d+\]\]\((\S+?)\)", lambda link: link[0] * (post_id_in(link[1]) not in post_ids), sentence)

@@ -27,6 +27,8 @@ from hall_toolkit.services.photos import PhotoReader, Transcription
 from hall_toolkit.tools.get_hall_facts import reading_photos_with
 
 _GROKS_POSTS_OPENED = 10
+_DAYS_FACTS_USD = 0.7  # so that a week's unread posts do not take a day's report far past $1.25
+FACTS_SOURCES_OPENED = 5  # of each: those that are linked, and two to take a deleted one's place
 _DEFAULT_QUESTION = (
     "各店の抽選・並びの人数、新台、取材・来店、店からの告知について、どんな投稿がありますか。店ごとにまとめてください。"
 )
@@ -108,12 +110,12 @@ def next_calls(brief: ReportBrief, found: Found, pipeline: Pipeline) -> list[Pai
 
 
 def _posts_to_open(found: Found) -> dict[str, list[str]]:
-    def by_turns(rows: list[Json]) -> list[str]:
-        sources = chain.from_iterable(zip_longest(*(row["sources"] for row in rows)))
+    def by_turns(rows: list[Json], most: int | None = None) -> list[str]:
+        sources = chain.from_iterable(zip_longest(*(row["sources"][:most] for row in rows)))
         return [post_id for source in sources if source and (post_id := post_id_in(source["url"]))]
 
     groks = [each["post_id"] for each in listed(found, GROK, "sources") if each["cited"] and each["post_id"]]
-    cited = [*groks[:_GROKS_POSTS_OPENED], *by_turns(listed(found, FACTS, "facts"))]
+    cited = [*groks[:_GROKS_POSTS_OPENED], *by_turns(listed(found, FACTS, "facts"), FACTS_SOURCES_OPENED)]
     return {"count_sources": by_turns(listed(found, DRAWS, "days")), "cited": list(dict.fromkeys(cited))}
 
 
@@ -162,7 +164,13 @@ async def make_call(call: PaidCall, pipeline: Pipeline, tell: Callable[[object],
     runs = ActiveRuns(Run(used=Usage(x_calls=call["x_calls_before"])), own)
     tell(call_started(call["tool"], call["arguments"]))
     pipeline = copy(reading_photos_with(pipeline, photos))
-    tool = pipeline.tools[call["tool"]]
+    tool, settings = pipeline.tools[call["tool"]], pipeline.settings
+    if (
+        tool.name == FACTS
+        and not is_ahead(call["arguments"]["date_to"])
+        and "fact_budget_usd" not in settings.model_fields_set
+    ):
+        pipeline.settings = settings.model_copy(update={"fact_budget_usd": _DAYS_FACTS_USD})
     watched = _Watched(tool.prepare)
     pipeline.tools = {tool.name: replace(tool, prepare=watched.prepare) if tool.service == "x" else tool}
     result = await pipeline.acall(tool.name, call["arguments"], runs, not_before)

@@ -8,6 +8,7 @@ import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from functools import partial
 from itertools import groupby
 from typing import Any, cast
 
@@ -18,7 +19,6 @@ from hall_toolkit.core.arguments import Arguments
 from hall_toolkit.core.dates import jst_iso, read_instant
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.halls import Hall, HallList
-from hall_toolkit.core.prices import x_cost
 from hall_toolkit.core.report_document import Coverage, Extent
 from hall_toolkit.core.results import error_fields
 from hall_toolkit.core.shapes import ErrorFields, Post
@@ -29,7 +29,7 @@ from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.store.forgetting import forgotten_among
 from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
-from hall_toolkit.services.x.client import Order, OverCap, PageTokenRefused, Wanted, buy, search_page
+from hall_toolkit.services.x.client import Order, OverCap, PageTokenRefused, Wanted, XClient, buy, search_page
 from hall_toolkit.services.x.query import compose_query, limit_for, with_mutes
 from hall_toolkit.services.x.replies import WITHHELD, Page
 from hall_toolkit.services.x.window import Window, window_between
@@ -41,13 +41,13 @@ RESULTS = ("周年", "差枚", "全台")
 NOTICES, TOPICS, OCCASIONS, THE_REST = "告知", "来店・新台", "周年・結果", "そのほかの投稿"  # as gaps name them
 
 _CAP_USD = 1.0
-_FOR_NOTICES_USD = 0.7  # what may be gone before the other searches have had a turn
+_FOR_NOTICES_USD = 0.65  # what may be gone before the other searches have had a turn
+_WITH_AUTHORS_USD = 0.6  # after which pages come without them, at a third of the price
+_BEFORE_OPENING_USD = 0.8  # which leaves some to open the cited posts
 _QUIET_DAY_POSTS = 30
 _PAGE = 10  # X's smallest, so that turns are short
-_OPENED_FIRST, _ROOM_KEPT = 24, 14  # posts opened before the searches, and paid for out of what they must leave
-_MOST_REQUESTS, _MOST_SECONDS, _MOST_FAILURES = 150, 120, 2
-_IN_FULL = Wanted(authors=True, details=True)
-_OPENING_USD = x_cost(posts=1, users=1)
+_OPENED_FIRST = 24  # of the counts' sources, before any search
+_MOST_REQUESTS, _MOST_SECONDS, _MOST_FAILURES = 240, 120, 2  # with the other two calls', X's 450 requests
 _CAPPED = (
     f"投稿が多く、1回の日報の検索の上限（${_CAP_USD:.0f}、{_MOST_SECONDS}秒）に達しました。"
     "店舗を1つに絞って実行するか、届いていない時間帯を X で直接検索してください。"
@@ -115,16 +115,17 @@ class PostSearch(PreparedCall):
         self._too_old: set[str] = set()
         hours = self._hours
         # A hall's morning, its afternoon and its replies are searched apart, so that no flood of one buries another.
-        self._notices = self._lanes(NOTICES, hours.notices_start, hours.noon, only="-is:reply")
+        self._notices = [
+            *self._lanes(NOTICES, hours.notices_start, hours.noon, only="-is:reply"),
+            *self._lanes(NOTICES, hours.noon, hours.end, only="-is:reply"),
+        ]
+        self._replies = self._lanes(NOTICES, hours.notices_start, hours.end, only="is:reply")
         self._news = [
             *self._lanes(TOPICS, hours.start, hours.end, VISITS),
             *self._lanes(OCCASIONS, hours.start, hours.results_end, RESULTS),
             *self._lanes(TOPICS, hours.start, hours.end, MACHINES),
         ]
-        self._later_notices = [
-            *self._lanes(NOTICES, hours.noon, hours.end, only="-is:reply"),
-            *self._lanes(NOTICES, hours.notices_start, hours.end, only="is:reply"),
-        ]
+        self._key = [*self._notices, *self._replies, *self._news]
         self._rest = self._lanes(THE_REST, hours.start, hours.end)
         if self._too_old and not (self._news or asked.count_sources or asked.cited):
             raise ToolError("x_recent_search_out_of_range", PAST_XS_REACH)
@@ -157,19 +158,20 @@ class PostSearch(PreparedCall):
         hidden = await self._forgotten([*sources, *cited])
         self._tried |= hidden
         await self._open(sources[:_OPENED_FIRST])
-        cap_usd = _CAP_USD - _OPENING_USD * min(len({*sources, *cited} - self._tried), _ROOM_KEPT)
-        await self._take_turns(self._notices, min(cap_usd, _FOR_NOTICES_USD))
-        await self._take_turns([*self._notices, *self._news, *self._later_notices], cap_usd)
-        await self._take_turns(self._rest, cap_usd, is_enough=self._is_busy)
-        # A busy day's chatter is not shown, so authors are bought only for a search that reached its end.
-        rest = {post["id"]: post for lane in self._rest if lane.has_ended for post in lane.posts}
-        ours = [each for each, post in rest.items() if not is_about_elsewhere(post, self._context.halls)]
+        await self._take_turns(self._notices, _FOR_NOTICES_USD)
+        await self._take_turns([lane for lane in self._key if not lane.pages], _CAP_USD, most_pages=1)
+        await self._take_turns(self._key, _BEFORE_OPENING_USD)
+        await self._take_turns(self._rest, _BEFORE_OPENING_USD)
+        # A busy day's chatter is not shown. Authors go to the short searches first, and to a flood last.
+        lanes = sorted([*self._key, *(lane for lane in self._rest if lane.has_ended)], key=lambda lane: len(lane.posts))
+        found = {post["id"]: post for lane in lanes for post in lane.posts}
+        ours = [each for each, post in found.items() if not is_about_elsewhere(post, self._context.halls)]
         await self._open([*cited, *sources, *ours])
         if self._failures and not self._answers:
             raise self._failures[0]
         for failure in self._failures:
             logger.warning("%s: %s", failure.code, access.masked(failure))
-        posts = rest | self._posts
+        posts = found | self._posts
         hidden |= await self._forgotten(list(posts))
         mute = self._context.halls.mute
         hidden |= {each for each, post in posts.items() if mute.hides(post["username"], post["text"])}
@@ -184,18 +186,25 @@ class PostSearch(PreparedCall):
             cautions=list(dict.fromkeys(each for each in self._cautions if each != WITHHELD)),
         )
 
-    async def _take_turns(
-        self, lanes: list[_Lane], cap_usd: float, is_enough: Callable[[], bool] = lambda: False
-    ) -> None:
+    async def _take_turns(self, lanes: list[_Lane], cap_usd: float, most_pages: int = _MOST_REQUESTS) -> None:
         """A page each, round after round, so that what a flood leaves unread is its own."""
-        while lanes := [lane for lane in lanes if not (lane.has_ended or lane.is_stuck)]:
+        while lanes := [lane for lane in lanes if not (lane.has_ended or lane.is_stuck) and lane.pages < most_pages]:
             for lane in lanes:
-                if is_enough() or not await self._next_page(lane, cap_usd):
+                if (lane.label == THE_REST and self._is_busy()) or not await self._next_page(lane, cap_usd):
                     return
+
+    def _buys_authors(self, lane: _Lane) -> bool:
+        """Not once money is short, unless they are needed to tell a hall's own post, or a muted one."""
+        if lane.label == NOTICES or any(
+            f"-from:{each}" not in lane.query for each in self._context.halls.mute.accounts
+        ):
+            return True
+        has_met_a_flood = any(each.pages and not each.has_ended for each in self._news)
+        return not (lane.label == THE_REST or has_met_a_flood or self._access.cost_usd >= _WITH_AUTHORS_USD)
 
     async def _next_page(self, lane: _Lane, cap_usd: float) -> bool:
         """False when no search can go on."""
-        order = Order(Wanted(details=True) if lane.label == THE_REST else _IN_FULL, _PAGE, self._context.halls)
+        order = Order(Wanted(authors=self._buys_authors(lane), details=True), _PAGE, self._context.halls)
         window = replace(lane.window, end=lane.resumed_at + timedelta(seconds=1)) if lane.resumed_at else lane.window
         try:
             page = await self._buy(
@@ -217,24 +226,24 @@ class PostSearch(PreparedCall):
         return True
 
     async def _open(self, ids: Sequence[str]) -> None:
+        """As many as there is money for, in their order."""
         wanted = [each for each in dict.fromkeys(ids) if each not in self._tried and each not in self._posts]
-        some = wanted[: int((_CAP_USD - self._access.cost_usd) / _OPENING_USD)]
-        self._tried.update(some)
-        if {*self._asked.count_sources, *self._asked.cited}.intersection(wanted[len(some) :]):
-            self._unopened = _CAPPED
-        if not some:
-            return
-        order = Order(_IN_FULL, len(some), self._context.halls)
-        try:
-            page = await self._buy(lambda usd: buy(self._access, order, lambda x: x.open(some), usd), _CAP_USD)
-        except OverCap:
-            self._unopened = _CAPPED
-        except ToolError as error:
-            self._unopened = self._explain(error)
-        else:
-            self._posts |= {post["id"]: post for post in page.posts}
-            self._stale.update(page.not_found, page.unavailable)
-            self._unopened = self._unopened if page.is_whole else WITHHELD
+        self._tried.update(wanted)
+        size, why = _OPENED_FIRST, _CAPPED
+        while some := wanted[:size]:
+            order = Order(Wanted(authors=True, details=True), len(some), self._context.halls)
+            try:
+                page = await self._buy(partial(buy, self._access, order, partial(XClient.open, ids=some)), _CAP_USD)
+            except OverCap:
+                size = len(some) // 2
+            except ToolError as error:
+                size, why = 0, self._explain(error)
+            else:
+                self._posts |= {post["id"]: post for post in page.posts}
+                self._stale.update(page.not_found, page.unavailable)
+                self._unopened, wanted = self._unopened if page.is_whole else WITHHELD, wanted[size:]
+        if {*self._asked.count_sources, *self._asked.cited}.intersection(wanted):
+            self._unopened = why
 
     async def _buy(self, request: Callable[[float], Awaitable[Page]], cap_usd: float) -> Page:
         """Raises ToolError, OverCap or PageTokenRefused."""
@@ -268,7 +277,7 @@ class PostSearch(PreparedCall):
         return explain(cast(ErrorFields, error_fields(error)))
 
     def _is_busy(self) -> bool:
-        known = {post["id"]: post for lane in self._rest for post in lane.posts} | self._posts
+        known = {post["id"]: post for lane in (*self._news, *self._rest) for post in lane.posts} | self._posts
         halls = self._context.halls
         ours = [
             post
@@ -281,7 +290,7 @@ class PostSearch(PreparedCall):
 
     def _account_of(self, hall: Hall) -> HallSearch:
         """What was really searched for this hall, and what was not."""
-        key = [lane for lane in (*self._notices, *self._later_notices, *self._news) if lane.hall == hall]
+        key = [lane for lane in self._key if lane.hall == hall]
         rest = [lane for lane in self._rest if lane.hall == hall]
         too_old = [label for label in (NOTICES, TOPICS, OCCASIONS) if label in self._too_old]
         missing = {label: PAST_XS_REACH for label in too_old if hall.accounts or label != NOTICES}

@@ -46,7 +46,7 @@ from hall_toolkit.report.summaries import (
     summary_of,
     summary_question,
 )
-from hall_toolkit.report.upgrade import upgraded
+from hall_toolkit.report.upgrade import format_2_x_calls, upgraded
 from hall_toolkit.runtime import loop
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.toolkit import HallToolkit, pipeline_of
@@ -135,14 +135,14 @@ class _ReportNodes:
 
     def buy(self, call: PaidCall) -> Json:
         if not (call := self._loaded(call)).get("tool"):
-            return {}
+            return format_2_x_calls().invoke({"found": []})
         tell = get_stream_writer()
         outcome = self._journal.once(call["name"], lambda: loop.run(make_call(call, self._pipeline, tell)))
         return {"outcomes": {call["name"]: outcome}}
 
     async def abuy(self, call: PaidCall) -> Json:
         if not (call := self._loaded(call)).get("tool"):
-            return {}
+            return await format_2_x_calls().ainvoke({"found": []})
         return {"outcomes": {call["name"]: await make_call(call, self._pipeline, get_stream_writer())}}
 
     def compile(self, state: _Working) -> Command[Any]:

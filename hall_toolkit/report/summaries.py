@@ -14,6 +14,7 @@ from hall_toolkit.core.report_document import Report, Section
 from hall_toolkit.core.results import Json, to_json
 from hall_toolkit.core.shapes import Claim, ImageReading, Review
 from hall_toolkit.display.report_wording import coverage_lines
+from hall_toolkit.report.calls import FACTS_SOURCES_OPENED
 from hall_toolkit.report.gaps import Gap, gap_lines, with_remedy
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.services.photos import MAX_PHOTOS, PhotoReader
@@ -22,7 +23,7 @@ _SYSTEM = f"""あなたは、パチスロ店の日報を書くライターの下
 渡された JSON の hall の店舗について、date の日のことを日本語で要約してください。読むのは有料記事の読者です。
 - 3〜5文の段落1つにします。見出しや前置きは付けません。投稿の原文、時刻、件数は別に載るので、書き写しません。
 - その日の催し（周年、取材・来店）、抽選人数、結果、店からの告知、新台の順に優先します。
-- question があれば、まずそれに答えます。
+- question があれば、まずそれに答えます。now より後のことは、予定として書きます。
 - 抽選人数は draw_count に従い、その sources の投稿を出典にします。count が null なら、人数を決めつけません。
 - draw_count の final が false なら暫定の人数です。usual は同じ種類の日（day_type）のこれまでの人数です。
 - facts は、その日について投稿から読み取った予定と結果です。status が cancelled のものは、中止と書きます。
@@ -61,9 +62,11 @@ async def read_notices(reader: PhotoReader, section: Section) -> NoticeReadings:
 def summary_question(report: Report, section: Section, pipeline: Pipeline) -> Question:
     [draw] = [row for row in report["draws"] if row["hall"] == section["slug"]]
     facts, grok = [fact for fact in report["facts"] if fact["hall"] == section["slug"]], report["grok"]
+    facts = [fact | {"sources": fact["sources"][:FACTS_SOURCES_OPENED]} for fact in facts]
     asked = {
         "hall": section["name"],
         "date": report["date"],
+        "now": report["made_at"],
         "question": report["question"],
         "draw_count": draw,
         "facts": facts,

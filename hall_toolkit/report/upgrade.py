@@ -6,6 +6,10 @@ Nothing else in the report knows those shapes. The finished document's are in `c
 from collections.abc import Mapping
 from typing import Any, cast
 
+from langchain_core.runnables import Runnable
+from langgraph.graph import StateGraph
+from typing_extensions import TypedDict
+
 from hall_toolkit.core.dates import jst_iso, read_instant
 from hall_toolkit.core.halls import Hall, HallList
 from hall_toolkit.core.report_document import Coverage, Extent, read_report, read_rows
@@ -28,6 +32,16 @@ _SEARCHES = (FETCH, "topics", "older", "rest")  # format 1 had the first, and fo
 _UNUSED: Json = {"data": None, "error": None, "x_calls": 0, "grok_calls": 0, "cost_usd": 0.0, "model_cost_usd": 0.0}
 _UNCOUNTED: Json = {"has_asked": False, "searches_answered": 0, "photos": {}}
 _SUMMARY: Json = {"claims": [], "review": None, "review_problem": None, "model_cost_usd": 0.0}
+
+
+class _XCalls(TypedDict):
+    found: list[tuple[Json, Json]]
+
+
+def format_2_x_calls() -> Runnable[Any, Json]:
+    """Format 2 made X's calls in a subgraph. One of its shape takes up the checkpoint, and gives those that ended."""
+    graph = StateGraph(_XCalls).add_node("call", lambda state: state).set_entry_point("call").compile()
+    return graph | (lambda calls: {"outcomes": {call["name"]: outcome for call, outcome in calls["found"]}})
 
 
 def upgraded(stored: Mapping[str, Any], halls: HallList) -> Any:
