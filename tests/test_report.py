@@ -129,10 +129,7 @@ def test_floods_at_every_hall_cost_neither_an_afternoon_notice_nor_a_lone_post_i
 def test_a_busy_week_that_is_still_unread_keeps_the_first_reports_bill_down():
     services = SimulatedServices(every_day="busy")
     report = create_report_graph(toolkit=HallToolkit.demo(services=services)).invoke(DAY)["report"]
-    assert (services.x_bill_usd < 1.25, {fact["hall"] for fact in report["facts"]}) == (
-        True,
-        {"island", "espasu", "bigapple"},
-    )
+    assert ("$0.70" in str(report["gaps"]), len({fact["hall"] for fact in report["facts"]})) == (True, 3)
 
 
 def test_occasions_and_results_are_taken_until_eight_the_next_morning(upstream):

@@ -136,14 +136,17 @@ def test_strict_refuses_an_unsupported_claim():
 
 
 @pytest.mark.parametrize(
-    "content",
-    ["", "# 日報", "[]", '{"halls": [1]}', "[" * 100_000, {"date": "昨日"}, {"gaps": 1}, {"draws": []}, None],
+    ("content", "cause"),
+    [
+        *((content, "") for content in ("", "[]", '{"halls": [1]}', "[" * 100_000, {"draws": []}, None)),
+        *[("{\n\n# 日報", "3行目"), ({"date": "昨日"}, "昨日"), ({"gaps": [1]}, "gaps.0")],
+    ],
     ids=range(9),
 )
-def test_load_names_a_file_that_is_no_report(content):
+def test_load_names_a_file_that_is_no_report(content, cause):
     if content is not None:
         Path("bad.json").write_text(content if isinstance(content, str) else json.dumps(document() | content))
-    with pytest.raises(SettingsError, match=r"--load: bad\.json"):
+    with pytest.raises(SettingsError, match=rf"--load: bad\.json.*{cause}"):
         report_command(load=Path("bad.json"), out=Path("a.md"))
     assert not Path("a.md").exists()
 

@@ -174,6 +174,19 @@ def test_five_posts_a_hall_are_embedded_and_no_earlier_version():
     assert re.findall(r"(?m)^https://twitter.com/.*/(\d)$", draft_markdown(report)) == list("23456")
 
 
+def test_an_address_alone_in_a_summary_is_no_further_embed():
+    for page in drafts(document(f"要約です。\n\n{POST}")):
+        assert f"リンク: {POST}" in page.text
+
+
+def test_the_draft_gives_a_strangers_cancellation_as_hearsay_and_no_half_of_a_person():
+    off = fact("架空太郎") | {"status": "cancelled"}
+    report = document() | {"facts": [off, off | {"official": True}]}
+    report["draws"][0] |= {"day_type": "平日", "usual": {"days": 4, "median": 1175.5, "min": 900, "max": 1400}}
+    for page in drafts(report):
+        assert all(each in page.text for each in ("（中止、伝聞） 架空太郎", "（中止、公式） 架空太郎", "約1,176人"))
+
+
 def test_the_draft_names_its_gaps_first_and_every_line_of_ours_is_known_as_fixed():
     claim = {"text": "9人", "kind": "number", "verdict": "unsupported", "source": None, "reason": "ありません。"}
     report = document(f"要約です（[出典]({POST})）。", name="架空【公式】", claims=[claim], has_account=False)

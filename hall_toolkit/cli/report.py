@@ -10,7 +10,7 @@ from hall_toolkit.cli.options import Date, Demo, Halls, in_flags, settings_for, 
 from hall_toolkit.cli.output import deliver, destination
 from hall_toolkit.cli.progress import Progress, usage_line
 from hall_toolkit.cli.terminal import warn
-from hall_toolkit.core.errors import SettingsError
+from hall_toolkit.core.errors import SettingsError, excerpt
 from hall_toolkit.core.results import Json
 
 if TYPE_CHECKING:
@@ -86,7 +86,7 @@ def _made(asked: Json, demo: bool) -> "Report":
 def _loaded(path: Path, suffix: str, *, is_draft: bool) -> tuple["Report", str]:
     """The document, and the form that was asked for. Raises SettingsError."""
     from jinja2 import TemplateError
-    from pydantic import TypeAdapter
+    from pydantic import TypeAdapter, ValidationError
 
     from hall_toolkit.core.report_document import Report, read_report
 
@@ -96,10 +96,13 @@ def _loaded(path: Path, suffix: str, *, is_draft: bool) -> tuple["Report", str]:
         return document, _in_form(document, suffix, is_draft=is_draft)
     except OSError as error:
         raise SettingsError(f"--load: {path} を開けません（{error.strerror}）。") from None
-    except (ValueError, LookupError, TypeError, AttributeError, RuntimeError, ArithmeticError, TemplateError):
-        raise SettingsError(
-            f"--load: {path} は日報として読めません。report --out 名前.json で保存したファイルを指定してください。"
-        ) from None
+    except json.JSONDecodeError as error:
+        cause = f"{error.lineno}行目が JSON ではありません"
+    except ValidationError as error:
+        cause = f"{'.'.join(map(str, error.errors()[0]['loc']))} の値が正しくありません"
+    except (ValueError, LookupError, TypeError, AttributeError, RuntimeError, ArithmeticError, TemplateError) as error:
+        cause = f"項目が足りないか、形式が違います: {excerpt(str(error))}"
+    raise SettingsError(f"--load: {path} を読めません（{cause}）。report で保存した .json を指定してください。")
 
 
 def _hold_back(text: str, out: Path | None, cause: str, status: int) -> NoReturn:

@@ -70,11 +70,12 @@ def standing(row: DrawRow) -> str:
 
 
 def fact_label(fact: Fact) -> str:
-    goes_without_saying = (fact["kind"], fact["status"]) in (("result", "reported"), ("notice", "announced"))
-    about = [fact_labels.status(fact) * (not goes_without_saying), fact["until"] and fact_labels.days(fact)]
-    return f"{fact_labels.kind(fact)}（{'、'.join(filter(None, [*about, *fact_labels.notes(fact)]))}）".removesuffix(
-        "（）"
-    )
+    kind, status = fact["kind"], fact["status"]
+    is_evident = (kind, status) in (("result", "reported"), ("notice", "announced"))
+    about = [fact_labels.status(fact)] * (not is_evident) + [fact_labels.days(fact)] * bool(fact["until"])
+    # Only the hall can give notice or call something off, so a reader would take either for its word.
+    about += ["伝聞"] * (not fact["official"] and (kind == "notice" or status == "cancelled")) + fact_labels.notes(fact)
+    return f"{fact_labels.kind(fact)}（{'、'.join(about)}）".removesuffix("（）")
 
 
 def fact_words(fact: Fact) -> str:
@@ -84,7 +85,8 @@ def fact_words(fact: Fact) -> str:
 
 def usual(row: DrawRow) -> str:
     """Under `USUAL_HEADER`, which says that it is the median."""
-    return f"{row['day_type']} {row['usual']['median']:,}人" if row["usual"] else "記録が足りません"
+    median = row["usual"] and row["usual"]["median"]
+    return f"{row['day_type']} {'約' * bool(median % 1)}{median:,.0f}人" if median else "記録が足りません"
 
 
 def holdings(report: Report, section: Section) -> str:
