@@ -74,7 +74,7 @@ class _Assembly:
         stored = {row["hall"]: row for row in history if row["date"] == self._brief["date"]}
         draws = [self._count(hall, stored.get(hall.slug)) for hall in self._halls]
         facts = self._facts()
-        by_hall, unplaced, cited = self._sorted_posts(draws, facts)
+        by_hall, unplaced, cited = self._sorted(draws, facts)
         sections = [self._section(hall, by_hall[hall.slug], facts) for hall in self._halls]
         if self._search["unopened"]:
             self._gaps.append(Gap("出典の投稿の確認", self._search["unopened"]))
@@ -125,10 +125,8 @@ class _Assembly:
         except StoreError:
             logger.warning("The draw history could not be read, so the report's chart has one day.")
             return []
-        left = {
-            key: each.forgetting(self._uncited) if isinstance(each, Dossier) else each for key, each in kept.items()
-        }
-        return rows_of({key: each for key, each in left.items() if each}, self._halls, period, {}, NOT_STORED)
+        left = {key: row.forgetting(self._uncited) if isinstance(row, Dossier) else row for key, row in kept.items()}
+        return rows_of({key: row for key, row in left.items() if row}, self._halls, period, {}, NOT_STORED)
 
     def _trend(self, history: list[DrawRow], draws: list[DrawRow]) -> list[DrawRow]:
         """A preview's ends today."""
@@ -171,10 +169,10 @@ class _Assembly:
         elif any((row["from"] or "") > self._hours.start.isoformat() for row in data["searched"]):
             self._notes.append(Gap(_FACTS, _FACTS_ARE_TOO_OLD))
         facts: list[Fact] = listed(self._found, FACTS, "facts")
-        kept = [fact for fact in facts if not self._cites_what_it_may_not(fact)]
-        with suppress(StoreError):
-            return kept if kept == facts else self._pipeline.database.session(self._merged_again)
-        return kept
+        if any(map(self._cites_what_it_may_not, facts)):
+            with suppress(StoreError):
+                return self._pipeline.database.session(self._merged_again)
+        return [fact for fact in facts if not self._cites_what_it_may_not(fact)]
 
     def _merged_again(self) -> list[Fact]:
         """A post that goes may be the one that made a fact official, or called it off."""
@@ -183,10 +181,8 @@ class _Assembly:
         merged = (merge(hall, [each for each in said[hall] if each.post_id not in self._uncited]) for hall in said)
         return [fact for facts in merged for fact in facts if (fact["until"] or fact["date"]) >= day]
 
-    def _sorted_posts(
-        self, draws: Sequence[DrawRow], facts: Sequence[Fact]
-    ) -> tuple[dict[str, list[Post]], list[Post], list[Post]]:
-        """Each hall's, oldest first; those whose hall is unclear; and those that are only cited."""
+    def _sorted(self, draws: list[DrawRow], facts: list[Fact]) -> tuple[dict[str, list[Post]], list[Post], list[Post]]:
+        """Each hall's posts, oldest first; those whose hall is unclear; and those that are only cited."""
         posts = {post["id"]: post for post in (*self._unopened_sources(draws), *self._search["posts"])}
         counted = {row["hall"]: {post_id_in(source["url"]) for source in row["sources"]} for row in draws}
         searched = {hall: set(self._search["halls"][hall.slug]["post_ids"]) for hall in self._halls}
@@ -210,11 +206,8 @@ class _Assembly:
     def _unopened_sources(self, draws: Sequence[DrawRow]) -> Iterator[Post]:
         """Where X could not be asked for a source's author, its words are still worth showing."""
         for source in (source for row in draws for source in row["sources"] if "text" in source):
-            post_id, at = post_id_in(source["url"]), source["posted_at_jst"]
-            if post_id:
-                yield Post(
-                    id=post_id, created_at=at, text=source["text"], username="", display_name="", url=source["url"]
-                )
+            url, at, text = source["url"], source["posted_at_jst"], source["text"]
+            yield Post(id=post_id_in(url) or "", created_at=at, text=text, username="", display_name="", url=url)
 
     def _is_in_hours(self, post: Post, at: datetime) -> bool:
         start = self._hours.notices_start if post.get("official") else self._hours.start

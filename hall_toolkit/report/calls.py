@@ -165,11 +165,8 @@ async def make_call(call: PaidCall, pipeline: Pipeline, tell: Callable[[object],
     tell(call_started(call["tool"], call["arguments"]))
     pipeline = copy(reading_photos_with(pipeline, photos))
     tool, settings = pipeline.tools[call["tool"]], pipeline.settings
-    if (
-        tool.name == FACTS
-        and not is_ahead(call["arguments"]["date_to"])
-        and "fact_budget_usd" not in settings.model_fields_set
-    ):
+    is_a_days_facts = tool.name == FACTS and not is_ahead(call["arguments"]["date_to"])
+    if is_a_days_facts and "fact_budget_usd" not in settings.model_fields_set:
         pipeline.settings = settings.model_copy(update={"fact_budget_usd": _DAYS_FACTS_USD})
     watched = _Watched(tool.prepare)
     pipeline.tools = {tool.name: replace(tool, prepare=watched.prepare) if tool.service == "x" else tool}

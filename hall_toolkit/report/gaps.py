@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from hall_toolkit.core.shapes import ErrorFields
+from hall_toolkit.core.results import Json
 from hall_toolkit.core.wording import DETAIL, for_a_writer
 
 PAST_XS_REACH = (
@@ -24,7 +24,7 @@ class Gap(NamedTuple):
     hall_name: str = ""
 
 
-def explain(error: ErrorFields | None) -> str:
+def explain(error: Json | None) -> str:
     return (_BY_CODE.get(error["code"]) or with_remedy(error["message"])) if error else NOT_ASKED
 
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from functools import partial
 from itertools import groupby
-from typing import Any, cast
+from typing import Any
 
 from typing_extensions import TypedDict
 
@@ -21,7 +21,7 @@ from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.halls import Hall, HallList
 from hall_toolkit.core.report_document import Coverage, Extent
 from hall_toolkit.core.results import error_fields
-from hall_toolkit.core.shapes import ErrorFields, Post
+from hall_toolkit.core.shapes import Post
 from hall_toolkit.japanese.mentions import find_mentions, halls_of
 from hall_toolkit.report.brief import ReportHours
 from hall_toolkit.report.gaps import PAST_XS_REACH, explain
@@ -195,9 +195,8 @@ class PostSearch(PreparedCall):
 
     def _buys_authors(self, lane: _Lane) -> bool:
         """Not once money is short, unless they are needed to tell a hall's own post, or a muted one."""
-        if lane.label == NOTICES or any(
-            f"-from:{each}" not in lane.query for each in self._context.halls.mute.accounts
-        ):
+        muted = self._context.halls.mute.accounts
+        if lane.label == NOTICES or any(f"-from:{account}" not in lane.query for account in muted):
             return True
         has_met_a_flood = any(each.pages and not each.has_ended for each in self._news)
         return not (lane.label == THE_REST or has_met_a_flood or self._access.cost_usd >= _WITH_AUTHORS_USD)
@@ -217,7 +216,7 @@ class PostSearch(PreparedCall):
         except OverCap:
             return False
         except ToolError as error:
-            lane.problem, lane.is_stuck = self._explain(error), True
+            lane.problem, lane.is_stuck = explain(error_fields(error)), True
             return True
         lane.posts += page.posts
         lane.pages, lane.token, lane.has_ended = lane.pages + 1, page.next_token, not page.next_token
@@ -237,7 +236,7 @@ class PostSearch(PreparedCall):
             except OverCap:
                 size = len(some) // 2
             except ToolError as error:
-                size, why = 0, self._explain(error)
+                size, why = 0, explain(error_fields(error))
             else:
                 self._posts |= {post["id"]: post for post in page.posts}
                 self._stale.update(page.not_found, page.unavailable)
@@ -272,9 +271,6 @@ class PostSearch(PreparedCall):
             if not self._answers:
                 raise
             return set()  # what has been paid for is still given
-
-    def _explain(self, error: ToolError) -> str:
-        return explain(cast(ErrorFields, error_fields(error)))
 
     def _is_busy(self) -> bool:
         known = {post["id"]: post for lane in (*self._news, *self._rest) for post in lane.posts} | self._posts

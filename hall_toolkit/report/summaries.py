@@ -52,6 +52,11 @@ class HallSummary(TypedDict):
     model_cost_usd: float
 
 
+_NO_SUMMARY = HallSummary(
+    text=None, problem=None, removed=0, claims=[], review=None, review_problem=None, model_cost_usd=0.0
+)
+
+
 async def read_notices(reader: PhotoReader, section: Section) -> NoticeReadings:
     """In the posts' order, which has those that speak of the day first."""
     read = await reader.read(post for post in section["posts"] if post.get("official"))
@@ -103,7 +108,7 @@ def summary_question(report: Report, section: Section, pipeline: Pipeline) -> Qu
 
 
 def summary_of(answer: Answer) -> HallSummary:
-    summary, checked = _no_summary() | {"model_cost_usd": answer.usage.model_cost_usd}, answer.checked
+    summary, checked = _NO_SUMMARY | {"model_cost_usd": answer.usage.model_cost_usd}, answer.checked
     if answer.error:
         return summary | {"problem": with_remedy(answer.error.message)}
     return summary | {
@@ -115,23 +120,17 @@ def summary_of(answer: Answer) -> HallSummary:
     }
 
 
-def _no_summary() -> HallSummary:
-    return HallSummary(
-        text=None, problem=None, removed=0, claims=[], review=None, review_problem=None, model_cost_usd=0.0
-    )
-
-
 def finish(report: Report, readings: dict[str, NoticeReadings], summaries: dict[str, HallSummary]) -> Report:
     sections, gaps, notes, cost = [], [], [], report["model_cost_usd"]
     for section in report["halls"]:
         read = readings.get(section["slug"], NoticeReadings(images=[], photos_left=0, model_cost_usd=0.0))
-        summary, name = summaries.get(section["slug"], _no_summary()), section["name"]
+        summary, name = summaries.get(section["slug"], _NO_SUMMARY), section["name"]
         causes = [(_PHOTOS, image["note"]) for image in read["images"] if image["text"] is None]
         causes += [(_SUMMARY, summary["problem"]), ("要約の文の点検", summary["review_problem"])]
         lacking = [Gap(what, why, name) for what, why in causes if why]
         finished = section.copy()
         finished["summary"], finished["images"] = summary["text"], read["images"]
-        finished["claims"], finished["review"] = summary["claims"], summary["review"]
+        finished["claims"], finished["review"] = [*summary["claims"]], summary["review"]
         finished["missing"] = list(dict.fromkeys([*section["missing"], *(gap.what for gap in lacking)]))
         sections.append(finished)
         gaps += lacking
