@@ -396,6 +396,11 @@ def test_a_preview_whose_reading_failed_does_not_say_that_no_plan_was_found(upst
     assert (draft.count("調べきれていません"), "見つかっていません" in draft) == (2, False)
 
 
+def test_a_spent_daily_budget_counts_as_no_answer_from_x():
+    reports = [graph(daily_budget_usd=usd).invoke(DAY)["report"] for usd in (10, 0.01)]
+    assert [report["x_was_down"] for report in reports] == [False, True]
+
+
 def test_it_fails_only_when_every_source_did(upstream, request):
     upstream.has_posts()
     upstream.services.fail("grok", "outage")

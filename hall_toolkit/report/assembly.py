@@ -285,6 +285,7 @@ class _Assembly:
         has_failed = (
             self._search["has_failed"]
             or any(each["has_asked"] and each["error"] and each["error"]["code"] not in _NOT_XS_DOING for each in calls)
+            or dig(self._found.get(POST_SEARCH), "error", "code") == "daily_budget_exceeded"
             or (facts and facts["has_asked"] and facts["data"] and self._is_preview and stop_of(facts["data"]))
         )
         return bool(has_failed) and not any(each["searches_answered"] for each in calls)
