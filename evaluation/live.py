@@ -27,8 +27,8 @@ from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.services.reading_model import ReadingModel
 from hall_toolkit.services.x.client import Vocabulary, Wanted
+from hall_toolkit.services.x.query import Window
 from hall_toolkit.services.x.replies import body_of, no_data
-from hall_toolkit.services.x.window import Window
 from hall_toolkit.tools import build_pipeline, with_every_tool
 from hall_toolkit.tools.investigate_hall_with_grok import NO_SEARCH
 

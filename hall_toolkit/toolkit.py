@@ -1,31 +1,27 @@
-"""`HallToolkit`: the pipeline's tools as LangChain's `StructuredTool`s and as plain methods, and our model."""
+"""`HallToolkit`: the tools for LangChain and as plain methods, and our model."""
 
-import json
 from collections.abc import Iterable, Iterator, Mapping, Set, ValuesView
-from contextlib import suppress
 from datetime import date
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING, Annotated, Any, Required, Self, TypedDict, Unpack, cast
+from typing import TYPE_CHECKING, Any, Required, Self, TypedDict, Unpack, cast
 
 from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.outputs import ChatGeneration, LLMResult
 from langchain_core.runnables import Runnable
-from langchain_core.tools import BaseTool, BaseToolkit, InjectedToolArg, StructuredTool, ToolException
-from langchain_core.tools.base import FILTERED_ARGS
-from pydantic import BaseModel, ConfigDict, PrivateAttr
+from langchain_core.tools import BaseTool, BaseToolkit
+from pydantic import ConfigDict, PrivateAttr
 
-from hall_toolkit.agent_runs import runs_of_call
 from hall_toolkit.core.errors import HallError, ToolError
 from hall_toolkit.core.prices import Usage
-from hall_toolkit.core.results import Result, error_fields
+from hall_toolkit.core.results import error_fields
 from hall_toolkit.core.shapes import DrawResult, FactKind, FactsResult, FetchResult, GrokResult
 from hall_toolkit.core.tool_names import DRAWS, FACTS, FETCH, GROK
+from hall_toolkit.langchain_tools import runs_of_call, tools_of
 from hall_toolkit.runtime.per_process import PerProcess
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.run import ActiveRuns
 from hall_toolkit.runtime.settings import Settings
-from hall_toolkit.runtime.tool import AnyTool
 from hall_toolkit.services.gemini.access import COST, GeminiAccess
 from hall_toolkit.services.reading_model import ReadingModel
 from hall_toolkit.tools import build_pipeline, with_every_tool
@@ -37,56 +33,6 @@ if TYPE_CHECKING:
     from hall_toolkit.checks.evidence import EvidenceTools
     from hall_toolkit.draws.rows import GroupBy
     from hall_toolkit.testing import SimulatedServices
-
-
-# LangGraph's ToolNode injects its runtime into any parameter called "runtime".
-_Injected = Annotated[Any, InjectedToolArg]
-
-
-class HallTool(StructuredTool):
-    def _to_args_and_kwargs(self, tool_input: Any, tool_call_id: str | None) -> tuple[tuple[Any, ...], dict[str, Any]]:
-        # LangChain's validation would raise, in English, and echo the input. The pipeline's gives error JSON.
-        if isinstance(tool_input, dict) and hasattr(tool_input.get("runtime"), "state"):
-            arguments = {name: value for name, value in tool_input.items() if name != "runtime"}
-            return (arguments,), {"runtime": tool_input["runtime"]}
-        if isinstance(tool_input, str):
-            return (self._read_string(tool_input),), {}
-        return (tool_input.model_dump() if isinstance(tool_input, BaseModel) else tool_input,), {}
-
-    def _filter_injected_args(self, tool_input: dict[str, Any]) -> dict[str, Any]:
-        # What callbacks see. LangChain would search the schema for injected fields on every call, and it has none.
-        return {name: value for name, value in tool_input.items() if name not in ("runtime", *FILTERED_ARGS)}
-
-    def _read_string(self, text: str) -> object:
-        """A bare string is the first argument, as LangChain has it, unless it is the arguments as JSON."""
-        if text.lstrip().startswith("{"):
-            with suppress(ValueError, RecursionError):
-                return json.loads(text)
-            return text
-        return {next(iter(self.args)): text}
-
-
-def _structured_tool(pipeline: Pipeline, tool: AnyTool) -> HallTool:
-    def output(result: Result) -> str:
-        text = result.render(pipeline.settings.response_format)
-        if result.error:
-            raise ToolException(text)  # handled below: it only sets the ToolMessage's status
-        return text
-
-    def call(raw: object, /, runtime: _Injected = None) -> str:
-        return output(pipeline.call(tool.name, raw, runs_of_call(runtime)))
-
-    async def acall(raw: object, /, runtime: _Injected = None) -> str:
-        return output(await pipeline.acall(tool.name, raw, runs_of_call(runtime)))
-
-    return HallTool(
-        name=tool.name,
-        description=tool.description,
-        args_schema=tool.schema,
-        func=call,
-        coroutine=acall,
-        handle_tool_error=True,
-    )
 
 
 class _HallsAndDays(TypedDict, total=False):
@@ -231,10 +177,6 @@ def counted_model(pipeline: Pipeline) -> "BaseChatModel":
 def require_model(model: object, name: str) -> None:
     if not (isinstance(model, Runnable) and hasattr(model, "bind_tools")):
         raise TypeError(f"{name} にはチャットモデルを渡してください（{type(model).__name__} は渡せません）。")
-
-
-def tools_of(pipeline: Pipeline) -> list[BaseTool]:
-    return [_structured_tool(pipeline, tool) for tool in pipeline.tools.values()]
 
 
 def pipeline_of(toolkit: HallToolkit) -> Pipeline:

@@ -60,7 +60,9 @@ def test_failure(service, failure, code, replay, upstream):
 
 
 def test_agent_through_the_gemini_client(replay):
-    state = create_hall_agent(toolkit=Tools(response_format="flat").kit).invoke(question("昨日のアイランドの抽選は？"))
+    state = create_hall_agent(toolkit=Tools(response_format="flat", extended=False).kit).invoke(
+        question("昨日のアイランドの抽選は？")
+    )
     assert (state["x_calls"], state["grok_calls"], state["removed_links"]) == (1, 1, [])
     assert state["sources"][0] in answer(state)
 

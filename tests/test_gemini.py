@@ -21,6 +21,12 @@ from tests.support.models import Scripted, answer, calling, gemini_reply, questi
 from tests.support.tools import FETCH, KEYS, Tools, leaks_a_key, x_page
 from tests.support.upstream import wait_for
 
+
+@pytest.fixture(autouse=True)
+def _scripts_hold_no_review(monkeypatch):
+    monkeypatch.setenv("HALL_REVIEW", "off")
+
+
 BUSY, LIMITED = (
     (status, {"error": {"code": status, "message": "Check your billing details."}}) for status in (503, 429)
 )

@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 from hall_toolkit.core.errors import SettingsError
-from hall_toolkit.core.halls import AKIHABARA, Hall, Mute
-from hall_toolkit.core.special_days import special_day_test
+from hall_toolkit.core.halls import AKIHABARA, Hall, Mute, special_day_test
 from hall_toolkit.runtime.hall_file import load_halls
 
 

@@ -13,11 +13,11 @@ from typing_extensions import TypedDict
 
 from hall_toolkit.agent.safe_message import UNPARSED
 from hall_toolkit.agent.state import WorkingState
-from hall_toolkit.agent_runs import counted_in_state
 from hall_toolkit.core.errors import ToolError, invalid
 from hall_toolkit.core.prices import Usage, UsageFields
 from hall_toolkit.core.results import Json, ResponseFormat, Result, read_result, text_at
 from hall_toolkit.core.tool_names import ALL_TOOLS
+from hall_toolkit.langchain_tools import counted_in_state
 from hall_toolkit.runtime.run import ActiveRuns, Run, RunTable, inside
 from hall_toolkit.runtime.settings import Settings
 

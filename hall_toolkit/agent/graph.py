@@ -21,7 +21,8 @@ from hall_toolkit.agent.tool_step import ToolStep, next_wave, release_held, unan
 from hall_toolkit.agent.turn import TurnRules, Update
 from hall_toolkit.checks.evidence import EvidenceTools
 from hall_toolkit.core.tool_names import EXTENDED_TOOLS
-from hall_toolkit.toolkit import HallToolkit, pipeline_of, tools_of
+from hall_toolkit.langchain_tools import tools_of
+from hall_toolkit.toolkit import HallToolkit, pipeline_of
 from hall_toolkit.tools import driven_by_us
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]

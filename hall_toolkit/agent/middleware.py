@@ -29,8 +29,9 @@ from hall_toolkit.agent.state import TurnBrief, TurnInput, TurnState, calls_used
 from hall_toolkit.agent.thread import last_request
 from hall_toolkit.agent.turn import TurnRules, Update
 from hall_toolkit.checks.evidence import EvidenceTools
+from hall_toolkit.langchain_tools import HallTool, tools_of
 from hall_toolkit.runtime.run import Run
-from hall_toolkit.toolkit import HallTool, HallToolkit, pipeline_of, tools_of
+from hall_toolkit.toolkit import HallToolkit, pipeline_of
 from hall_toolkit.tools import driven_by_us
 
 

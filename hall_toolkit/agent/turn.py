@@ -15,7 +15,6 @@ from hall_toolkit.agent.prompt import system_prompt
 from hall_toolkit.agent.safe_message import calls_of, failure_message, safe_message
 from hall_toolkit.agent.state import TurnBrief, WorkingState, runs_of
 from hall_toolkit.agent.thread import for_model, is_too_long
-from hall_toolkit.agent_runs import parents_results
 from hall_toolkit.checks.checker import MAX_CHARACTERS, Checker
 from hall_toolkit.checks.evidence import EvidenceTools, names_of
 from hall_toolkit.checks.supplied_links import allowed_hosts
@@ -24,6 +23,7 @@ from hall_toolkit.core.errors import ToolError, invalid
 from hall_toolkit.core.prices import Usage
 from hall_toolkit.core.results import DEMO_NOTICE, error_fields
 from hall_toolkit.core.tool_names import ALL_TOOLS
+from hall_toolkit.langchain_tools import parents_results
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.run import ActiveRuns
 from hall_toolkit.services.gemini.failures import model_failed

@@ -1,13 +1,14 @@
-"""The halls that a toolkit covers, and the names that they go by."""
+"""The halls that a toolkit covers, the names that they go by, and their special days."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import time
-from functools import cached_property
+from datetime import date, time, timedelta
+from functools import cache, cached_property
 
+from hall_toolkit.core.dates import WEEKDAYS
 from hall_toolkit.core.errors import ToolError, excerpt, invalid
 
 _AREA = ("秋葉原", "アキバ", "秋葉")
@@ -157,3 +158,29 @@ AKIHABARA = HallList(
         ),
     )
 )
+
+
+_LEAP_YEAR = 2024
+
+
+@cache
+def special_day_test(written: str) -> Callable[[date], bool]:
+    """Raises ValueError for words that name no day."""
+    text = "".join(unicodedata.normalize("NFKC", written).split())
+    if typed := re.fullmatch("([0-9])[のが](?:つく|付く)日", text):
+        last_digit = int(typed[1])
+        return lambda day: day.day % 10 == last_digit
+    if typed := re.fullmatch("(?:毎月)?([0-9]{1,2})日", text):
+        of_the_month = date(_LEAP_YEAR, 1, int(typed[1])).day
+        return lambda day: day.day == of_the_month
+    if text in ("ゾロ目", "ゾロ目の日", "ぞろ目"):
+        return lambda day: day.day in (11, 22, day.month)
+    if text == "月末":
+        return lambda day: (day + timedelta(days=1)).day == 1
+    if typed := re.fullmatch(f"第([1-5一二三四五])([{WEEKDAYS}])曜日?", text):
+        week, weekday = unicodedata.numeric(typed[1]), WEEKDAYS.index(typed[2])
+        return lambda day: day.weekday() == weekday and (day.day + 6) // 7 == week
+    if typed := re.fullmatch("([0-9]{1,2})[/月]([0-9]{1,2})日?", text):
+        yearly = date(_LEAP_YEAR, int(typed[1]), int(typed[2]))
+        return lambda day: (day.month, day.day) == (yearly.month, yearly.day)
+    raise ValueError(written)

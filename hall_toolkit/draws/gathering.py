@@ -19,8 +19,8 @@ from hall_toolkit.japanese.counts import Count, read_counts, read_draw_time, rea
 from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.store.forgetting import forgotten_among, mark_forgotten
 from hall_toolkit.services.x.client import Order, PageTokenRefused, Wanted, XClient, buy
+from hall_toolkit.services.x.query import Window
 from hall_toolkit.services.x.replies import Page
-from hall_toolkit.services.x.window import Window
 
 MAX_SEARCHES = 60
 MAX_SECONDS = 60

@@ -10,9 +10,8 @@ from typing import Literal, NamedTuple
 
 from hall_toolkit.core.addresses import post_url
 from hall_toolkit.core.dates import JST, WEEKDAYS, Period, now_jst
-from hall_toolkit.core.halls import Hall
+from hall_toolkit.core.halls import Hall, special_day_test
 from hall_toolkit.core.shapes import DrawGroup, DrawRow, DrawSource, UsualCount
-from hall_toolkit.core.special_days import special_day_test
 from hall_toolkit.draws import notes
 from hall_toolkit.draws.agreement import QUALIFIERS, Testimony, Verdict
 from hall_toolkit.draws.dossier import Dossier

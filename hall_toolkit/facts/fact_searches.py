@@ -13,9 +13,8 @@ from pydantic import TypeAdapter
 from hall_toolkit.core.addresses import posted_at
 from hall_toolkit.core.dates import JST
 from hall_toolkit.core.halls import Hall, HallList, Mute
-from hall_toolkit.services.x.query import compose_query, limit_for, with_mutes
+from hall_toolkit.services.x.query import Window, compose_query, limit_for, with_mutes
 from hall_toolkit.services.x.replies import Page
-from hall_toolkit.services.x.window import Window
 
 # Plans come before results, whose words are also those of everyday chatter.
 _PLANS = (

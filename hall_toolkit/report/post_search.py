@@ -30,9 +30,8 @@ from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.store.forgetting import forgotten_among
 from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
 from hall_toolkit.services.x.client import Order, OverCap, PageTokenRefused, Wanted, XClient, buy, search_page
-from hall_toolkit.services.x.query import compose_query, limit_for, with_mutes
+from hall_toolkit.services.x.query import Window, compose_query, limit_for, window_between, with_mutes
 from hall_toolkit.services.x.replies import WITHHELD, Page
-from hall_toolkit.services.x.window import Window, window_between
 
 POST_SEARCH = "search_posts_for_report"
 VISITS = ("来店", "取材", "収録", "ライター", "演者", "ゲスト")

@@ -39,14 +39,9 @@ from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
 from hall_toolkit.services.x import replies
 from hall_toolkit.services.x.client import Order, Wanted, XClient, buy
-from hall_toolkit.services.x.query import compose_query, limit_for
+from hall_toolkit.services.x.query import _TOO_FRESH, Window, compose_query, limit_for, window_between
 from hall_toolkit.services.x.query_check import clean_query
 from hall_toolkit.services.x.replies import Page
-from hall_toolkit.services.x.window import (
-    _TOO_FRESH,
-    Window,
-    window_between,
-)
 
 MAX_QUERY = 200
 MIN_RESULTS, DEFAULT_RESULTS, MAX_RESULTS = 10, 20, 50

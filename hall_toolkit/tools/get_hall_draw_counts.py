@@ -35,9 +35,8 @@ from hall_toolkit.runtime.store.database import Database
 from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
 from hall_toolkit.services.x.client import OverCap
-from hall_toolkit.services.x.query import limit_for
+from hall_toolkit.services.x.query import Window, limit_for
 from hall_toolkit.services.x.replies import WITHHELD
-from hall_toolkit.services.x.window import Window
 
 _TEN_YEARS = 3654  # days, with both ends
 _ARCHIVE_BEGINS = datetime(2006, 3, 22, tzinfo=JST)

@@ -12,8 +12,8 @@ from hall_toolkit.core.prices import add_usd, x_cost
 from hall_toolkit.core.results import Json, dig, list_at, text_at
 from hall_toolkit.runtime.http import MeteredClient, Reply
 from hall_toolkit.runtime.service_access import ServiceAccess
+from hall_toolkit.services.x.query import Window
 from hall_toolkit.services.x.replies import Page, body_of, is_gone, is_too_soon, no_data, read_page
-from hall_toolkit.services.x.window import Window
 
 Vocabulary = Literal["tweet.fields", "post.fields"]  # by the parameter that names the fields
 
