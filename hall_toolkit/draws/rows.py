@@ -26,7 +26,7 @@ _YEAR = timedelta(days=365)
 _FEWEST_FOR_USUAL = 3
 
 
-class Finding(NamedTuple):
+class RowFindings(NamedTuple):
     """How a call leaves a day."""
 
     dossier: Dossier
@@ -50,14 +50,14 @@ def days_of(period: Period) -> list[date]:
 
 
 def rows_of(
-    kept: Kept, halls: Sequence[Hall], period: Period, findings: Mapping[DayAndSlug, Finding], gap: str
+    kept: Kept, halls: Sequence[Hall], period: Period, findings: Mapping[DayAndSlug, RowFindings], gap: str
 ) -> list[DrawRow]:
     """`kept` takes in the year before. `gap` is the note for a past day that has no verdict, and no finding."""
-    known: dict[DayAndSlug, Finding | RecordedCount] = {
-        key: Finding(each, each.standing, gap) if isinstance(each, Dossier) else each for key, each in kept.items()
+    known: dict[DayAndSlug, RowFindings | RecordedCount] = {
+        key: RowFindings(each, each.standing, gap) if isinstance(each, Dossier) else each for key, each in kept.items()
     }
     known |= findings
-    by_slug, nothing = {hall.slug: hall for hall in halls}, Finding(Dossier([]), None, gap)
+    by_slug, nothing = {hall.slug: hall for hall in halls}, RowFindings(Dossier([]), None, gap)
     series: defaultdict[tuple[str, str], list[tuple[date, int]]] = defaultdict(list)
     for (day, slug), each in sorted(known.items()):
         count = each.people if isinstance(each, RecordedCount) else each.verdict.count if each.verdict else None
@@ -118,7 +118,7 @@ def _spread(counts: list[int]) -> UsualCount:
     return UsualCount(days=len(counts), median=middle if middle % 1 else int(middle), min=min(counts), max=max(counts))
 
 
-def _row(day: date, hall: Hall, known: Finding | RecordedCount) -> DrawRow:
+def _row(day: date, hall: Hall, known: RowFindings | RecordedCount) -> DrawRow:
     row = DrawRow(
         date=day.isoformat(),
         hall=hall.slug,

@@ -48,7 +48,7 @@ _STRETCHES = TypeAdapter(list[Stretch])
 
 
 @dataclass(eq=False)
-class Progress:
+class SearchProgress:
     """One watermark could not hold a backlog and new posts together, so it keeps every stretch that was read."""
 
     name: str  # under which it is stored
@@ -76,12 +76,14 @@ class Progress:
 @dataclass(eq=False)
 class FactSearch:
     query: str
-    progress: Progress
-    texts: Progress  # how far its posts' texts were read for the present list of halls, which others may rely on
+    progress: SearchProgress
+    texts: SearchProgress  # how far its posts' texts were read for the present list of halls, which others may rely on
     author: str = ""  # a hall's own account or a reporter, if the search is of theirs
     needs_authors: bool = False  # for a mute that did not fit
     leaves_out: str = ""  # the terms that keep its posts out of another hall's search
-    overlaps: list[tuple[Progress, str]] = field(default_factory=list)  # terms to add wherever that one has bought
+    overlaps: list[tuple[SearchProgress, str]] = field(
+        default_factory=list
+    )  # terms to add wherever that one has bought
     waiting: list[Stretch] = field(default_factory=list)  # to be bought in this call, newest last
     next_token: str = ""
     _asked: tuple[str, Position, Position] = field(init=False)  # by the request that gave the token
@@ -175,10 +177,10 @@ def _of_words(words: Sequence[str], earlier: tuple[str, ...], hall: Hall, halls:
     return FactSearch(query, *_progress_of(whole, [hall], halls), "", not has_every_mute, leaves_out)
 
 
-def _progress_of(query: str, its_halls: Iterable[Hall], halls: HallList) -> tuple[Progress, Progress]:
+def _progress_of(query: str, its_halls: Iterable[Hall], halls: HallList) -> tuple[SearchProgress, SearchProgress]:
     """Named without the query's exclusions, which may change and leave what was read as it is."""
     name = repr((query, [(hall.slug, hall.name) for hall in its_halls]))
-    return Progress(name), Progress(name + repr(sorted((hall.slug, hall.name) for hall in halls)))
+    return SearchProgress(name), SearchProgress(name + repr(sorted((hall.slug, hall.name) for hall in halls)))
 
 
 def _in_groups(words: Sequence[str]) -> list[tuple[str, ...]]:

@@ -25,7 +25,7 @@ from hall_toolkit.draws.dossier import Dossier
 from hall_toolkit.draws.gathering import Gathering, OutOfSearches
 from hall_toolkit.draws.history import RECENT, DayAndSlug, History, Kept
 from hall_toolkit.draws.inquiry import Inquiry
-from hall_toolkit.draws.rows import NO_VISIT, Finding, GroupBy, days_of, groups_of, rows_of, with_year_before
+from hall_toolkit.draws.rows import NO_VISIT, GroupBy, RowFindings, days_of, groups_of, rows_of, with_year_before
 from hall_toolkit.draws.searches import Searches
 from hall_toolkit.facts.stored_facts import FactStore
 from hall_toolkit.runtime.pipeline import Pipeline
@@ -219,12 +219,12 @@ class DrawCounts(PreparedCall):
             cost_usd=cost_usd,
         )
 
-    def _finding(self, inquiry: Inquiry, gap: str) -> Finding:
+    def _finding(self, inquiry: Inquiry, gap: str) -> RowFindings:
         dossier, stored = inquiry.dossier, self._kept.get((inquiry.day, inquiry.hall.slug))
         is_redoing = stored is not dossier and not inquiry.is_up_to_date
         if is_redoing and isinstance(stored, Dossier) and (stored.standing or not dossier.read):
-            return Finding(stored, stored.standing, gap)  # it stands until its refresh is done
-        return Finding(dossier, inquiry.standing, gap, inquiry.texts)
+            return RowFindings(stored, stored.standing, gap)  # it stands until its refresh is done
+        return RowFindings(dossier, inquiry.standing, gap, inquiry.texts)
 
     @property
     def _is_unfinished(self) -> bool:
