@@ -1,5 +1,6 @@
 """Time and memory at the usual size and at ten times it, on the posts of invented busy days."""
 
+import gc
 import re
 import timeit
 import tracemalloc
@@ -13,7 +14,9 @@ from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
-from benchmarks.rows import Row, paired
+import httpx
+
+from benchmarks.rows import LeftOut, Row, paired
 from hall_toolkit import HallToolkit, Settings, check_answer
 from hall_toolkit.checks.checker import Checker
 from hall_toolkit.checks.review import Reviewer
@@ -116,7 +119,10 @@ def draw_reader(_: object) -> Iterator[Row]:
 def _tenfold(what: str, work: Callable[[int, int], Callable[[], None]], pairs: int) -> Iterator[Row]:
     """`work` makes one run's input, for a scale and a run's number, and gives what is to be measured."""
     larger, usual = (_fresh(partial(work, scale), pairs + 2) for scale in (10, 1))
-    yield paired(f"{what}: time", _TWELVEFOLD, larger, usual, pairs)
+    gc.freeze()  # or only the longer run would meet full collections of this process's libraries and inputs
+    timed = paired(f"{what}: time", _TWELVEFOLD, larger, usual, pairs)
+    gc.unfreeze()
+    yield timed
     peaks = []
     for run in (larger, usual):
         tracemalloc.start()
@@ -160,7 +166,19 @@ def review(_: object) -> Iterator[Row]:
     yield from _tenfold("The review, ten times both", _reviewing, _PAIRS)
 
 
-def _harvesting(scale: int, run: int) -> Callable[[], None]:
+class _TimedServices(SimulatedServices):
+    """The simulated X scans its posts for every page, which is no part of our time."""
+
+    seconds = 0.0
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        started = timeit.default_timer()
+        response = await super().handle_async_request(request)
+        self.seconds += timeit.default_timer() - started
+        return response
+
+
+def _harvesting(scale: int, run: int) -> Callable[[], LeftOut]:
     now, posts = now_jst(), []
     for number in range(_POSTS * scale):
         at, name = now - timedelta(minutes=5 * number + 5), f"架空{run}の{number}号"
@@ -168,20 +186,21 @@ def _harvesting(scale: int, run: int) -> Callable[[], None]:
         posts.append(
             SimulatedPost(f"本日アイランド秋葉原に{name}さんが来店しました", f"demo_{number}", at, facts=(fact,))
         )
-    kit = HallToolkit.demo(Settings(fact_budget_usd=100), services=SimulatedServices(posts))
+    kit = HallToolkit.demo(Settings(fact_budget_usd=100), services=(services := _TimedServices(posts)))
 
-    def work() -> None:
+    def work() -> LeftOut:
         while not (found := kit.facts(halls=["island"], date_from=now.date() - timedelta(days=7), date_to=now.date()))[
             "searched"
         ][0]["complete"]:
             assert found["cost_usd"]
         assert len(found["facts"]) == len(posts)
+        return LeftOut(services.seconds)
 
     return work
 
 
 def facts(_: object) -> Iterator[Row]:
-    yield from _tenfold(f"Facts from {_POSTS * 10:,} posts over {_POSTS}, the simulators included", _harvesting, 3)
+    yield from _tenfold(f"Facts from {_POSTS * 10:,} posts over {_POSTS}", _harvesting, 5)
 
 
 def _sheet_of(days: int) -> Path:
@@ -206,7 +225,7 @@ def _recording(scale: int, run: int) -> Callable[[], None]:
 
 
 def sheet(_: object) -> Iterator[Row]:
-    yield from _tenfold("Recording a sheet of 99,990 rows over 9,999", _recording, 3)
+    yield from _tenfold("Recording a sheet of 99,990 rows over 9,999", _recording, 5)
 
 
 def usual(_: object) -> Iterator[Row]:

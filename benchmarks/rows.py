@@ -18,14 +18,18 @@ class Row:
         return self.limit is not None and self.figure > self.limit
 
 
+class LeftOut(float):
+    """Seconds that a piece of work spent in a simulator. Returned by the work, they are not counted."""
+
+
 def paired(what: str, limit: float, ours: Callable[[], object], theirs: Callable[[], object], pairs: int) -> Row:
     """The median ratio of pairs that run back to back, in alternating order, after one pair to warm up."""
     seconds: dict[Callable[[], object], list[float]] = {ours: [], theirs: []}
     for pair in range(pairs + 1):
         for work in (ours, theirs) if pair % 2 else (theirs, ours):
             started = time.perf_counter()
-            work()
-            seconds[work].append(time.perf_counter() - started)
+            result = work()
+            seconds[work].append(time.perf_counter() - started - (result if isinstance(result, LeftOut) else 0))
     first, second = seconds[ours][1:], seconds[theirs][1:]
     detail = f"{median(first) * 1000:.2f} ms against {median(second) * 1000:.2f} ms, {pairs} pairs"
     return Row(what, round(median(a / b for a, b in zip(first, second, strict=True)), 3), limit, detail)
