@@ -369,6 +369,15 @@ def test_an_undated_sentence_may_be_held_to_the_day(at, said, text, kinds):
     assert (marked.count(UNSUPPORTED), checker.check(marked)[0]) == (len(kinds), marked)
 
 
+def test_an_undated_sentence_may_link_to_a_page_that_grok_cited():
+    page = "https://blog.example/a"
+    grok = {"source": "grok_x_search", "summary": "抽選は412人だった。", "citations": [page]}
+    checker = Checker([grok], AKIHABARA, today=date(2026, 12, 25), undated_is_today=True)
+    checked = checker.check(f"抽選は412人でした（[記事]({page})）。")
+    assert [(each["kind"], each["verdict"]) for each in checked.claims] == [("number", "secondhand")]
+    assert checked.sources == [page]
+
+
 def test_each_passage_takes_a_mark_at_its_end():
     marked = (
         f"## 12月24日\n\n**満席でした。◆**外も行列◆ {URL}\n\n{URL}\n\n- 一つ目。二つ目（[出典]({URL})）◆\n\n"

@@ -168,7 +168,8 @@ class _Judge:
             days = {day for each in posts for day in each.days_spoken_of | eve_of(each)}
             opened = {link_key(each.url or "") for each in posts}
             for url in (each for each in scope.urls if link_key(each) not in opened):
-                posted = posted_at(post_id_in(url) or "")  # it may announce the next day, or report the last
+                post_id = post_id_in(url)  # Grok also cites pages that are no posts
+                posted = posted_at(post_id) if post_id else None  # it may announce the next day, or report the last
                 days |= {posted.date() + timedelta(n) for n in (-1, 0, 1)} if posted else {self._answer.today}
             if days and self._day not in days and not any(each.url is None and each.kind != "grok" for each in backing):
                 cited = posts[0].url if posts else scope.urls[0]
