@@ -24,7 +24,6 @@ from hall_toolkit.runtime import loop
 from hall_toolkit.runtime.pipeline import Pipeline, failure
 from hall_toolkit.runtime.run import ActiveRuns, run_scope
 from hall_toolkit.runtime.service_access import ServiceAccess
-from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.services.reading_model import ReadingModel
 from hall_toolkit.services.x.client import Vocabulary, Wanted
 from hall_toolkit.services.x.query import Window
@@ -72,7 +71,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         for question, probe in _probes(pipeline):
             try:
                 answer = probe()
-            except (ToolError, StoreError) as error:
+            except ToolError as error:
                 answer, has_failed = f"FAILED: {failure(error, pipeline.keys).error['message']}", True
             print(f"| {question} | {visible(one_line(answer)).replace('|', '/')} |", flush=True)
     source = "the simulators (HALL_DEMO)" if pipeline.settings.demo else pipeline.settings.x_base_url

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 
 from hall_toolkit import run_scope
 from hall_toolkit.core.halls import AKIHABARA, Mute
+from hall_toolkit.core.tool_names import DRAWS
 from hall_toolkit.draws import gathering
 from hall_toolkit.draws.searches import Searches
 from hall_toolkit.testing import SimulatedPost, SimulatedServices
 from hall_toolkit.testing.x_api import parse_query
 from hall_toolkit.toolkit import pipeline_of
-from hall_toolkit.tools.get_hall_draw_counts import call_draws
 from tests.support.draws import DAY, NEXT_DAY, draws, flood, hall_file, jst, said, summary, witness
 from tests.support.tools import KEYS, Tools, days, leaks_a_key
 
@@ -208,18 +208,18 @@ def test_many_halls_come_to_an_end_though_today_always_has_more(upstream):
     with time_machine.travel(jst("11:00").timestamp()) as clock:
         for _ in range(6):
             clock.shift(60)
-            result = call_draws(pipeline_of(Tools(halls_file=halls).kit), days("2026-12-24", DAY)).data
-            if not result["stopped"]:
+            result = pipeline_of(Tools(extended=True, halls_file=halls).kit).call(DRAWS, days("2026-12-24", DAY))
+            if not (stop := result.headway.stop):
                 break
-            assert (result["stopped"]["code"], result["stopped"]["can_go_on"]) == ("search_limit_reached", True)
-    assert (result["stopped"], sum(row["final"] for row in result["days"])) == (None, 43)
+            assert ("1回の検索の上限" in stop["message"], stop["can_go_on"]) == (True, True)
+    assert (stop, sum(row["final"] for row in result.data["days"])) == (None, 43)
 
 
 @pytest.mark.parametrize(("usd", "can_go_on"), [(0.01, False), (0.1, True)])
 def test_a_command_is_told_whether_another_call_would_get_further(usd, can_go_on, upstream):
     upstream.has_posts(*flood(95))
-    stopped = call_draws(pipeline_of(Tools(draw_budget_usd=usd).kit), days(DAY)).data["stopped"]
-    assert (stopped["code"], stopped["can_go_on"]) == ("draw_budget_reached", can_go_on)
+    stop = pipeline_of(Tools(extended=True, draw_budget_usd=usd).kit).call(DRAWS, days(DAY)).headway.stop
+    assert ("HALL_DRAW_BUDGET_USD" in stop["message"], stop["can_go_on"]) == (True, can_go_on)
 
 
 def test_the_halls_own_word_outweighs_a_crowd(upstream):

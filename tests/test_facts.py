@@ -24,8 +24,8 @@ from hall_toolkit.testing import PlantedFact, SimulatedModel, SimulatedPost, Sim
 from hall_toolkit.testing.gemini_api import candidate
 from hall_toolkit.testing.simulated_posts import HALLS
 from hall_toolkit.testing.simulated_services import FAILURES
-from hall_toolkit.tools.get_hall_facts import stop_of
-from tests.support.tools import NOON, Tools, days
+from hall_toolkit.toolkit import pipeline_of
+from tests.support.tools import NOON, Outcome, Tools, days
 
 OWN, SUNDAY = "akiba_island", date(2026, 12, 27)
 ISLAND = AKIHABARA.halls[0]
@@ -45,7 +45,12 @@ def visit(name="架空太郎", minutes_ago=600, hall="island", by="demo_fan", wo
 
 def facts(arguments=(), **settings):
     """Each call has a new toolkit, so only the store carries anything over."""
-    return Tools(extended=True, **settings).call(FACTS, days("2026-12-18", "2027-01-10") | dict(arguments))
+    pipeline = pipeline_of(Tools(extended=True, **settings).kit)
+    result = pipeline.call(FACTS, days("2026-12-18", "2027-01-10") | dict(arguments))
+    outcome = Outcome(result.render("envelope"))
+    outcome.stop = result.headway.stop
+    assert not outcome.stop or outcome.stop["message"] in outcome["cautions"]
+    return outcome
 
 
 def names(outcome):
@@ -75,7 +80,7 @@ def test_the_invented_week_is_read_whole_and_once(upstream):
     }
     first = facts(**settings)
     assert {(fact["date"], fact["hall"], fact["name"], fact["value"]) for fact in first["facts"]} == planted
-    assert (len(planted) > 50, stop_of(first.data), first.warns("除いています")) == (True, None, False)
+    assert (len(planted) > 50, first.stop, first.warns("除いています")) == (True, None, False)
     read = [post_id for batch in shown(upstream) for post_id in batch]
     again = facts(**settings)
     assert (len(read), names(again), again["cost_usd"], again["model_cost_usd"]) == (len(set(read)), names(first), 0, 0)
@@ -98,7 +103,7 @@ def test_a_flood_within_one_second_is_bought_once_over_many_calls_and_starves_no
     upstream.has_posts(*flood, late)
     outcomes = [facts(fact_budget_usd=0.11)]
     assert [row["complete"] for row in outcomes[0]["searched"]] == [False, True, True]
-    while (stop := stop_of(outcomes[-1].data)) and stop.can_go_on:
+    while (stop := outcomes[-1].stop) and stop["can_go_on"]:
         outcomes.append(facts(fact_budget_usd=0.11))
     assert ([each["cost_usd"] for each in outcomes], len(outcomes[-1]["facts"])) == ([0.105, 0.1, 0.025], 46)
 
@@ -132,13 +137,13 @@ def test_a_new_hall_gets_the_posts_that_it_shares_with_an_old_one(upstream):
 
 
 def test_a_cap_that_buys_nothing_does_not_ask_to_be_called_again():
-    stop = stop_of(facts(fact_budget_usd=0.01).data)
-    assert (stop.can_go_on, "HALL_FACT_BUDGET_USD" in stop.reason) == (False, True)
+    stop = facts(fact_budget_usd=0.01).stop
+    assert (stop["can_go_on"], "HALL_FACT_BUDGET_USD" in stop["message"]) == (False, True)
 
 
 def test_nothing_starts_once_the_time_is_up(upstream, monkeypatch):
     monkeypatch.setattr(harvest, "_BUYING_SECONDS", 0)
-    assert ("時間" in stop_of(facts().data).reason, upstream.requests) == (True, [])
+    assert ("時間" in facts().stop["message"], upstream.requests) == (True, [])
 
 
 def test_parallel_calls_buy_once(upstream, each_store):
@@ -176,7 +181,7 @@ def test_a_post_that_the_model_always_refuses_holds_up_no_other(upstream, monkey
 
     monkeypatch.setattr(upstream.services, "_answer", refusing)
     last = [facts() for _ in range(5)][-1]
-    assert (len(last["facts"]), stop_of(last.data).can_go_on, last["searched"][0]["complete"]) == (24, False, False)
+    assert (len(last["facts"]), last.stop["can_go_on"], last["searched"][0]["complete"]) == (24, False, False)
     assert last["cost_usd"] == 0.005
 
 
@@ -189,8 +194,8 @@ def test_what_was_bought_before_x_failed_is_read_and_a_refused_token_loses_nothi
 
     monkeypatch.setattr(upstream.services, "_answer", faulty)
     first, second = (facts({"halls": ["island"]}) for _ in range(2))
-    assert (len(first["facts"]), "503" in stop_of(first.data).reason) == (20, True)
-    assert (len(second["facts"]), second["cost_usd"], stop_of(second.data), replies) == (35, 0.075, None, [])
+    assert (len(first["facts"]), "503" in first.stop["message"]) == (20, True)
+    assert (len(second["facts"]), second["cost_usd"], second.stop, replies) == (35, 0.075, None, [])
 
 
 def test_a_page_with_posts_withheld_is_not_counted_as_read(upstream):
@@ -232,7 +237,7 @@ def test_a_new_topic_or_mute_buys_nothing_again_and_a_renamed_hall_starts_empty(
     facts()
     topics = json.dumps([f"架空の催し{i}" for i in range(40)], ensure_ascii=False)
     more = facts(halls_file=hall_file(f'[topics]\nwords = {topics}\n[mute]\nwords = ["無料"]'))
-    assert (names(more), more["cost_usd"], stop_of(more.data)) == (["架空太郎"], 0, None)
+    assert (names(more), more["cost_usd"], more.stop) == (["架空太郎"], 0, None)
     assert (
         facts(halls_file=hall_file('[halls.island]\nname = "架空会館"\naliases = []\nshort_name = "見本"'))["facts"]
         == []
@@ -292,9 +297,13 @@ def test_a_callers_model_reads_the_text_and_photos_wait_for_a_key(upstream, monk
     monkeypatch.delenv("GOOGLE_API_KEY")
     kit = HallToolkit(reading_model=SimulatedModel(services=upstream.services))
     for result in [kit.facts(date_from=SUNDAY, date_to=SUNDAY) for _ in range(2)]:
-        assert (names(result), stop_of(result), "写真は読んでいません" in result["cautions"][-1]) == (
+        assert (
+            names(result),
+            "読めていない" in str(result["cautions"]),
+            "写真は読んでいません" in result["cautions"][-1],
+        ) == (
             ["架空太郎", "架空花子"],
-            None,
+            False,
             True,
         )
     assert not upstream.sent("gemini")

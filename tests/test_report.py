@@ -424,8 +424,8 @@ def test_a_thread_stopped_in_one_call_resumes_without_repeating_another(monkeypa
     thread, call, made = {"configurable": {"thread_id": "1"}}, Pipeline.acall, []
 
     async def stopping_once(pipeline, tool, *request):
-        made.append(tool)
-        if tool == POST_SEARCH and made.count(tool) == 1:
+        made.append(name := getattr(tool, "name", tool))
+        if name == POST_SEARCH and made.count(name) == 1:
             raise ConnectionAbortedError
         return await call(pipeline, tool, *request)
 

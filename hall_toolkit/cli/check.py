@@ -4,7 +4,6 @@ import re
 import sys
 from collections.abc import Collection
 from contextlib import nullcontext
-from copy import copy
 from dataclasses import replace
 from datetime import date
 from functools import partial
@@ -119,9 +118,7 @@ def _open(pipeline: "Pipeline", ids: list[str]) -> Json:
 
     if not ids:
         return {"source": "x_api", "posts": [], "missing": [], "cost_usd": 0.0}
-    roomy = copy(pipeline)
-    roomy.tools = {LOOKUP: replace(pipeline.tools[LOOKUP], schema=LinkedPosts)}
-    result = roomy.call(LOOKUP, {"posts": ids})
+    result = pipeline.call(replace(pipeline.tools[LOOKUP], schema=LinkedPosts), {"posts": ids})
     if result.error:
         _fail(result.error["message"])
     if WITHHELD in result.data["cautions"]:  # a post that X held back is not known to be gone

@@ -8,12 +8,16 @@ import typer
 from hall_toolkit.cli.options import Demo, in_flags, pipeline_for
 from hall_toolkit.cli.terminal import warn
 from hall_toolkit.core.dates import now_jst
-from hall_toolkit.core.tool_names import FACTS
+from hall_toolkit.core.errors import ToolError
+from hall_toolkit.core.results import Json
+from hall_toolkit.core.tool_names import DRAWS, FACTS
+from hall_toolkit.runtime import loop
+from hall_toolkit.services.reading_model import ReadingModel
 
 if TYPE_CHECKING:
     from hall_toolkit.runtime.pipeline import Pipeline
 
-_DAYS = 7  # as far back as X searches: early in the morning, it still has that day's draw
+_XS_REACH = timedelta(days=7)  # early in the morning, it still has that day's draw
 
 
 def collect(demo: Demo = False) -> None:
@@ -34,39 +38,24 @@ def collect(demo: Demo = False) -> None:
 def bring_up_to_date(pipeline: "Pipeline") -> dict[str, str]:
     """What could not be, and why. With nothing amiss, the success is noted for `status`."""
     from hall_toolkit.runtime.pipeline import failure
-    from hall_toolkit.runtime.store.drivers import StoreError
     from hall_toolkit.runtime.store.ledger import Ledger
 
-    causes = {"抽選人数": _counts(pipeline), "来店・新台などの事実": _facts(pipeline)}
+    today = now_jst().date()
+    causes = {"抽選人数": _until_done(pipeline, DRAWS, {"date_from": today - _XS_REACH, "date_to": today})}
+    if not loop.run(ReadingModel(pipeline).why_missing()):
+        causes["来店・新台などの事実"] = _until_done(pipeline, FACTS, {})
     if problems := {subject: cause for subject, cause in causes.items() if cause}:
         return problems
     try:
         pipeline.database.session(lambda: Ledger(pipeline.database).note_collected(pipeline.settings.x_base_url))
-    except StoreError as error:
+    except ToolError as error:
         return {"収集の記録": failure(error, pipeline.keys).error["message"]}
     return {}
 
 
-def _counts(pipeline: "Pipeline") -> str | None:
-    """Why they are not up to date, if they are not. A call goes on only if it got further, so the loop ends."""
-    from hall_toolkit.tools.get_hall_draw_counts import call_draws
-
-    today = now_jst().date()
-    while True:
-        result = call_draws(pipeline, {"date_from": today - timedelta(days=_DAYS), "date_to": today})
-        stop = result.error or result.data["stopped"]
-        if not (stop and stop.get("can_go_on")):
+def _until_done(pipeline: "Pipeline", tool: str, arguments: Json) -> str | None:
+    """Why it is not up to date, if it is not. A call can go on only if it got further, so the loop ends."""
+    while not (result := pipeline.call(tool, arguments)).error:
+        if not ((stop := result.headway.stop) and stop["can_go_on"]):
             return stop["message"] if stop else None
-
-
-def _facts(pipeline: "Pipeline") -> str | None:
-    from hall_toolkit.runtime import loop
-    from hall_toolkit.services.reading_model import ReadingModel
-    from hall_toolkit.tools.get_hall_facts import stop_of
-
-    if loop.run(ReadingModel(pipeline).why_missing()):
-        return None
-    while not (result := pipeline.call(FACTS, {})).error:
-        if not ((stop := stop_of(result.data)) and stop.can_go_on):
-            return stop.reason if stop else None
     return str(result.error["message"])

@@ -17,7 +17,6 @@ from hall_toolkit.runtime import loop
 from hall_toolkit.runtime.budget import Bill
 from hall_toolkit.runtime.http import MeteredClient, Reply
 from hall_toolkit.runtime.pipeline import Pipeline, failure
-from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.store.ledger import Ledger
 from hall_toolkit.runtime.store.schema import FORMAT_VERSION
 from hall_toolkit.services.x.replies import body_of, no_data
@@ -57,7 +56,7 @@ def run_checks(pipeline: Pipeline) -> Iterator[tuple[str, bool, str]]:
     for subject, check in checks.items():
         try:
             yield subject, True, check(pipeline)
-        except (ToolError, StoreError) as error:
+        except ToolError as error:
             yield subject, False, failure(error, pipeline.keys).error["message"]
 
 

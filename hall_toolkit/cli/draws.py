@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, cast
 
@@ -14,9 +13,9 @@ from hall_toolkit.cli.tables import CSV_ENCODING, aligned, csv_text
 from hall_toolkit.cli.terminal import warn
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.plain_text import one_line
-from hall_toolkit.core.results import to_json
 from hall_toolkit.core.shapes import DrawResult, DrawRow
 
+_TEN_YEARS = 3654  # days, with both ends
 _GROUPS = "weekday（曜日）、last_digit（日付の末尾）、week（週）、day_type（日の種類）、visit（来店・取材）で集計する。"
 
 
@@ -41,22 +40,22 @@ def draws(
       hall-toolkit draws --hall island --from 2025/1/1 --group-by day_type
       hall-toolkit draws --from 12/1 --out 12月.csv
     """
-    from hall_toolkit.tools.get_hall_draw_counts import call_draws
+    from hall_toolkit.tools.get_hall_draw_counts import build
 
     out = destination(out, (".csv", ".html", ".json"))
     pipeline = pipeline_for(demo, needs_extended=True)
     period = typed_period(date, date_from, date_to or (date_from and now_jst().date().isoformat()))
-    outcome = call_draws(pipeline, {"halls": halls, **period, "group_by": group_by, "refresh": refresh})
-    data = outcome.data
-    problem = outcome.error or data.pop("stopped")
-    result = cast(DrawResult, data)
+    outcome = pipeline.call(
+        build(pipeline, _TEN_YEARS), {"halls": halls, **period, "group_by": group_by, "refresh": refresh}
+    )
+    result, problem = cast(DrawResult, outcome.data), outcome.error or outcome.headway.stop
     if out and not outcome.error:
         _save(result, out)
         for caution in result["cautions"]:
             if not (problem and caution == problem["message"]):
                 warn(f"※ {in_flags(caution)}")
     if as_json:
-        deliver(replace(outcome, flat=to_json(data)).render(pipeline.settings.response_format))
+        deliver(outcome.render(pipeline.settings.response_format))
     elif not (out or outcome.error):
         deliver(readable_draws(result))
     if problem:

@@ -29,7 +29,7 @@ def forget(posts: Annotated[list[str], typer.Argument(metavar="投稿...", help=
     try:
         purged = purge(open_database("sqlite://" if settings.demo else settings.state_url), ids)
     except StoreError as error:
-        warn(errors.state_unavailable(str(error), retryable=error.is_passing).message)
+        warn(error.message)
         raise typer.Exit(1) from None
     for post_id, held in purged.items():
         removed = (

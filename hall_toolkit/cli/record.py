@@ -46,7 +46,7 @@ def record(
         else:
             raise errors.SettingsError(_USAGE)
     except StoreError as error:
-        warn(errors.state_unavailable(str(error), retryable=error.is_passing).message)
+        warn(error.message)
         raise typer.Exit(1) from None
 
 

@@ -4,7 +4,8 @@ import re
 import unicodedata
 from datetime import datetime
 
-from hall_toolkit.core.dates import JST
+from hall_toolkit.core.dates import JST, read_instant
+from hall_toolkit.core.shapes import Post
 
 _SITE = r"(?:https?://)?(?:(?:www|mobile|m)\.)?(?:x|twitter)\.com/"
 _NAME = r"[a-z0-9_]{1,15}"
@@ -44,6 +45,10 @@ def posted_at(post_id: str) -> datetime | None:
     if int(post_id) < _LAST_SEQUENTIAL_ID:
         return None
     return datetime.fromtimestamp(((int(post_id) >> 22) + _SNOWFLAKE_EPOCH_MS) // 1000, JST)
+
+
+def time_of(post: Post) -> datetime | None:
+    return read_instant(post["created_at"]) or posted_at(post["id"])
 
 
 def web_url(value: object) -> str | None:

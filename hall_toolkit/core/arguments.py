@@ -115,6 +115,14 @@ class Arguments(BaseModel):
         raise invalid(field, "値の型が違います。ツールの説明どおりの形で指定してください。")
 
 
+class HallsAndDays(Arguments):
+    """Each tool that has these says what its days mean."""
+
+    halls: list[str] | Absent = Field(None, description="調べる店舗。省略すると対象の全店舗。")
+    date_from: Day = None
+    date_to: Day = None
+
+
 A = TypeVar("A", bound=Arguments)
 
 

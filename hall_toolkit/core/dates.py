@@ -94,7 +94,7 @@ class Period:
     last: date
 
     @classmethod
-    def between(cls, date_from: str | None, date_to: str | None) -> "Period | None":
+    def between(cls, date_from: str | None, date_to: str | None, most_days: int = MAX_PERIOD_DAYS) -> "Period | None":
         if date_from is None and date_to is None:
             return None
         if date_from is None or date_to is None:
@@ -102,8 +102,9 @@ class Period:
         period = cls(date.fromisoformat(date_from), date.fromisoformat(date_to))
         if period.first > period.last:
             raise invalid("date_from", "date_to と同じ日か、それより前の日にしてください。")
-        if (period.last - period.first).days >= MAX_PERIOD_DAYS:
-            raise invalid("date_from / date_to", f"期間は両端を含めて{MAX_PERIOD_DAYS}日以内にしてください。")
+        if (period.last - period.first).days >= most_days:
+            limit = f"{most_days // 365}年" if most_days >= 365 else f"両端を含めて{most_days}日"
+            raise invalid("date_from / date_to", f"期間は{limit}以内にしてください。")
         return period
 
     @property

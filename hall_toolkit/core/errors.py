@@ -105,14 +105,6 @@ def daily_budget_held(variable: str) -> ToolError:
     )
 
 
-def state_unavailable(cause: str, *, retryable: bool) -> ToolError:
-    return ToolError(
-        "state_unavailable",
-        f"利用状況の保存先を使えないため、中止しました（{cause}）。HALL_STATE_URL の指す先を確認してください。",
-        retryable=retryable,
-    )
-
-
 def credits_depleted(service: Service) -> ToolError:
     return ToolError(
         f"{service}_credits_depleted",

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import quote, unquote
 
+from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.results import map_strings, to_json
 
 MASK = "[masked]"
@@ -44,6 +45,9 @@ class Masker:
     def error(self, text: str) -> str:
         """For a service's error text: also masks short pieces, and whatever looks like a key."""
         return self._mask(_KEY_SHAPED.sub(MASK, text), _ERROR_WINDOW)
+
+    def failure(self, error: ToolError) -> ToolError:
+        return ToolError(error.code, self.error(error.message), retryable=error.retryable)
 
     def _pieces_of(self, size: int) -> set[str]:
         pieces = {form[i : i + size] for form in self._forms for i in range(len(form) - size + 1)}

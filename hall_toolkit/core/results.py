@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 from hall_toolkit.core.errors import ToolError
 
@@ -53,6 +53,22 @@ def error_fields(error: ToolError) -> Json:
     return {"code": error.code, "message": error.message, "retryable": error.retryable}
 
 
+class Stop(TypedDict):
+    """Why a call that gave data is not up to date."""
+
+    message: str
+    can_go_on: bool  # calling again at once would get further
+
+
+@dataclass
+class Headway:
+    """How far a call got, for our own commands and the report. No result's JSON holds it."""
+
+    has_asked: bool = False  # it sent a request, or was refused one
+    searches_answered: int = 0
+    stop: Stop | None = None
+
+
 @dataclass(frozen=True)
 class Result:
     """Either data, held as its flat JSON, or an error's fields."""
@@ -60,6 +76,7 @@ class Result:
     flat: str = "{}"
     untrusted: tuple[str, ...] = ()
     error: Json = field(default_factory=dict)
+    headway: Headway = field(default_factory=Headway)
 
     @classmethod
     def failure(cls, error: ToolError) -> "Result":

@@ -1,33 +1,28 @@
 """Buys the pages that the inquiries ask for, within one call's limits, and keeps what each page has taught."""
 
-import time
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import partial
 from typing import NamedTuple
 
-from hall_toolkit.core.addresses import posted_at
-from hall_toolkit.core.dates import JST, read_instant
+from hall_toolkit.core.addresses import time_of
+from hall_toolkit.core.dates import JST
 from hall_toolkit.core.halls import HallList
-from hall_toolkit.core.prices import add_usd, x_cost
+from hall_toolkit.core.prices import x_cost
 from hall_toolkit.core.shapes import Post
 from hall_toolkit.draws.dossier import Stretch
 from hall_toolkit.draws.history import RECENT, History
-from hall_toolkit.draws.inquiry import PAGE, Inquiry, Look, Opening
+from hall_toolkit.draws.inquiry import Inquiry, Look, Opening
 from hall_toolkit.japanese.counts import Count, read_counts, read_draw_time, read_follow_up
 from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.store.forgetting import forgotten_among, mark_forgotten
-from hall_toolkit.services.x.client import Order, PageTokenRefused, Wanted, XClient, buy
-from hall_toolkit.services.x.query import Window
+from hall_toolkit.services.x.client import PAGE, Allowance, PageTokenRefused, Wanted
+from hall_toolkit.services.x.query import Window, has_every_mute
 from hall_toolkit.services.x.replies import Page
 
 MAX_SEARCHES = 60
 MAX_SECONDS = 60
-
-
-class OutOfSearches(Exception):
-    """The call has used all its searches, or its time."""
 
 
 class _Heard(NamedTuple):
@@ -46,14 +41,14 @@ class Gathering:
     now: datetime
     inquiries: Sequence[Inquiry]
     searches: int = 0  # pages that the inquiries are the further for
-    _requests: int = 0
-    _slowest: float = 0.0
-    _started: float = field(default_factory=time.monotonic)
     _next_pages: dict[tuple[str, int, int], tuple[str, Window]] = field(default_factory=dict)
     _tokenless: set[str] = field(default_factory=set)  # queries whose token X has refused
 
+    def __post_init__(self) -> None:
+        self._allowance = Allowance(self.access, self.halls, self.cap_usd, MAX_SEARCHES, MAX_SECONDS)
+
     async def run(self) -> None:
-        """Raises OutOfSearches, OverCap, ToolError or StoreError. What was found by then is in the inquiries."""
+        """Raises OutOfTime, OverCap, ToolError or StoreError. What was found by then is in the inquiries."""
         steps = {inquiry: inquiry.next_step() for inquiry in self.inquiries}
         while waiting := [(inquiry, step) for inquiry, step in steps.items() if step]:
             inquiry, step = min(waiting, key=lambda each: _turn(*each))
@@ -83,7 +78,7 @@ class Gathering:
             (search.query, look.start, look.end), ("", self._window(look.start, look.end))
         )
         try:
-            page = await self._buy(lambda x: x.search(search.query, window, token))
+            page = await self._allowance.search(Wanted(ids=True), search.query, window, token)
         except PageTokenRefused:  # the look goes on by time instead
             self._tokenless.add(search.query)
             return []
@@ -98,14 +93,14 @@ class Gathering:
             heard = self._counts(posts, [inquiry], search.author)
         else:  # one post often lists several halls, and need be bought only once
             heard = self._counts(posts, [each for each in self.inquiries if each.day == inquiry.day])
-            if heard and not all(f"-from:{each}" in search.query.split() for each in self.halls.mute.accounts):
+            if heard and not has_every_mute(search.query, self.halls.mute):
                 # Authors are bought only for posts with a count, and only if the query had no room for a mute.
                 opened = await self._by_ids(sorted({each.post["id"] for each in heard}), authors=True)
                 allowed = {post["id"] for post, _ in self._current(opened)}
                 heard, is_whole = [each for each in heard if each.post["id"] in allowed], is_whole and opened.is_whole
         start = look.start
         if page.next_token:  # more posts may share the oldest one's second
-            seconds = [int(at.timestamp()) + 1 for post in page.posts if (at := _moment_of(post))]
+            seconds = [int(at.timestamp()) + 1 for post in page.posts if (at := time_of(post))]
             start = min(max(min(seconds, default=look.end), look.start + 1), look.end)
             if search.query not in self._tokenless:
                 self._next_pages[search.query, look.start, start] = (page.next_token, window)
@@ -117,7 +112,7 @@ class Gathering:
         return self._tell(inquiry, page, heard, forgotten, search.author)
 
     async def _open(self, inquiry: Inquiry, opening: Opening) -> list[Inquiry]:
-        spare_usd = (self.cap_usd - self.access.cost_usd - x_cost(posts=PAGE)) / 2  # leaves enough to follow them up
+        spare_usd = (self._allowance.usd_left - x_cost(posts=PAGE)) / 2  # leaves enough to follow them up
         opening = replace(opening, post_ids=opening.post_ids[: max(1, int(spare_usd / x_cost(posts=1)))])
         page = await self._by_ids(opening.post_ids, authors=opening.for_mutes and bool(self.halls.mute.accounts))
         if gone := inquiry.dossier.post_ids.intersection(page.not_found):
@@ -168,7 +163,7 @@ class Gathering:
             earlier = [inquiry.texts[source.post_id]]
             if read(earlier[0]) and second > source.second + 1:  # it may be about something that came between
                 window = self._window(source.second + 1, second)
-                between = await self._buy(partial(XClient.search, query=f"from:{author_id} -is:retweet", window=window))
+                between = await self._allowance.search(Wanted(ids=True), f"from:{author_id} -is:retweet", window)
                 earlier += [each["text"] for each in reversed(between.posts)]
                 if not between.is_whole:
                     is_whole = False
@@ -188,7 +183,7 @@ class Gathering:
             for post in page.posts
             if page.origins[post["id"]].versions[-1:] in ([], [post["id"]])
             and not self.halls.mute.hides(post["username"], post["text"])
-            and (moment := _moment_of(post))
+            and (moment := time_of(post))
         ]
 
     async def _forgotten(self, page: Page, inquiry: Inquiry) -> set[str]:
@@ -204,25 +199,9 @@ class Gathering:
         return Window(first, last, needs_archive=start < int((self.now - RECENT).timestamp()))
 
     async def _by_ids(self, post_ids: Sequence[str], *, authors: bool) -> Page:
-        return await self._buy(lambda x: x.open(post_ids), len(post_ids), authors=authors)
-
-    async def _buy(
-        self, work: Callable[[XClient], Awaitable[Page]], posts: int = PAGE, *, authors: bool = False
-    ) -> Page:
-        started = time.monotonic()
-        if self._requests >= MAX_SEARCHES or started + self._slowest >= self._started + MAX_SECONDS:
-            raise OutOfSearches
-        self._requests += 1
-        order = Order(Wanted(authors=authors, ids=True), posts, self.halls)
-        page = await buy(self.access, order, work, add_usd(self.cap_usd, -self.access.cost_usd))
-        self._slowest = max(self._slowest, time.monotonic() - started)
-        return page
+        return await self._allowance.open(Wanted(authors=authors, ids=True), post_ids)
 
 
 def _turn(inquiry: Inquiry, step: Look | Opening) -> tuple[bool, bool, int, int]:
     """Cheap searches before dear ones, the newest day first, and its halls by turns."""
     return inquiry.can_wait, step.is_dear, -inquiry.day.toordinal(), inquiry.pages
-
-
-def _moment_of(post: Post) -> datetime | None:
-    return read_instant(post["created_at"]) or posted_at(post["id"])

@@ -18,8 +18,8 @@ from hall_toolkit.draws.searches import Search, Searches
 from hall_toolkit.japanese.counts import Count
 from hall_toolkit.japanese.folding import fold_width
 from hall_toolkit.runtime.store.ledger import digest
+from hall_toolkit.services.x.client import PAGE
 
-PAGE = 10  # X's smallest
 _NOT_WORDING = re.compile(r"\A[rq]t ?@[a-z0-9_]+:?|https?://[!-~]+|#\w+|@[a-z0-9_]+|\s")
 _MINUTE, _HOUR = 60, 3600
 _X_LAG = 30  # seconds before a post can be searched for

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from hall_toolkit.core.halls import Hall, Mute
 from hall_toolkit.japanese.counts import CORRECTION_WORDS
 from hall_toolkit.runtime.store.ledger import digest
-from hall_toolkit.services.x.query import compose_query, with_mutes
+from hall_toolkit.services.x.query import any_of, compose_query, with_mutes
 
 _TOTALS = (
     *("訂正", "正しくは", "間違"),
@@ -42,16 +42,16 @@ class Searches:
     def __init__(self, hall: Hall, mute: Mute, limit: int) -> None:
         self._hall, self._mute, self._limit = hall, mute, limit
         parts = [
-            f"{_any(_PEOPLE)} {_none(_OTHER_PEOPLE, _TOTALS)}",
-            f"{_any(_DRAW)} {_none(_OWN_TICKET, _PEOPLE, _TOTALS)}",
-            f"{_any(_PEOPLE)} {_any(_OTHER_PEOPLE)} {_none(_TOTALS)}",
+            f"{any_of(_PEOPLE)} {_none(_OTHER_PEOPLE, _TOTALS)}",
+            f"{any_of(_DRAW)} {_none(_OWN_TICKET, _PEOPLE, _TOTALS)}",
+            f"{any_of(_PEOPLE)} {any_of(_OTHER_PEOPLE)} {_none(_TOTALS)}",
             _none(_DRAW, _OWN_TICKET, _PEOPLE, _TOTALS),
-            f"{_any(_OWN_TICKET)} {_none(_PEOPLE, _TOTALS)}",
-            f"{_any(_PEOPLE_IN_WORDS)} {_none(_TOTALS)}",
+            f"{any_of(_OWN_TICKET)} {_none(_PEOPLE, _TOTALS)}",
+            f"{any_of(_PEOPLE_IN_WORDS)} {_none(_TOTALS)}",
         ]
-        recap = f"({_any(_TOTALS)} OR ({_any([*_DRAW, '並ん'])} {_any([*_PEOPLE, '名様'])}))"
+        recap = f"({any_of(_TOTALS)} OR ({any_of([*_DRAW, '並ん'])} {any_of([*_PEOPLE, '名様'])}))"
         self._names, is_crowded = self._names_within(limit - max(map(len, [*parts, recap])) - 1)
-        self.totals, self.recap, others = self._with(_any(_TOTALS)), self._with(recap), self._with(_none(_TOTALS))
+        self.totals, self.recap, others = self._with(any_of(_TOTALS)), self._with(recap), self._with(_none(_TOTALS))
         *self.shares, self.people_in_words = (replace(self._with(part), within=others.keys) for part in parts)
         self.people = self.shares[0]
         self.bare_recap = self._with(f"抽選 {_none(_OWN_TICKET, _PEOPLE, _TOTALS)}")  # for when X ignores 人
@@ -59,25 +59,25 @@ class Searches:
         if is_crowded:  # the others had no room for some of the hall's names
             self.shares[-1] = self._search(every_name)
         self.others = replace(others, within=self.shares[-1].keys)  # the last share is read when the rest have been
-        self.own = list(self._by(hall.accounts, _any([*_HALLS_OWN, *CORRECTION_WORDS])))
-        short_names = _any([hall.name, *hall.short_names][:3])
+        self.own = list(self._by(hall.accounts, any_of([*_HALLS_OWN, *CORRECTION_WORDS])))
+        short_names = any_of([hall.name, *hall.short_names][:3])
         self.reporters = list(self._by(hall.reporters, short_names))
-        self.reporters_recaps = list(self._by(hall.reporters, f"{short_names} {_any(_DRAW)}"))
+        self.reporters_recaps = list(self._by(hall.reporters, f"{short_names} {any_of(_DRAW)}"))
         self._later_words = [*CORRECTION_WORDS, "抽選", "人数", hall.short_name or hall.name]
-        room = limit - len(_any(self._later_words)) - len("() -is:retweet ")
+        room = limit - len(any_of(self._later_words)) - len("() -is:retweet ")
         self.most_witnesses = max(1, room // len(f'{_AUTHOR}"1480" OR "1,480" OR '))
 
     def for_count(self, count: int) -> Search:
         """Finds whoever else gave this number, which X can match whatever it does with 人."""
-        return self._with(_any(_spellings([count])))
+        return self._with(any_of(_spellings([count])))
 
     def follow_up(self, author_ids: Sequence[str], counts: Iterable[int], keys: Sequence[str]) -> Search:
         """Only the posts that could change a witness's word, however much else they write."""
-        words = _any([*self._later_words, *_spellings(counts)])
+        words = any_of([*self._later_words, *_spellings(counts)])
         return Search(self._from(author_ids, words), tuple(keys), is_follow_up=True)
 
     def corrections(self, author_ids: Sequence[str], keys: Sequence[str]) -> Search:
-        return Search(self._from(author_ids, _any(CORRECTION_WORDS)), tuple(keys), is_follow_up=True)
+        return Search(self._from(author_ids, any_of(CORRECTION_WORDS)), tuple(keys), is_follow_up=True)
 
     def _with(self, words: str) -> Search:
         return self._search(f"{self._names} {words}")
@@ -102,10 +102,6 @@ class Searches:
 
 def _spellings(counts: Iterable[int]) -> list[str]:
     return [form for count in sorted(counts) for form in (f"{count}", f"{count:,}")]
-
-
-def _any(words: Iterable[str]) -> str:
-    return "(" + " OR ".join(f'"{word}"' for word in dict.fromkeys(words)) + ")"
 
 
 def _none(*lists: Sequence[str]) -> str:

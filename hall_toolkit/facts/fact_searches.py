@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 from hall_toolkit.core.addresses import posted_at
 from hall_toolkit.core.dates import JST
 from hall_toolkit.core.halls import Hall, HallList, Mute
-from hall_toolkit.services.x.query import Window, compose_query, limit_for, with_mutes
+from hall_toolkit.services.x.query import Window, any_of, compose_query, has_every_mute, limit_for, with_mutes
 from hall_toolkit.services.x.replies import Page
 
 # Plans come before results, whose words are also those of everyday chatter.
@@ -156,7 +156,7 @@ def _accounts_of(hall: Hall) -> tuple[str, ...]:
 
 def _of_account(account: str, halls: HallList, reads_photos: bool) -> FactSearch:
     query, theirs = f"from:{account} -is:retweet", [each for each in halls if each.is_known_to(account)]
-    names = _any(name for each in theirs for name in (each.name, *each.aliases, *each.short_names))
+    names = any_of(name for each in theirs for name in (each.name, *each.aliases, *each.short_names))
     if not (is_own := any(each.owns(account) for each in halls)) and len(names) + len(query) < _LIMIT:
         query = f"{names} {query}"
     progress, texts = _progress_of(query, theirs, halls)
@@ -167,14 +167,13 @@ def _of_account(account: str, halls: HallList, reads_photos: bool) -> FactSearch
 
 
 def _of_words(words: Sequence[str], earlier: tuple[str, ...], hall: Hall, halls: HallList) -> FactSearch:
-    room = _LIMIT - len(_any(words)) - 1
+    room = _LIMIT - len(any_of(words)) - 1
     names, _ = compose_query(None, [replace(hall, accounts=())], None, limit=room, other_spellings=True)
-    whole = f"{_any(words)} {names}"
+    whole = f"{any_of(words)} {names}"
     query = with_mutes(with_mutes(whole, Mute(_accounts_of(hall), earlier), _LIMIT), halls.mute, _LIMIT)
-    has_every_mute = {f"-from:{account}".lower() for account in halls.mute.accounts} <= set(query.lower().split())
     # X negates no group, so a post that has only a short name beside an area word may be bought for each hall.
     leaves_out = "".join(f' -"{name}"' for name in (hall.name, *hall.aliases) if f'"{name}"' in names)
-    return FactSearch(query, *_progress_of(whole, [hall], halls), "", not has_every_mute, leaves_out)
+    return FactSearch(query, *_progress_of(whole, [hall], halls), "", not has_every_mute(query, halls.mute), leaves_out)
 
 
 def _progress_of(query: str, its_halls: Iterable[Hall], halls: HallList) -> tuple[SearchProgress, SearchProgress]:
@@ -186,12 +185,8 @@ def _progress_of(query: str, its_halls: Iterable[Hall], halls: HallList) -> tupl
 def _in_groups(words: Sequence[str]) -> list[tuple[str, ...]]:
     groups: list[tuple[str, ...]] = []
     for word in (each for each in dict.fromkeys(words) if each not in (*_PLANS, *_RESULTS)):
-        if groups and len(_any([*groups[-1], word])) <= _ROOM_FOR_TOPICS:
+        if groups and len(any_of([*groups[-1], word])) <= _ROOM_FOR_TOPICS:
             groups[-1] += (word,)
         else:
             groups.append((word,))
     return groups
-
-
-def _any(words: Iterable[str]) -> str:
-    return "(" + " OR ".join(f'"{word}"' for word in dict.fromkeys(words)) + ")"

@@ -8,11 +8,10 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
-from functools import partial
 from itertools import pairwise
 
-from hall_toolkit.core.addresses import posted_at
-from hall_toolkit.core.dates import jst_iso, now_jst, read_instant
+from hall_toolkit.core.addresses import time_of
+from hall_toolkit.core.dates import jst_iso, now_jst
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.halls import Hall, HallList
 from hall_toolkit.core.prices import Usage, add_usd
@@ -30,13 +29,19 @@ from hall_toolkit.runtime.store.forgetting import forgotten_among
 from hall_toolkit.runtime.store.ledger import digest
 from hall_toolkit.services.photos import PhotoReader
 from hall_toolkit.services.reading_model import ReadingModel
-from hall_toolkit.services.x.client import Order, OverCap, PageTokenRefused, Wanted, XClient, buy, search_page
+from hall_toolkit.services.x.client import (
+    PAGE,
+    Allowance,
+    OutOfTime,
+    OverCap,
+    PageTokenRefused,
+    Wanted,
+)
 from hall_toolkit.services.x.replies import Page
 
 MAX_SECONDS = 90
 _BUYING_SECONDS = 60  # which leaves time to read what was bought
 _MAX_SEARCHES = 150  # X allows 450 in 15 minutes
-_PAGE = 10  # X's smallest, so that a cap is shared out finely
 _BATCH_POSTS, _BATCH_CHARACTERS = 20, 8_000
 _PHOTOS_AT_ONCE = 6
 _TURN_SECONDS = 15  # how long a gatherer that was killed keeps others waiting
@@ -44,10 +49,6 @@ _EDITABLE = timedelta(minutes=30)
 _HOPELESS = 3  # bad replies, after which a post no longer suggests that the model itself is failing
 _NOTES_LAST, _PROGRESS_LASTS = timedelta(days=8), timedelta(days=400)
 _READ = "read"  # as a post's note; any other is the number of bad replies to batches that held it
-
-
-class OutOfTime(Exception):
-    """The call has used its time or its searches."""
 
 
 @dataclass(eq=False)
@@ -103,12 +104,14 @@ class Harvest:
     photo_trouble: ToolError | None = None  # a download that the next call will try again
     has_advanced: bool = False
     _bought: Counter[Hall] = field(default_factory=Counter)  # posts
-    _searches_sent: int = 0
     _unread: dict[str, _Unread] = field(default_factory=dict)  # by id: all that this call has met
     _unmarked: list[tuple[FactSearch, Stretch, list[_Unread]]] = field(default_factory=list)  # until those are read
     _queue: list[_Unread] = field(default_factory=list)
     _suspects: list[_Unread] = field(default_factory=list)  # were in a batch that got a bad reply
     _superseded: set[str] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self._allowance = Allowance(self.access, self.halls, self.cap_usd, _MAX_SEARCHES, _BUYING_SECONDS, self.started)
 
     async def run(self) -> None:
         """Raises OutOfTime, OverCap, ToolError or StoreError. What was found by then is in `known`."""
@@ -120,7 +123,7 @@ class Harvest:
             try:
                 if not (has_more := await self._buy_a_batch()):
                     await self._reopen()
-            except (OutOfTime, OverCap, ToolError, StoreError) as error:
+            except (OutOfTime, OverCap, ToolError) as error:
                 stop = error
             queue, self._queue = self._queue, []
             await self._read(queue, 2 * _BATCH_POSTS)  # whatever stopped the buying
@@ -134,7 +137,7 @@ class Harvest:
         """The hall that has had least goes next. The first batch is one page, in case the model is failing."""
         is_proven = any(each.is_done for each in self._unread.values())
         while len(self._queue) < (_BATCH_POSTS if is_proven else 1):
-            if not is_proven and sum(each.strikes < _HOPELESS for each in self._suspects) >= _PAGE:
+            if not is_proven and sum(each.strikes < _HOPELESS for each in self._suspects) >= PAGE:
                 break
             turns = {hall: its for hall, each in self.known.searches.items() if (its := [s for s in each if s.waiting])}
             if not turns:
@@ -144,12 +147,11 @@ class Harvest:
         return True
 
     async def _buy_page(self, search: FactSearch, hall: Hall) -> int:
-        self._before_buying()
         has_photos = bool(self.photos) and any(each.owns(search.author) for each in self.halls)
-        order = Order(Wanted(authors=search.needs_authors, ids=True, details=has_photos), _PAGE, self.halls)
+        wanted = Wanted(authors=search.needs_authors, ids=True, details=has_photos)
         query, window = search.next_request()
         try:
-            page = await search_page(self.access, order, query, window, search.next_token, self._left)
+            page = await self._allowance.search(wanted, query, window, search.next_token)
         except PageTokenRefused:
             search.next_token = ""
             return 0
@@ -165,11 +167,6 @@ class Harvest:
             self._unmarked += [(search, stretch, waits.get(stretch[0], [])) for stretch in pairwise(edges)]
             self._keep_progress()
         return len(page.posts)
-
-    def _before_buying(self) -> None:
-        self._searches_sent += 1
-        if self._searches_sent > _MAX_SEARCHES or self._seconds >= _BUYING_SECONDS:
-            raise OutOfTime
 
     async def _take_in(self, page: Page, author: str, *, has_photos: bool) -> list[_Unread]:
         """Queues what has not been read, and gives all that the page still waits for."""
@@ -212,10 +209,8 @@ class Harvest:
         """An edit that drops the hall's name, or every word that we search for, is seen only by opening the post."""
         store, halls = self.known.store, self.known.searches
         ids = sorted(await self.access.database.run(lambda: {each for h in halls for each in store.to_reopen(h)}))
-        for some in (ids[first : first + _PAGE] for first in range(0, len(ids), _PAGE)):
-            self._before_buying()
-            order = Order(Wanted(ids=True), len(some), self.halls)
-            page = await buy(self.access, order, partial(XClient.open, ids=some), self._left)
+        for some in (ids[first : first + PAGE] for first in range(0, len(ids), PAGE)):
+            page = await self._allowance.open(Wanted(ids=True), some)
             self._drop_earlier_versions(page)
             for post_id in some if page.is_whole else ():
                 store.settle(post_id)
@@ -250,7 +245,7 @@ class Harvest:
     async def _transcribe(self, photo: _Unread, gate: asyncio.Semaphore, stops: list[Exception]) -> None:
         """Turns a photo into a text to read, gives it up for good, or leaves it for the next call."""
         async with gate:
-            if stops or not self.photos or self._seconds >= _BUYING_SECONDS:
+            if stops or not self.photos or self._allowance.seconds_used >= _BUYING_SECONDS:
                 stops.append(OutOfTime())
                 return
             reading = await self.photos.read_one(photo.photo_url)
@@ -269,7 +264,7 @@ class Harvest:
             stops.append(error)
 
     async def _ask(self, batch: list[_Unread]) -> None:
-        if self._seconds >= MAX_SECONDS:
+        if self._allowance.seconds_used >= MAX_SECONDS:
             raise OutOfTime
         reply = await propose(self.model, [each.post for each in batch], self.halls)
         self._charge(reply.cost_usd)
@@ -330,17 +325,9 @@ class Harvest:
         self.model_cost_usd = add_usd(self.model_cost_usd, usd)
         self.access.runs.charge(Usage(model_cost_usd=usd))
 
-    @property
-    def _left(self) -> float:
-        return add_usd(self.cap_usd, -self.access.cost_usd)
-
-    @property
-    def _seconds(self) -> float:
-        return time.monotonic() - self.started
-
 
 def _contents(post: Post, page: Page, author: str, *, has_photos: bool) -> list[_Unread]:
-    if not (at := read_instant(post["created_at"]) or posted_at(post["id"])):
+    if not (at := time_of(post)):
         return []
     author_id = page.origins[post["id"]].author_id
     urls = [each["url"] for each in post.get("media", ()) if has_photos and each["type"] == "photo"]

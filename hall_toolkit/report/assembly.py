@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import date, datetime, timedelta
 from typing import cast
 
-from hall_toolkit.core.addresses import post_id_in, posted_at
+from hall_toolkit.core.addresses import post_id_in, time_of
 from hall_toolkit.core.dates import Period, jst_iso, now_jst, read_instant
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.halls import Hall, fold
@@ -40,7 +40,6 @@ from hall_toolkit.report.post_search import (
 )
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.store.drivers import StoreError
-from hall_toolkit.tools.get_hall_facts import stop_of
 from hall_toolkit.tools.investigate_hall_with_grok import CUT_OFF, FIXED_CAUTIONS, NO_SEARCH
 
 _TREND_DAYS = 14
@@ -145,7 +144,7 @@ class _Assembly:
         was_stripped = row["status"] in ("agreed", "single") and not row["sources"]  # a job keeps no forgotten post
         if was_stripped or self._cites_what_it_may_not(row):
             row = stored if stored and stored["sources"] else blank | {"note": _SOURCE_IS_GONE}
-        stop = text_at(self._found.get(DRAWS), "data", "stopped", "message")
+        stop = text_at(self._found.get(DRAWS), "stop", "message")
         if row["status"] == "not_searched" and not is_undrawn(row):
             self._gaps.append(Gap(_COUNT, with_remedy(row["note"] or stop), hall.name))
         elif stop and not row["final"] and row["status"] != "not_searched":
@@ -160,9 +159,9 @@ class _Assembly:
 
     def _facts(self) -> list[Fact]:
         data = dig(self._found.get(FACTS), "data")
-        stop = stop_of(data) if data else None
+        stop = text_at(self._found.get(FACTS), "stop", "message")
         if stop or not data:
-            why = with_remedy(stop.reason) if stop else self._why_not(FACTS)
+            why = with_remedy(stop) if stop else self._why_not(FACTS)
             done = {each["hall"] for each in listed(self._found, FACTS, "searched") if each["complete"]}
             halls = [hall for hall in self._halls if hall.slug not in done] or self._halls
             self._gaps += [Gap(_FACTS, why, hall.name) for hall in halls]
@@ -189,7 +188,7 @@ class _Assembly:
         by_hall: dict[str, list[Post]] = {hall.slug: [] for hall in self._halls}
         sources = [*(source for fact in facts for source in fact["sources"]), *listed(self._found, GROK, "sources")]
         unplaced, cited, cited_ids = [], [], {post_id_in(source["url"]) for source in sources}
-        timed = [(read_instant(post["created_at"]) or posted_at(post["id"]), post) for post in posts.values()]
+        timed = [(time_of(post), post) for post in posts.values()]
         for at, post in sorted(((at, post) for at, post in timed if at), key=lambda each: each[0]):
             post = post | {"created_at": jst_iso(at) or ""}
             finders = [hall for hall in self._halls if post["id"] in searched[hall]]
@@ -286,7 +285,7 @@ class _Assembly:
             self._search["has_failed"]
             or any(each["has_asked"] and each["error"] and each["error"]["code"] not in _NOT_XS_DOING for each in calls)
             or dig(self._found.get(POST_SEARCH), "error", "code") == "daily_budget_exceeded"
-            or (facts and facts["has_asked"] and facts["data"] and self._is_preview and stop_of(facts["data"]))
+            or (facts and facts["has_asked"] and facts["data"] and self._is_preview and facts["stop"])
         )
         return bool(has_failed) and not any(each["searches_answered"] for each in calls)
 

@@ -1,8 +1,6 @@
 """The report's paid calls: which come next, how one is made, and what is kept of it in a thread or a job."""
 
 from collections.abc import Callable, Iterable, Mapping
-from copy import copy
-from dataclasses import replace
 from datetime import datetime
 from itertools import chain, zip_longest
 from typing import Any, TypeVar, cast
@@ -13,18 +11,16 @@ from hall_toolkit.core.addresses import post_id_in
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.prices import Usage, UsageFields
-from hall_toolkit.core.results import Json, list_at
-from hall_toolkit.core.shapes import ErrorFields, ToolResult
+from hall_toolkit.core.results import Json, Stop, list_at
+from hall_toolkit.core.shapes import ErrorFields
 from hall_toolkit.core.tool_names import DRAWS, FACTS, GROK
 from hall_toolkit.report.brief import ReportBrief, ReportHours, is_ahead
-from hall_toolkit.report.post_search import POST_SEARCH
+from hall_toolkit.report.post_search import POST_SEARCH, post_search_tool
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.run import ActiveRuns, Run
-from hall_toolkit.runtime.service_access import ServiceAccess
-from hall_toolkit.runtime.store.database import Database
-from hall_toolkit.runtime.tool import CallContext, PreparedCall
+from hall_toolkit.runtime.tool import AnyTool
 from hall_toolkit.services.photos import PhotoReader, Transcription
-from hall_toolkit.tools.get_hall_facts import reading_photos_with
+from hall_toolkit.tools import get_hall_facts
 
 _GROKS_POSTS_OPENED = 10
 _DAYS_FACTS_USD = 0.7  # so that a week's unread posts do not take a day's report far past $1.25
@@ -50,13 +46,17 @@ class PhotoText(TypedDict):
 class CallOutcome(UsageFields):
     data: Json | None  # the tool's flat result
     error: ErrorFields | None
-    has_asked: bool  # it sent a request, or was refused one
+    has_asked: bool  # this and the next two are its `Headway`
     searches_answered: int
+    stop: Stop | None
     photos: dict[str, PhotoText]  # by URL: those that were read for the facts
 
 
 Found = Mapping[str, CallOutcome]  # by tool
 T = TypeVar("T")
+NO_OUTCOME = CallOutcome(
+    data=None, error=None, has_asked=False, searches_answered=0, stop=None, photos={}, **Usage().fields()
+)
 
 
 class Journal:
@@ -134,26 +134,13 @@ class ReportPhotos(PhotoReader):
         return reading
 
 
-class _Watched(PreparedCall):
-    """Stands in for an X tool's call, to learn what its result does not say: whether X answered."""
-
-    def __init__(self, prepare: Callable[[Any, CallContext], PreparedCall]) -> None:
-        self._prepare = prepare
-        self.has_asked, self.searches_answered = False, 0
-
-    def prepare(self, arguments: object, context: CallContext) -> PreparedCall:
-        self._call = self._prepare(arguments, context)
-        return self
-
-    async def send(self, access: ServiceAccess) -> ToolResult:
-        try:
-            return await self._call.send(access)
-        finally:
-            self.has_asked, self.searches_answered = access.has_reserved, access.searches_answered
-
-    async def despite(self, refusal: ToolError, database: Database) -> ToolResult:
-        self.has_asked = True
-        return await self._call.despite(refusal, database)
+def _tool_for(call: PaidCall, pipeline: Pipeline, photos: ReportPhotos) -> str | AnyTool:
+    if call["tool"] != FACTS:
+        return post_search_tool if call["tool"] == POST_SEARCH else call["tool"]
+    settings = pipeline.settings
+    if not is_ahead(call["arguments"]["date_to"]):
+        settings = settings.with_defaults(fact_budget_usd=_DAYS_FACTS_USD)
+    return get_hall_facts.build(pipeline, photos, settings.fact_budget_usd)
 
 
 async def make_call(call: PaidCall, pipeline: Pipeline, tell: Callable[[object], None]) -> CallOutcome:
@@ -163,20 +150,14 @@ async def make_call(call: PaidCall, pipeline: Pipeline, tell: Callable[[object],
     own, photos, not_before = Run(), ReportPhotos(pipeline, {}), datetime.fromisoformat(call["not_before"])
     runs = ActiveRuns(Run(used=Usage(x_calls=call["x_calls_before"])), own)
     tell(call_started(call["tool"], call["arguments"]))
-    pipeline = copy(reading_photos_with(pipeline, photos))
-    tool, settings = pipeline.tools[call["tool"]], pipeline.settings
-    is_a_days_facts = tool.name == FACTS and not is_ahead(call["arguments"]["date_to"])
-    if is_a_days_facts and "fact_budget_usd" not in settings.model_fields_set:
-        pipeline.settings = settings.model_copy(update={"fact_budget_usd": _DAYS_FACTS_USD})
-    watched = _Watched(tool.prepare)
-    pipeline.tools = {tool.name: replace(tool, prepare=watched.prepare) if tool.service == "x" else tool}
-    result = await pipeline.acall(tool.name, call["arguments"], runs, not_before)
+    result = await pipeline.acall(_tool_for(call, pipeline, photos), call["arguments"], runs, not_before)
     tell(call_finished(call["tool"], own.usage, result.error.get("message")))
     return CallOutcome(
         data=None if result.error else result.data,
         error=cast(ErrorFields, result.error) if result.error else None,
-        has_asked=watched.has_asked,
-        searches_answered=watched.searches_answered,
+        has_asked=result.headway.has_asked,
+        searches_answered=result.headway.searches_answered,
+        stop=result.headway.stop,
         photos=photos.known,
         **own.usage.fields(),
     )

@@ -4,7 +4,6 @@ No model is offered it. It is a tool so that it passes every guard.
 """
 
 import logging
-import time
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
@@ -14,7 +13,6 @@ from typing import Any
 
 from typing_extensions import TypedDict
 
-from hall_toolkit.core import errors
 from hall_toolkit.core.arguments import Arguments
 from hall_toolkit.core.dates import jst_iso, read_instant
 from hall_toolkit.core.errors import ToolError
@@ -29,8 +27,14 @@ from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.store.forgetting import forgotten_among
 from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
-from hall_toolkit.services.x.client import Order, OverCap, PageTokenRefused, Wanted, XClient, buy, search_page
-from hall_toolkit.services.x.query import Window, compose_query, limit_for, window_between, with_mutes
+from hall_toolkit.services.x.client import (
+    Allowance,
+    OutOfTime,
+    OverCap,
+    PageTokenRefused,
+    Wanted,
+)
+from hall_toolkit.services.x.query import Window, compose_query, has_every_mute, limit_for, window_between, with_mutes
 from hall_toolkit.services.x.replies import WITHHELD, Page
 
 POST_SEARCH = "search_posts_for_report"
@@ -44,7 +48,6 @@ _FOR_NOTICES_USD = 0.65  # what may be gone before the other searches have had a
 _WITH_AUTHORS_USD = 0.6  # after which pages come without them, at a third of the price
 _BEFORE_OPENING_USD = 0.8  # which leaves some to open the cited posts
 _QUIET_DAY_POSTS = 30
-_PAGE = 10  # X's smallest, so that turns are short
 _OPENED_FIRST = 24  # of the counts' sources, before any search
 _MOST_REQUESTS, _MOST_SECONDS, _MOST_FAILURES = 240, 120, 2  # with the other two calls', X's 450 requests
 _CAPPED = (
@@ -109,7 +112,7 @@ class PostSearch(PreparedCall):
         self._tried: set[str] = set()
         self._cautions: list[str] = []
         self._failures: list[ToolError] = []
-        self._requests = self._answers = 0
+        self._answers = 0
         self._unopened: str | None = None
         self._too_old: set[str] = set()
         hours = self._hours
@@ -152,7 +155,8 @@ class PostSearch(PreparedCall):
         return [_Lane(hall, label, words, query(hall), window, window.caution and PAST_XS_REACH) for hall in halls]
 
     async def send(self, access: ServiceAccess) -> Any:
-        self._access, self._deadline = access, time.monotonic() + _MOST_SECONDS
+        self._access = access
+        self._allowance = Allowance(access, self._context.halls, _CAP_USD, _MOST_REQUESTS, _MOST_SECONDS)
         sources, cited = self._asked.count_sources, self._asked.cited
         hidden = await self._forgotten([*sources, *cited])
         self._tried |= hidden
@@ -194,25 +198,22 @@ class PostSearch(PreparedCall):
 
     def _buys_authors(self, lane: _Lane) -> bool:
         """Not once money is short, unless they are needed to tell a hall's own post, or a muted one."""
-        muted = self._context.halls.mute.accounts
-        if lane.label == NOTICES or any(f"-from:{account}" not in lane.query for account in muted):
+        if lane.label == NOTICES or not has_every_mute(lane.query, self._context.halls.mute):
             return True
         has_met_a_flood = any(each.pages and not each.has_ended for each in self._news)
         return not (lane.label == THE_REST or has_met_a_flood or self._access.cost_usd >= _WITH_AUTHORS_USD)
 
     async def _next_page(self, lane: _Lane, cap_usd: float) -> bool:
         """False when no search can go on."""
-        order = Order(Wanted(authors=self._buys_authors(lane), details=True), _PAGE, self._context.halls)
+        wanted = Wanted(authors=self._buys_authors(lane), details=True)
         window = replace(lane.window, end=lane.resumed_at + timedelta(seconds=1)) if lane.resumed_at else lane.window
         try:
-            page = await self._buy(
-                lambda usd: search_page(self._access, order, lane.query, window, lane.token or None, usd), cap_usd
-            )
+            page = await self._buy(lambda: self._allowance.search(wanted, lane.query, window, lane.token), cap_usd)
         except PageTokenRefused:  # which was free: go on from the oldest post instead
             lane.is_stuck = lane.resumed_at is not None and lane.resumed_at == lane.oldest
             lane.token, lane.resumed_at = "", lane.oldest
             return True
-        except OverCap:
+        except (OverCap, OutOfTime):
             return False
         except ToolError as error:
             lane.problem, lane.is_stuck = explain(error_fields(error)), True
@@ -220,7 +221,7 @@ class PostSearch(PreparedCall):
         lane.posts += page.posts
         lane.pages, lane.token, lane.has_ended = lane.pages + 1, page.next_token, not page.next_token
         lane.problem = lane.problem if page.is_whole else WITHHELD
-        self._posts |= {post["id"]: post for post in page.posts if order.wanted.authors}
+        self._posts |= {post["id"]: post for post in page.posts if wanted.authors}
         return True
 
     async def _open(self, ids: Sequence[str]) -> None:
@@ -229,10 +230,11 @@ class PostSearch(PreparedCall):
         self._tried.update(wanted)
         size, why = _OPENED_FIRST, _CAPPED
         while some := wanted[:size]:
-            order = Order(Wanted(authors=True, details=True), len(some), self._context.halls)
             try:
-                page = await self._buy(partial(buy, self._access, order, partial(XClient.open, ids=some)), _CAP_USD)
-            except OverCap:
+                page = await self._buy(
+                    partial(self._allowance.open, Wanted(authors=True, details=True), some), _CAP_USD
+                )
+            except (OverCap, OutOfTime):
                 size = len(some) // 2
             except ToolError as error:
                 size, why = 0, explain(error_fields(error))
@@ -243,18 +245,13 @@ class PostSearch(PreparedCall):
         if {*self._asked.count_sources, *self._asked.cited}.intersection(wanted):
             self._unopened = why
 
-    async def _buy(self, request: Callable[[float], Awaitable[Page]], cap_usd: float) -> Page:
-        """Raises ToolError, OverCap or PageTokenRefused."""
+    async def _buy(self, request: Callable[[], Awaitable[Page]], cap_usd: float) -> Page:
+        """Raises as the allowance does."""
         if len(self._failures) >= _MOST_FAILURES or any(each.block_seconds for each in self._failures):
             raise self._failures[-1]
-        if self._requests >= _MOST_REQUESTS or time.monotonic() > self._deadline:
-            raise OverCap
-        self._requests += 1
+        self._allowance.usd = cap_usd
         try:
-            page = await request(cap_usd - self._access.cost_usd)
-        except StoreError as outage:
-            self._failures.append(errors.state_unavailable(str(outage), retryable=outage.is_passing))
-            raise self._failures[-1] from None
+            page = await request()
         except ToolError as error:
             self._failures.append(error)
             raise

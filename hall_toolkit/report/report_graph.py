@@ -37,7 +37,6 @@ from hall_toolkit.report.calls import (
     next_calls,
     usage_of,
 )
-from hall_toolkit.report.post_search import post_search_tool
 from hall_toolkit.report.summaries import (
     HallSummary,
     NoticeReadings,
@@ -51,7 +50,6 @@ from hall_toolkit.runtime import loop
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.toolkit import HallToolkit, pipeline_of
 from hall_toolkit.tools import with_every_tool
-from hall_toolkit.tools.get_hall_draw_counts import command_tool
 
 
 class ReportInput(TypedDict, total=False):
@@ -95,7 +93,6 @@ def create_report_graph(
 
 def report_builder(pipeline: Pipeline, model: Model, journal: Journal | None = None) -> StateGraph[Any, Any, Any, Any]:
     pipeline = with_every_tool(pipeline)  # the report has the same content whatever the toolkit's mode
-    pipeline.tools |= {tool.name: tool for tool in (command_tool(pipeline), post_search_tool)}
     nodes = _ReportNodes(pipeline, model, journal or Journal())
     builder = StateGraph(_Working, input_schema=ReportInput, output_schema=ReportOutput)
 

@@ -15,7 +15,7 @@ from hall_toolkit.core.halls import Hall, HallList
 from hall_toolkit.core.report_document import Coverage, Extent, read_report, read_rows
 from hall_toolkit.core.results import Json, dig, text_at
 from hall_toolkit.core.tool_names import DRAWS, FACTS, FETCH, LOOKUP
-from hall_toolkit.report.calls import CallOutcome, usage_of
+from hall_toolkit.report.calls import NO_OUTCOME, CallOutcome, usage_of
 from hall_toolkit.report.gaps import NOT_ASKED
 from hall_toolkit.report.post_search import (
     MACHINES,
@@ -29,8 +29,6 @@ from hall_toolkit.report.post_search import (
 )
 
 _SEARCHES = (FETCH, "topics", "older", "rest")  # format 1 had the first, and format 2 the others
-_UNUSED: Json = {"data": None, "error": None, "x_calls": 0, "grok_calls": 0, "cost_usd": 0.0, "model_cost_usd": 0.0}
-_UNCOUNTED: Json = {"has_asked": False, "searches_answered": 0, "photos": {}}
 _SUMMARY: Json = {"claims": [], "review": None, "review_problem": None, "model_cost_usd": 0.0}
 
 
@@ -62,13 +60,13 @@ def upgraded(stored: Mapping[str, Any], halls: HallList) -> Any:
 
 
 def _by_tool(outcomes: Mapping[str, Json], halls: HallList) -> dict[str, Json]:
-    calls = {name: _UNUSED | _UNCOUNTED | outcome for name, outcome in outcomes.items() if "data" in outcome}
+    calls = {name: {**NO_OUTCOME, **outcome} for name, outcome in outcomes.items() if "data" in outcome}
     searches = {name: calls.pop(name) for name in list(calls) if name.partition(":")[0] in (*_SEARCHES, LOOKUP)}
     by_tool = {name.partition(":")[0]: outcome for name, outcome in calls.items()}
     if counts := dig(by_tool.get(DRAWS), "data"):  # when they were made is not known, so an old one may yet change
         by_tool[DRAWS]["data"] = counts | {"days": read_rows(counts["days"], made_on="")}
     if searches:  # they have used the run's calls, so the facts are not asked for
-        by_tool |= {POST_SEARCH: _as_one_call(searches, halls), FACTS: _UNUSED | _UNCOUNTED}
+        by_tool |= {POST_SEARCH: _as_one_call(searches, halls), FACTS: {**NO_OUTCOME}}
     return by_tool
 
 
@@ -89,7 +87,7 @@ def _as_one_call(searches: dict[str, Json], halls: HallList) -> Json:
     used = usage_of(cast(list[CallOutcome], searches.values())).fields()
     error = None if answered else next(iter(searches.values()))["error"]
     counts = {"has_asked": True, "searches_answered": len(answered)}
-    return _UNCOUNTED | {"data": found if answered else None, "error": error, **used, **counts}
+    return {**NO_OUTCOME, "data": found if answered else None, "error": error, **used, **counts}
 
 
 def _hall_search(hall: Hall, answered: dict[str, Json]) -> HallSearch:

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable, Collection, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -27,6 +28,11 @@ from hall_toolkit.runtime.store.database import open_database
 from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.tool import AnyTool, CallContext, PreparedCall
 
+if TYPE_CHECKING:
+    from langchain_core.language_models import BaseChatModel
+
+logger = logging.getLogger(__name__)
+
 
 class Pipeline:
     def __init__(self, settings: Settings, halls: HallList, transport: httpx.AsyncBaseTransport | None = None) -> None:
@@ -41,19 +47,18 @@ class Pipeline:
         self.database = open_database(settings.state_url)
         self._connections: PerProcess[dict[Service, Connection]] = PerProcess(dict)
 
-    def call(
-        self, name: str, raw: object, runs: ActiveRuns | None = None, not_before: datetime | None = None
-    ) -> Result:
-        return loop.run(self._call(name, raw, runs or ActiveRuns(), not_before))
+    def call(self, tool: str | AnyTool, raw: object, runs: ActiveRuns | None = None) -> Result:
+        """`tool` is the name of one of `tools`, or one that a command has built for itself."""
+        return loop.run(self._call(tool, raw, runs or ActiveRuns(), None))
 
     async def acall(
-        self, name: str, raw: object, runs: ActiveRuns | None = None, not_before: datetime | None = None
+        self, tool: str | AnyTool, raw: object, runs: ActiveRuns | None = None, not_before: datetime | None = None
     ) -> Result:
-        return await loop.arun(self._call(name, raw, runs or ActiveRuns(), not_before))
+        return await loop.arun(self._call(tool, raw, runs or ActiveRuns(), not_before))
 
     def is_valid(self, name: str, raw: object, runs: ActiveRuns) -> bool:
         try:
-            self._prepare(name, raw, runs, None)
+            self._prepare(self.tools[name], raw, runs, None)
         except ToolError:
             return False
         return True
@@ -61,28 +66,30 @@ class Pipeline:
     def calls_left(self, runs: ActiveRuns) -> dict[Service, int]:
         return {service: runs.left(service, each.call_limit) for service, each in self.endpoints.items()}
 
-    async def _call(self, name: str, raw: object, runs: ActiveRuns, not_before: datetime | None) -> Result:
+    async def _call(self, named: str | AnyTool, raw: object, runs: ActiveRuns, not_before: datetime | None) -> Result:
+        if not (tool := self.tools.get(named) if isinstance(named, str) else named):
+            return failure(unknown_tool(str(named), self.tools), self.keys)
         try:
-            call = self._prepare(name, raw, runs, not_before)
+            call = self._prepare(tool, raw, runs, not_before)
         except ToolError as error:
             return failure(error, self.keys)
-        tool = self.tools[name]
+        return replace(await self._outcome(tool, call, runs), headway=call.headway)
+
+    async def _outcome(self, tool: AnyTool, call: PreparedCall, runs: ActiveRuns) -> Result:
         try:
             data = await self._guard_and_send(call, self.endpoints[tool.service], runs)
-        except (ToolError, StoreError) as error:
-            return failure(error, self.keys, log=isinstance(error, ToolError) and not error.is_refusal)
+        except ToolError as error:
+            return failure(error, self.keys, log=not error.is_refusal)
         except Exception as error:  # a fault of ours must not cost an agent its whole turn
             fault = errors.failed(tool.service, "予期しないエラーが起きました。", detail=repr(error))
             return failure(fault, self.keys, log=True)
         if self.settings.demo and DEMO_NOTICE not in data["cautions"]:
             data = data | {"cautions": [*data["cautions"], DEMO_NOTICE]}
         result = Result(self.keys.masker.json(data), tool.untrusted)
-        runs.record(name, result.flat)
+        runs.record(tool.name, result.flat)
         return result
 
-    def _prepare(self, name: str, raw: object, runs: ActiveRuns, not_before: datetime | None) -> PreparedCall:
-        if not (tool := self.tools.get(name)):
-            raise unknown_tool(name, self.tools)
+    def _prepare(self, tool: AnyTool, raw: object, runs: ActiveRuns, not_before: datetime | None) -> PreparedCall:
         context = CallContext(self.settings, self.halls, runs.selections, now_jst(), not_before)
         return tool.prepare(tool.schema.read(raw), context)
 
@@ -92,15 +99,21 @@ class Pipeline:
             access = ServiceAccess(await self._connect(endpoint), self.database, self.settings, self.keys, runs)
             await access.refuse_if_blocked()
             runs.take(endpoint.service, endpoint.call_limit)
+        except StoreError:
+            raise
         except ToolError as refusal:
-            return dict(await call.despite(refusal, self.database))
+            call.headway.has_asked = True
+            with suppress(StoreError):
+                return dict(await call.despite(refusal, self.database))
+            raise
         try:
             return await recall_or_buy(call, access, self.settings.grok_cache_seconds)
-        except (ToolError, StoreError) as error:
-            if (isinstance(error, StoreError) or error.is_refusal) and not access.has_reserved:
+        except ToolError as error:
+            if error.is_refusal and not access.has_reserved:
                 runs.give_back(endpoint.service)
             raise
         finally:
+            call.headway.has_asked, call.headway.searches_answered = access.has_reserved, access.searches_answered
             if access.posts_not_found:
                 with suppress(StoreError):  # the paid result must still be returned
                     await asyncio.to_thread(self.forget_missing, access.posts_not_found)
@@ -120,12 +133,6 @@ def unknown_tool(name: str, known: Iterable[str]) -> ToolError:
         return ToolError("not_found", f"{name} は拡張モードのツールです。HALL_EXTENDED=1 を設定すると使えます。")
     message = f"「{errors.excerpt(name)}」というツールはありません。使えるのは {'、'.join(known)} です。"
     return ToolError("not_found", message)
-
-
-if TYPE_CHECKING:
-    from langchain_core.language_models import BaseChatModel
-
-logger = logging.getLogger(__name__)
 
 
 async def recall_or_buy(call: PreparedCall, access: ServiceAccess, cache_seconds: float) -> Json:
@@ -152,10 +159,8 @@ def _as_reused(data: Json, age_seconds: float) -> Json:
     return data | {"cautions": [*data["cautions"], caution]} | ({"cost_usd": 0.0} if "cost_usd" in data else {})
 
 
-def failure(error: ToolError | StoreError, keys: Keys, *, log: bool = False) -> Result:
-    if isinstance(error, StoreError):
-        error, log = errors.state_unavailable(str(error), retryable=error.is_passing), True
-    masked = ToolError(error.code, keys.masker.error(error.message), retryable=error.retryable)
-    if log:
+def failure(error: ToolError, keys: Keys, *, log: bool = False) -> Result:
+    masked = keys.masker.failure(error)
+    if log or isinstance(error, StoreError):
         logger.warning("%s: %s", masked.code, masked.message)
     return Result.failure(masked)

@@ -34,6 +34,10 @@ class ReadingModel:
         self._pipeline = pipeline
         self._gemini = GeminiAccess(pipeline)
 
+    @property
+    def is_stand_in(self) -> bool:
+        return self._pipeline.settings.demo and self._pipeline.reading_model is None
+
     async def why_missing(self) -> ToolError | None:
         """None if there is a model to ask. It sends nothing."""
         is_given = self._pipeline.reading_model is not None

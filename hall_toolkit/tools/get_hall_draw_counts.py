@@ -3,44 +3,38 @@
 import logging
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from copy import copy
-from dataclasses import replace
-from datetime import date, datetime
-from functools import cache
-from typing import Annotated, cast, get_args
+from datetime import datetime
+from functools import cache, partial
+from typing import Annotated, get_args
 
 from pydantic import BeforeValidator, Field
 
-from hall_toolkit.core import errors
-from hall_toolkit.core.arguments import Absent, Arguments, Day, for_halls
-from hall_toolkit.core.dates import JST, MAX_PERIOD_DAYS, Period
+from hall_toolkit.core.arguments import Absent, Day, HallsAndDays, for_halls
+from hall_toolkit.core.dates import JST, MAX_PERIOD_DAYS
 from hall_toolkit.core.errors import ToolError, invalid
 from hall_toolkit.core.halls import Hall, fold
-from hall_toolkit.core.results import Result, error_fields
+from hall_toolkit.core.results import Stop
 from hall_toolkit.core.shapes import DrawGroup, DrawResult, DrawRow
 from hall_toolkit.core.tool_names import DRAWS, FETCH
 from hall_toolkit.core.wording import Wording
 from hall_toolkit.draws import notes
 from hall_toolkit.draws.dossier import Dossier
-from hall_toolkit.draws.gathering import Gathering, OutOfSearches
+from hall_toolkit.draws.gathering import Gathering
 from hall_toolkit.draws.history import RECENT, DayAndSlug, History, Kept
 from hall_toolkit.draws.inquiry import Inquiry
 from hall_toolkit.draws.rows import NO_VISIT, GroupBy, RowFindings, days_of, groups_of, rows_of, with_year_before
 from hall_toolkit.draws.searches import Searches
 from hall_toolkit.facts.stored_facts import FactStore
 from hall_toolkit.runtime.pipeline import Pipeline
-from hall_toolkit.runtime.run import ActiveRuns
 from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.store.database import Database
 from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
-from hall_toolkit.services.x.client import OverCap
+from hall_toolkit.services.x.client import OutOfTime, OverCap
 from hall_toolkit.services.x.query import Window, limit_for
 from hall_toolkit.services.x.replies import WITHHELD
 
-_TEN_YEARS = 3654  # days, with both ends
 _ARCHIVE_BEGINS = datetime(2006, 3, 22, tzinfo=JST)
-_CAP_REACHED, _SEARCHES_USED = "draw_budget_reached", "search_limit_reached"
 _UNITS = "weekday（曜日）、last_digit（日付の末尾）、week（週）、day_type（特定日・土日祝・平日）、visit（来店・取材）"
 logger = logging.getLogger(__name__)
 
@@ -51,8 +45,7 @@ def _read_group_by(value: object) -> str:
     raise invalid("group_by", f"{_UNITS}のいずれかを指定してください。")
 
 
-class DrawArguments(Arguments):
-    halls: list[str] | Absent = Field(None, description="調べる店舗。省略すると対象の全店舗。")
+class DrawArguments(HallsAndDays):
     date_from: Day = Field(
         None,
         description="抽選があった日の開始（日本時間、YYYY-MM-DD）。date_to と必ず組で指定し、"
@@ -74,7 +67,7 @@ _GUIDANCE = f"""- 抽選・並びの人数は、日ごとの比較や推移も�
   - final が false の人数は暫定だと伝えます。多いか少ないかは、usual（同じ day_type の過去1年）と比べて答えます。"""
 
 
-def build(pipeline: Pipeline) -> Tool[DrawArguments]:
+def build(pipeline: Pipeline, most_days: int = MAX_PERIOD_DAYS) -> Tool[DrawArguments]:
     settings, halls = pipeline.settings, pipeline.halls
     reach = "" if settings.x_archive else "7日より前の日は、保存済みの分だけ返る。"
     description = (
@@ -89,72 +82,44 @@ def build(pipeline: Pipeline) -> Tool[DrawArguments]:
         f"X の呼び出し（1つの質問につき{settings.x_call_limit}回まで）の1回に数える。"
     )
     schema, untrusted = for_halls(DrawArguments, halls), ("days[].sources[].text",)
-    return Tool(DRAWS, "x", description, schema, untrusted, DrawCounts, _GUIDANCE, is_first_choice=True)
+    prepare = partial(_DrawCounts, most_days)
+    return Tool(DRAWS, "x", description, schema, untrusted, prepare, _GUIDANCE, is_first_choice=True)
 
 
-def command_tool(pipeline: Pipeline) -> Tool[DrawArguments]:
-    """For our own commands and the report. It takes ten years, and its result has one more key, `stopped`.
-
-    That is None if every row is as up to date as it can be. Otherwise it has an error's fields, and `can_go_on`:
-    whether calling again at once would get further.
-    """
-    return replace(build(pipeline), prepare=_CommandDrawCounts)
-
-
-def call_draws(pipeline: Pipeline, arguments: Mapping[str, object], runs: ActiveRuns | None = None) -> Result:
-    """One call of `command_tool`."""
-    ours = copy(pipeline)
-    ours.tools = {DRAWS: command_tool(pipeline)}
-    return ours.call(DRAWS, arguments, runs)
-
-
-class DrawCounts(PreparedCall):
-    def __init__(self, asked: DrawArguments, context: CallContext) -> None:
+class _DrawCounts(PreparedCall):
+    def __init__(self, most_days: int, asked: DrawArguments, context: CallContext) -> None:
         self._asked, self._context = asked, context
-        self._period = self._period_asked() or Period(context.now.date(), context.now.date())
-        self._halls = context.halls.within(asked.halls, context.selections) or context.halls.halls
+        self._halls, self._period = context.halls_and_days(asked, most_days)
         self._kept: Kept = {}
         self._visits: Mapping[DayAndSlug, Sequence[str]] = {}
         self._inquiries: list[Inquiry] = []
         self._cannot_be_refreshed = False
-        self._has_got_further = False
 
     async def despite(self, refusal: ToolError, database: Database) -> DrawResult:
-        try:
-            await self._open(database)
-        except StoreError:
-            raise refusal from None
+        await self._open(database)
         return self._result_despite(refusal, refusal.message, 0.0)
 
     async def send(self, access: ServiceAccess) -> DrawResult:
         history, context = await self._open(access.database), self._context
         cap_usd = context.settings.draw_budget_usd
         gathering = Gathering(access, history, context.halls, cap_usd, context.now, self._inquiries)
-        stop = ToolError("posts_withheld", notes.stopped_by(WITHHELD), retryable=True)  # if any is left unfinished
-        failure = None
+        stop, can_go_on, failure = notes.stopped_by(WITHHELD), False, None  # if any is left unfinished
         try:
             await gathering.run()
-        except OverCap:
-            stop = ToolError(_CAP_REACHED, notes.over_cap(cap_usd))
-        except OutOfSearches:
-            stop = ToolError(_SEARCHES_USED, notes.OUT_OF_SEARCHES, retryable=True)
-        except StoreError as error:
-            failure = errors.state_unavailable(str(error), retryable=error.is_passing)
+        except (OverCap, OutOfTime) as limit:
+            stop = notes.over_cap(cap_usd) if isinstance(limit, OverCap) else notes.OUT_OF_SEARCHES
+            can_go_on = gathering.searches > 0
         except ToolError as error:
             if error.code == "daily_budget_exceeded" and gathering.searches:  # it has run on what the day had left
-                stop = ToolError(error.code, notes.stopped_by(error.message), retryable=error.retryable)
+                stop = notes.stopped_by(error.message)
             else:
                 failure = error
-        if not (failure and failure.code == "state_unavailable"):
+        if not isinstance(failure, StoreError):
             with suppress(StoreError):  # the next call finds every check made, and concludes them again
                 await gathering.conclude()
-        self._has_got_further = gathering.searches > 0
         if failure:
             return self._result_despite(failure, access.masked(failure), access.cost_usd)
-        return self._result(stop, access.cost_usd)
-
-    def _period_asked(self) -> Period | None:
-        return Period.between(self._asked.date_from, self._asked.date_to)
+        return self._result(stop, access.cost_usd, can_go_on=can_go_on)
 
     async def _open(self, database: Database) -> History:
         settings, halls, now = self._context.settings, self._context.halls, self._context.now
@@ -196,7 +161,7 @@ class DrawCounts(PreparedCall):
         return history
 
     def _result_despite(self, error: ToolError, cause: str, cost_usd: float) -> DrawResult:
-        result = self._result(ToolError(error.code, notes.stopped_by(cause), retryable=error.retryable), cost_usd)
+        result = self._result(notes.stopped_by(cause), cost_usd)
         rows, needs_x = result["days"], bool(self._inquiries)
         if not any(row["status"] != "not_searched" or row["sources"] or (row["usual"] and not needs_x) for row in rows):
             raise error
@@ -204,9 +169,11 @@ class DrawCounts(PreparedCall):
             logger.warning("%s: %s", error.code, cause)
         return result
 
-    def _result(self, stop: ToolError, cost_usd: float) -> DrawResult:
+    def _result(self, stop: str, cost_usd: float, *, can_go_on: bool = False) -> DrawResult:
         """`stop` is why any inquiry is unfinished."""
-        findings = {(each.day, each.hall.slug): self._finding(each, stop.message) for each in self._inquiries}
+        if any(not (each.is_up_to_date or (each.can_wait and can_go_on)) for each in self._inquiries):
+            self.headway.stop = Stop(message=stop, can_go_on=can_go_on)
+        findings = {(each.day, each.hall.slug): self._finding(each, stop) for each in self._inquiries}
         rows = rows_of(self._kept, self._halls, self._period, findings, notes.TOO_OLD)
         groups = groups_of(rows, self._asked.group_by, self._visits) if self._asked.group_by else None
         return DrawResult(
@@ -215,7 +182,7 @@ class DrawCounts(PreparedCall):
             date_to=self._period.last.isoformat(),
             days=rows,
             groups=groups,
-            cautions=self._cautions(rows, groups or [], stop.message),
+            cautions=self._cautions(rows, groups or [], stop),
             cost_usd=cost_usd,
         )
 
@@ -246,20 +213,3 @@ class DrawCounts(PreparedCall):
             (notes.NAMES_TRIMMED, any(each.searches.is_trimmed for each in self._inquiries)),
         ]
         return [str(line) for line, applies in lines if applies]
-
-
-class _CommandDrawCounts(DrawCounts):
-    def _period_asked(self) -> Period | None:
-        first, last = self._asked.date_from, self._asked.date_to
-        if not (first and last and first < last):
-            return super()._period_asked()
-        period = Period(date.fromisoformat(first), date.fromisoformat(last))
-        if (period.last - period.first).days >= _TEN_YEARS:
-            raise invalid("date_from / date_to", "期間は10年以内にしてください。")
-        return period
-
-    def _result(self, stop: ToolError, cost_usd: float) -> DrawResult:
-        can_go_on = stop.code in (_CAP_REACHED, _SEARCHES_USED) and self._has_got_further
-        is_behind = any(not (each.is_up_to_date or (each.can_wait and can_go_on)) for each in self._inquiries)
-        stopped = error_fields(stop) | {"can_go_on": can_go_on} if is_behind else None
-        return cast(DrawResult, {**super()._result(stop, cost_usd), "stopped": stopped})

@@ -2,33 +2,30 @@
 
 import logging
 import time
-from collections.abc import Mapping
-from copy import copy
 from functools import partial
-from typing import Annotated, Any, NamedTuple, get_args
+from typing import Annotated, get_args
 
 from pydantic import BeforeValidator, Field
 
-from hall_toolkit.core import errors
-from hall_toolkit.core.arguments import Absent, Arguments, Day, for_halls
-from hall_toolkit.core.dates import MAX_PERIOD_DAYS, Period, jst_iso
+from hall_toolkit.core.arguments import Absent, Day, HallsAndDays, for_halls
+from hall_toolkit.core.dates import MAX_PERIOD_DAYS, jst_iso
 from hall_toolkit.core.errors import ToolError, excerpt, invalid
 from hall_toolkit.core.halls import Hall, fold
+from hall_toolkit.core.results import Stop
 from hall_toolkit.core.shapes import FactKind, FactsResult, SearchedHall
 from hall_toolkit.core.tool_names import FACTS, FETCH
 from hall_toolkit.core.wording import Wording
 from hall_toolkit.facts.fact_searches import read_by_all, searches_for
-from hall_toolkit.facts.harvest import Harvest, OutOfTime, turn_to_gather
+from hall_toolkit.facts.harvest import Harvest, turn_to_gather
 from hall_toolkit.facts.merging import merge
 from hall_toolkit.facts.stored_facts import FactStore, Knowledge
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.store.database import Database
-from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
 from hall_toolkit.services.photos import PhotoReader
 from hall_toolkit.services.reading_model import ReadingModel
-from hall_toolkit.services.x.client import OverCap
+from hall_toolkit.services.x.client import OutOfTime, OverCap
 from hall_toolkit.services.x.replies import WITHHELD
 
 _KINDS = (
@@ -48,8 +45,7 @@ def _read_kinds(value: object) -> list[str]:
     return list(dict.fromkeys(kinds))
 
 
-class FactArguments(Arguments):
-    halls: list[str] | Absent = Field(None, description="調べる店舗。省略すると対象の全店舗。")
+class FactArguments(HallsAndDays):
     date_from: Day = Field(
         None,
         description="予定や結果の日の開始（日本時間、YYYY-MM-DD）。投稿された日ではない。未来の日も指定できる。"
@@ -68,28 +64,23 @@ _GUIDANCE = f"""- 来店・取材・周年・新台・休業の予定と、差�
   - 見つからなくても「予定はない」とは書かず、読んだ投稿には見つからなかったと伝えます。"""
 
 
-def build(pipeline: Pipeline, photos: PhotoReader | None = None) -> Tool[FactArguments]:
+def build(pipeline: Pipeline, photos: PhotoReader | None = None, cap_usd: float | None = None) -> Tool[FactArguments]:
+    """A report gives its own reader of `photos`, and `cap_usd` in place of the setting."""
     settings = pipeline.settings
+    cap_usd = settings.fact_budget_usd if cap_usd is None else cap_usd
     description = (
         "誰がいつ来店・取材するか、周年、新台、休業などの予定と、差枚などの結果を、日と店舗ごとに出典つきで返す。"
         f"予定や結果の質問には、{FETCH} より先にこれを使う。直近7日の投稿を読み、それより前に読んだ分は保存から返す。"
         "status は announced（予定）、reported（実施の報告）、cancelled（中止）。official は店の公式アカウントが出典に"
         "あること、secondhand は出典が画像の読み取りだけであること。"
         "searched の complete が false なら未読の投稿がある。"
-        f"読んだ投稿は二度と買わず、検索は1回で最大 ${settings.fact_budget_usd:.2f}。"
+        f"読んだ投稿は二度と買わず、検索は1回で最大 ${cap_usd:.2f}。"
         f"X の呼び出し（1つの質問につき{settings.x_call_limit}回まで）の1回に数える。"
     )
     untrusted = ("facts[].name", "facts[].value", "facts[].sources[].quote")
-    prepare = partial(_FactsCall, pipeline, ReadingModel(pipeline), photos or PhotoReader(pipeline))
+    prepare = partial(_FactsCall, ReadingModel(pipeline), photos or PhotoReader(pipeline), cap_usd)
     schema = for_halls(FactArguments, pipeline.halls)
     return Tool(FACTS, "x", description, schema, untrusted, prepare, _GUIDANCE, is_first_choice=True)
-
-
-def reading_photos_with(pipeline: Pipeline, photos: PhotoReader) -> Pipeline:
-    """A copy whose facts share `photos` with its caller."""
-    sharing = copy(pipeline)
-    sharing.tools = {**pipeline.tools, FACTS: build(pipeline, photos)}
-    return sharing
 
 
 _WHAT_THEY_ARE = (
@@ -109,34 +100,18 @@ _UNREAD = "まだ読めていない投稿があります。"
 _GOES_ON = f"続きから読むには、{Wording.CALL_AGAIN}"
 
 
-class Stop(NamedTuple):
-    reason: str
-    can_go_on: bool  # calling again at once would get further
-
-
-def stop_of(result: Mapping[str, Any]) -> Stop | None:
-    """Why a call left posts unread, if it did."""
-    reason = next((each for each in result["cautions"] if each.startswith(_UNREAD)), None)
-    return Stop(reason, reason.endswith(_GOES_ON)) if reason else None
-
-
 class _FactsCall(PreparedCall):
     def __init__(
-        self, pipeline: Pipeline, model: ReadingModel, photos: PhotoReader, asked: FactArguments, context: CallContext
+        self, model: ReadingModel, photos: PhotoReader, cap_usd: float, asked: FactArguments, context: CallContext
     ) -> None:
-        self._model, self._photos, self._context = model, photos, context
-        self._is_stand_in = pipeline.settings.demo and pipeline.reading_model is None
+        self._model, self._photos, self._cap_usd, self._context = model, photos, cap_usd, context
         self._kinds = asked.kinds or get_args(FactKind)
-        self._period = Period.between(asked.date_from, asked.date_to) or Period(context.now.date(), context.now.date())
-        self._halls = context.halls.within(asked.halls, context.selections) or context.halls.halls
+        self._halls, self._period = context.halls_and_days(asked)
         self._harvest: Harvest | None = None
         self._skips_photos = False
 
     async def despite(self, refusal: ToolError, database: Database) -> FactsResult:
-        try:
-            known = await self._load(database)
-        except StoreError:
-            raise refusal from None
+        known = await self._load(database)
         if not known.has_facts:
             raise refusal
         return self._result(known, refusal.message)
@@ -149,9 +124,9 @@ class _FactsCall(PreparedCall):
         settings, started = self._context.settings, time.monotonic()
         try:
             async with turn_to_gather(access.database, FactStore(access.database, settings.x_base_url), started):
-                known, cap_usd = await self._load(access.database), settings.fact_budget_usd
+                known = await self._load(access.database)
                 photos = None if self._skips_photos else self._photos
-                self._harvest = Harvest(access, self._model, photos, self._context.halls, known, cap_usd, started)
+                self._harvest = Harvest(access, self._model, photos, self._context.halls, known, self._cap_usd, started)
                 return self._result(known, await self._gather(self._harvest))
         except OutOfTime:
             return self._result(await self._load(access.database), f"ほかの呼び出しが読んでいる途中です。{_GOES_ON}")
@@ -171,9 +146,7 @@ class _FactsCall(PreparedCall):
         except OutOfTime:
             remedy = _GOES_ON if harvest.has_advanced else "時間をおいて試してください。"
             return f"1回の時間か検索回数の上限に達しました。{remedy}"
-        except (ToolError, StoreError) as error:
-            if isinstance(failure := error, StoreError):
-                failure = errors.state_unavailable(str(failure), retryable=failure.is_passing)
+        except ToolError as failure:
             ran_on_what_was_left = failure.code == "daily_budget_exceeded" and harvest.has_advanced
             if not (harvest.known.has_facts or ran_on_what_was_left):
                 raise
@@ -185,6 +158,8 @@ class _FactsCall(PreparedCall):
         return harvest.photo_trouble.message if harvest.photo_trouble else WITHHELD
 
     def _result(self, known: Knowledge, stop: str | None) -> FactsResult:
+        if stop:
+            self.headway.stop = Stop(message=_UNREAD + stop, can_go_on=stop.endswith(_GOES_ON))
         first, last, harvest = self._period.first.isoformat(), self._period.last.isoformat(), self._harvest
         facts = [
             fact
@@ -203,7 +178,7 @@ class _FactsCall(PreparedCall):
             harvest and harvest.dropped and _DROPPED.format(harvest.dropped),
             harvest and harvest.photos_lost and _PHOTOS_LOST.format(harvest.photos_lost),
             self._skips_photos and any(hall.accounts for hall in self._halls) and _PHOTOS_NEED_GEMINI,
-            self._is_stand_in and _ONLY_PLANTED,
+            self._model.is_stand_in and _ONLY_PLANTED,
         ]
         return FactsResult(
             source="x_hall_facts",

@@ -156,7 +156,7 @@ class Database:
             except StoreError as error:
                 if self._unwritten:
                     logger.warning("A finished call will be recorded once the store is back: %s", error)
-                if error.is_passing:
+                if error.retryable:
                     self._last_outage = (time.monotonic(), str(error))
                 self._close()  # so that the next call sees a repaired file or a restarted server
                 raise

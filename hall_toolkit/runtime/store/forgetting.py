@@ -89,7 +89,7 @@ def _strip_calls(database: Database, job: str) -> None:
     calls = database.query("SELECT name, outcome FROM hall_job_calls WHERE job_id = :job", job=job)
     for name, outcome in calls:
         stripped = None
-        with suppress(ValueError):  # a damaged one is as a call that never ended
+        with suppress(json.JSONDecodeError):  # a damaged one is as a call that never ended
             stripped = outcome and without_forgotten(database, outcome)
         if stripped != outcome:
             sql = "UPDATE hall_job_calls SET outcome = :outcome WHERE job_id = :job AND name = :name"

@@ -1,8 +1,9 @@
 """Buys pages of posts from X, in whichever of its two vocabularies the address accepts."""
 
 import math
+import time
 from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeVar
 
 from hall_toolkit.core.addresses import is_id
@@ -51,12 +52,17 @@ class Wanted:
 
 
 T = TypeVar("T")
+PAGE = 10  # X's smallest, so that a cap is shared out finely
 _ARCHIVE_SPACING_SECONDS = 1.05  # it takes one request a second
 _speaks_newer: set[str] = set()  # base URLs
 
 
 class OverCap(Exception):
     """The page could cost more than the caller allows. Nothing was bought."""
+
+
+class OutOfTime(Exception):
+    """The call has used its seconds, or its requests."""
 
 
 class PageTokenRefused(Exception):
@@ -99,7 +105,7 @@ class XClient:
         self._order = order
         self._vocabulary: Vocabulary = vocabulary
 
-    async def search(self, query: str, window: Window, next_token: str | None = None) -> Page:
+    async def search(self, query: str, window: Window, next_token: str = "") -> Page:
         path = "/2/tweets/search/all" if window.needs_archive else "/2/tweets/search/recent"
         return await self._list(path, {"query": query} | ({"next_token": next_token} if next_token else {}), window)
 
@@ -170,13 +176,37 @@ def _names_older_fields(reply: Reply, params: Json) -> bool:
     return b"tweet.fields" in reply.body
 
 
-async def search_page(
-    access: ServiceAccess,
-    order: Order,
-    query: str,
-    window: Window,
-    next_token: str | None = None,
-    most_usd: float = math.inf,
-) -> Page:
-    """`Wanted(ids=True)` tells accounts and edits apart without buying authors. Raises as `buy` does."""
-    return await buy(access, order, lambda x: x.search(query, window, next_token), most_usd)
+@dataclass
+class Allowance:
+    """What a call that sends several searches may buy. Its methods raise as `buy` does, or OutOfTime."""
+
+    access: ServiceAccess
+    halls: HallList
+    usd: float
+    requests: int
+    seconds: float
+    started: float = field(default_factory=time.monotonic)
+    _slowest: float = 0.0
+
+    @property
+    def usd_left(self) -> float:
+        return add_usd(self.usd, -self.access.cost_usd)
+
+    @property
+    def seconds_used(self) -> float:
+        return time.monotonic() - self.started
+
+    async def search(self, wanted: Wanted, query: str, window: Window, next_token: str = "") -> Page:
+        return await self._buy(Order(wanted, PAGE, self.halls), lambda x: x.search(query, window, next_token))
+
+    async def open(self, wanted: Wanted, ids: Sequence[str]) -> Page:
+        return await self._buy(Order(wanted, len(ids), self.halls), lambda x: x.open(ids))
+
+    async def _buy(self, order: Order, work: Callable[[XClient], Awaitable[Page]]) -> Page:
+        before = self.seconds_used
+        if not self.requests or before + self._slowest >= self.seconds:
+            raise OutOfTime
+        self.requests -= 1
+        page = await buy(self.access, order, work, self.usd_left)
+        self._slowest = max(self._slowest, self.seconds_used - before)
+        return page

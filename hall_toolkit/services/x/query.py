@@ -1,7 +1,7 @@
 """What X is asked: the query, and the span of time that it will search."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from itertools import zip_longest
@@ -114,6 +114,15 @@ def with_mutes(query: str, mute: Mute, limit: int) -> str:
         if len(query) + len(term) <= limit:
             query += term
     return query
+
+
+def has_every_mute(query: str, mute: Mute) -> bool:
+    """Whether it leaves out each muted account. If not, the posts' authors have to be bought."""
+    return {f"-from:{account}".lower() for account in mute.accounts} <= set(query.lower().split())
+
+
+def any_of(words: Iterable[str]) -> str:
+    return "(" + " OR ".join(f'"{word}"' for word in dict.fromkeys(words)) + ")"
 
 
 def _term(word: str) -> str:
