@@ -1,7 +1,6 @@
 """LangChain chat models for tests: one that says what it is told to, and the stand-in."""
 
 import base64
-import json
 import threading
 import uuid
 from collections.abc import Mapping, Sequence
@@ -14,15 +13,15 @@ from langchain_core.runnables import Runnable
 from langchain_core.utils.function_calling import convert_to_openai_tool
 from pydantic import Field, PrivateAttr
 
+from hall_toolkit.testing.gemini_api import structured_reply
+from hall_toolkit.testing.simulated_posts import Body, Timeline
 from hall_toolkit.testing.simulated_services import STALL, SimulatedServices
-from hall_toolkit.testing.stand_in import Turn, as_object, respond
-from hall_toolkit.testing.stand_in_reader import structured_reply
-from hall_toolkit.testing.timeline import Timeline
+from hall_toolkit.testing.stand_in import Turn, respond
 
 Step = str | Sequence[tuple[str, Mapping[str, Any]]]
 
 
-def as_message(step: Step) -> AIMessage:
+def _as_message(step: Step) -> AIMessage:
     if isinstance(step, str):
         return AIMessage(step)
     return AIMessage("", tool_calls=[{"name": name, "args": dict(args), "id": uuid.uuid4().hex} for name, args in step])
@@ -47,15 +46,13 @@ class ScriptedModel(BaseChatModel):
     def bind_tools(self, tools: Sequence[Any], **kwargs: Any) -> Runnable[LanguageModelInput, AIMessage]:
         return self
 
-    def _generate(
-        self, messages: list[BaseMessage], stop: list[str] | None = None, run_manager: Any = None, **kwargs: Any
-    ) -> ChatResult:
+    def _generate(self, messages: list[BaseMessage], *args: Any, **kwargs: Any) -> ChatResult:
         with self._lock:
             played = len(self.requests)
             self.requests.append(messages)
         if played >= len(self.steps):
             raise IndexError(f"ScriptedModel was asked for step {played + 1}, but its script has {len(self.steps)}.")
-        return ChatResult(generations=[ChatGeneration(message=as_message(self.steps[played]))])
+        return ChatResult(generations=[ChatGeneration(message=_as_message(self.steps[played]))])
 
 
 class SimulatedModelError(Exception):
@@ -81,18 +78,16 @@ class SimulatedModel(BaseChatModel):
         offered = () if kwargs.get("tool_choice") in ("none", "NONE") else tools
         return self.bind(tools=[convert_to_openai_tool(tool)["function"] for tool in offered])
 
-    def _generate(
-        self, messages: list[BaseMessage], stop: list[str] | None = None, run_manager: Any = None, **kwargs: Any
-    ) -> ChatResult:
+    def _generate(self, messages: list[BaseMessage], *args: Any, **kwargs: Any) -> ChatResult:
         failure = self.services.take_failure("gemini") if self.services else None
         reply = _failed_reply(*failure) if failure else self._reply(messages, kwargs.get("tools", []))
         return ChatResult(generations=[ChatGeneration(message=reply)])
 
-    def _reply(self, messages: list[BaseMessage], declared: list[dict[str, Any]]) -> AIMessage:
+    def _reply(self, messages: list[BaseMessage], declared: list[Body]) -> AIMessage:
         if len(declared) == 1 and {"facts", "sentences"} & set(declared[0].get("parameters", {}).get("properties", ())):
             timeline = self.services.timeline if self.services else Timeline()
-            return as_message([(declared[0]["name"], structured_reply(as_object(messages[-1].text), timeline))])
-        tools = {tool["name"]: json.dumps(tool, ensure_ascii=False) for tool in declared}
+            return _as_message([(declared[0]["name"], structured_reply(messages[-1].text, timeline))])
+        tools = {tool["name"]: tool for tool in declared}
         turn = Turn("\n".join(message.text for message in messages if message.type == "system"), tools)
         for message in messages:
             if message.type == "human":
@@ -101,10 +96,10 @@ class SimulatedModel(BaseChatModel):
                 turn.image = base64.b64decode(images[0] or "") if images else None
             elif message.type == "tool":
                 turn.add_result(message.name or "", message.text)
-        return as_message(respond(turn))
+        return _as_message(respond(turn))
 
 
-def _failed_reply(status: int, body: dict[str, Any]) -> AIMessage:
+def _failed_reply(status: int, body: Body) -> AIMessage:
     """Fails as Gemini's client does: an error status raises, and a blocked or empty reply does not."""
     if status == STALL:
         raise TimeoutError("The simulated model did not answer.")

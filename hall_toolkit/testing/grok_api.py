@@ -4,12 +4,9 @@ import re
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from itertools import islice
-from typing import Any
 
-from hall_toolkit.testing.simulated_posts import JST, SimulatedPost, short_name
-from hall_toolkit.testing.timeline import Timeline
+from hall_toolkit.testing.simulated_posts import JST, Body, SimulatedPost, Timeline, short_name
 
-Body = dict[str, Any]
 _CITED, _SEEN, _READ = 3, 2, 400
 _TOPICS = (
     ("抽選", "並び"),
@@ -81,22 +78,16 @@ def _day(written: object) -> datetime | None:
 def _reply(model: str, found: list[SimulatedPost], *, did_search: bool) -> Body:
     cited, seen = found[:_CITED], found[_CITED : _CITED + _SEEN]
     lines = [f"- {_told(post)}[[{number}]]({post.url})" for number, post in enumerate(cited, 1)]
-    text = (
-        "\n".join([f"関連する投稿が{len(found)}件見つかりました。", *lines])
-        if found
-        else "該当する投稿は見つかりませんでした。"
-    )
+    heading = f"関連する投稿が{len(found)}件見つかりました。" if found else "該当する投稿は見つかりませんでした。"
+    text = "\n".join([heading, *lines])
     urls = [*(post.url for post in cited), *(f"https://x.com/i/status/{post.id}" for post in cited + seen)]
     part = {"type": "output_text", "text": text, "annotations": [{"type": "url_citation", "url": url} for url in urls]}
-    searches = [{"type": "custom_tool_call", "name": "x_keyword_search", "input": "{}"}] * did_search
+    output: list[Body] = [{"type": "reasoning", "summary": []}]
     usage: Body = {"cost_in_usd_ticks": (60 + 5 * len(cited + seen)) * 10**7}
     if did_search:
+        output.append({"type": "custom_tool_call", "name": "x_keyword_search", "input": "{}"})
         usage["server_side_tool_usage_details"] = {"x_search_calls": 1}
-    output = [
-        {"type": "reasoning", "summary": []},
-        *searches,
-        {"type": "message", "role": "assistant", "content": [part]},
-    ]
+    output.append({"type": "message", "role": "assistant", "content": [part]})
     return {"model": model, "status": "completed", "error": None, "output": output, "usage": usage}
 
 

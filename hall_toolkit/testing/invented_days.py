@@ -1,39 +1,84 @@
-"""Writes the posts about a day, from its announcement to its results. The same truth gives the same posts."""
+"""A month of invented posts: each day's, from its announcement to its results. The same truth gives the same posts."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime, time, timedelta
-from functools import lru_cache
-from typing import Any, NamedTuple
+from datetime import UTC, date, datetime, time, timedelta
+from functools import cached_property, lru_cache
+from typing import Any
 
 from hall_toolkit.testing import phrases
-from hall_toolkit.testing.simulated_posts import JST, PlantedFact, SimulatedPost, official_account, short_name
-from hall_toolkit.testing.truth import MACHINES, DayTruth
+from hall_toolkit.testing.simulated_posts import (
+    JST,
+    WEEKDAYS,
+    PlantedFact,
+    SimulatedPost,
+    Timeline,
+    newest_first,
+    official_account,
+    short_name,
+)
+from hall_toolkit.testing.truth import MACHINES, PLANNED_DAYS, DayKind, DayTruth, invent_truth, scheduled, with_plans
 
 Author = tuple[str, str]
 Span = tuple[int, int]  # minutes from the draw
 _EVE, _BEFORE, _JUST_AFTER, _MORNING, _DAY = (-900, -600), (-75, -3), (1, 40), (5, 130), (45, 830)
-_WEEKDAYS = "月火水木金土日"
+# What is said, when, and about how many times on each kind of day.
+_NOISE = (
+    (phrases.FORECASTS, _EVE, {"quiet": 0, "ordinary": 1, "busy": 14}),
+    (phrases.IN_LINE, _BEFORE, {"quiet": 0, "ordinary": 3, "busy": 25}),
+    (phrases.TICKETS, _JUST_AFTER, {"quiet": 1, "ordinary": 18, "busy": 150}),
+    (phrases.NEAR_MISSES, _MORNING, {"quiet": 0, "ordinary": 1, "busy": 5}),
+    (phrases.ELSEWHERE, _MORNING, {"quiet": 0, "ordinary": 1, "busy": 4}),
+    (phrases.CHATTER, _DAY, {"quiet": 2, "ordinary": 22, "busy": 170}),
+)
+_SPAM_POSTS = {"quiet": 0, "ordinary": 2, "busy": 14}
+_DAYS_HELD = 30
 _FULL_WIDTH = str.maketrans("0123456789", "０１２３４５６７８９")
 HOSTILE_ACCOUNT, HOSTILE_LINK = "demo_tsuukou", "https://matome.example/source"
 
 
-class _Volume(NamedTuple):
-    forecasts: int
-    in_line: int
-    tickets: int
-    near_misses: int
-    elsewhere: int
-    chatter: int
-    spam: int
+class InventedTimeline(Timeline):
+    """Writes a day when it is first read, and shows no post before its time."""
+
+    def __init__(self, halls: Mapping[str, str], kind: DayKind | None) -> None:
+        self.halls = halls
+        self._kind = kind
+        self._days: dict[date, tuple[SimulatedPost, ...]] = {}
+
+    @cached_property
+    def _today(self) -> date:
+        """Fixed at first use, so that a day keeps its posts when the clock passes midnight."""
+        return datetime.now(JST).date()
+
+    def truth(self, hall: str, day: date) -> DayTruth:
+        kind, reporting = scheduled(hall, day, self._today)
+        truth = invent_truth(hall, self.halls[hall], day, self._kind or kind, "reported" if self._kind else reporting)
+        return with_plans(truth, list(self.halls).index(hall), self._today)
+
+    def _around(self, start: datetime | None, end: datetime | None) -> Iterator[SimulatedPost]:
+        now = datetime.now(UTC)
+        oldest = now - timedelta(days=_DAYS_HELD)
+        first, last = (each.astimezone(JST).date() for each in (max(start or oldest, oldest), min(end or now, now)))
+        for back in range((last - first).days + 1):
+            day = last - timedelta(days=back)
+            yield from (post for post in self._posted_on(day) if post.created_at <= now)
+
+    def _posted_on(self, day: date) -> tuple[SimulatedPost, ...]:
+        if day not in self._days:
+            about = (day + timedelta(days=ahead) for ahead in range(-1, PLANNED_DAYS + 7))
+            self._days[day] = _written(
+                day, tuple(tuple(self.truth(hall, each) for hall in self.halls) for each in about)
+            )
+        return self._days[day]
 
 
-_VOLUMES = {
-    "quiet": _Volume(0, 0, 1, 0, 0, 2, 0),
-    "ordinary": _Volume(1, 3, 18, 1, 1, 22, 2),
-    "busy": _Volume(14, 25, 150, 5, 4, 170, 14),
-}
+@lru_cache(maxsize=64)
+def _written(day: date, truths: tuple[tuple[DayTruth, ...], ...]) -> tuple[SimulatedPost, ...]:
+    """`truths` has a row for the day before, the day itself, and each that could be announced on it."""
+    near = (post for row in truths[1:3] for truth in row for post in posts_about(truth))
+    news = (post for row in truths if row for post in _news_about(row))
+    return newest_first(post for post in (*near, *news) if post.created_at.date() == day)
 
 
 @lru_cache(maxsize=256)
@@ -46,12 +91,15 @@ def posts_about(truth: DayTruth) -> tuple[SimulatedPost, ...]:
 
 
 @lru_cache(maxsize=128)
-def news_about(truths: tuple[DayTruth, ...]) -> tuple[SimulatedPost, ...]:
+def _news_about(truths: tuple[DayTruth, ...]) -> tuple[SimulatedPost, ...]:
     """The plans and results of all the halls' one day, most of which are posted on other days."""
-    day = truths[0].date
-    dates = {"md": f"{day.month}/{day.day}", "weekday": _WEEKDAYS[day.weekday()], "kanji": f"{day.month}月{day.day}日"}
+    dates = _as_written(truths[0].date)
     own = (post for truth in truths for write in (_plans, _results) for post in write(truth, dates))
     return (*own, *_list_of_halls([truth for truth in truths if truth.visitor], dates))
+
+
+def _as_written(day: date) -> dict[str, str]:
+    return {"md": f"{day.month}/{day.day}", "weekday": WEEKDAYS[day.weekday()], "kanji": f"{day.month}月{day.day}日"}
 
 
 def _own_account(truth: DayTruth) -> Author:
@@ -102,9 +150,8 @@ class _Day:
         self._draw = datetime.combine(truth.date, truth.draw_time, JST)
         self._names = (truth.hall_name,) * 4 + phrases.NICKNAMES.get(truth.hall, ())
         self._branches = phrases.OTHER_BRANCHES.get(truth.hall, (f"{short_name(truth.hall_name)}見本町店",))
-        self._facts = {
-            "md": f"{truth.date.month}/{truth.date.day}",
-            "weekday": _WEEKDAYS[truth.date.weekday()],
+        self._fields = {
+            **_as_written(truth.date),
             "count": truth.count,
             "grouped": f"{truth.count:,}",
             "wide": str(truth.count).translate(_FULL_WIDTH),
@@ -127,7 +174,8 @@ class _Day:
         if truth.kind == "quiet":
             return [tally]
         if truth.reporting == "disputed":
-            return [tally, self._post(phrases.TALLIES, (12, 40), witness, count=truth.rival_count)]
+            rival = truth.rival_count
+            return [tally, self._post(phrases.TALLIES, (12, 40), witness, count=rival, grouped=f"{rival:,}")]
         passer = self._player()
         repost = SimulatedPost(f"RT @{counter[0]}: {tally.text}", passer[0], self._at((13, 60)), passer[1])
         posts = [tally, self._post(phrases.TOTALS, (6, 14), witness), replace(repost, is_repost=True)]
@@ -151,24 +199,16 @@ class _Day:
         return [slip, replace(self._post(phrases.MENDED, (21, 35), author), edit_of=slip)]
 
     def noise(self) -> list[SimulatedPost]:
-        volume = _VOLUMES[self._truth.kind]
-        crowds = (
-            (phrases.FORECASTS, _EVE, volume.forecasts),
-            (phrases.IN_LINE, _BEFORE, volume.in_line),
-            (phrases.TICKETS, _JUST_AFTER, volume.tickets),
-            (phrases.NEAR_MISSES, _MORNING, volume.near_misses),
-            (phrases.ELSEWHERE, _MORNING, volume.elsewhere),
-            (phrases.CHATTER, _DAY, volume.chatter),
-        )
+        kind = self._truth.kind
         posts = [
             self._post(texts, span, ending=self._dice.choice(phrases.ENDINGS))
-            for texts, span, usual in crowds
-            for _ in range(round(usual * self._dice.uniform(0.8, 1.2)))
+            for texts, span, usual in _NOISE
+            for _ in range(round(usual[kind] * self._dice.uniform(0.8, 1.2)))
         ]
-        for number in range(volume.spam):
+        for number in range(_SPAM_POSTS[kind]):
             spam = self._post(phrases.SPAM, (-60, 800), (f"demo_spam{number % 3}", "爆益情報局（架空）"))
             posts.append(replace(spam, link=f"https://spam.example/{number}"))
-        if self._truth.kind == "busy":
+        if kind == "busy":
             impostor = self._post(phrases.IMPOSTOR, _DAY, ("demo_nisemono", f"【公式】{self._truth.hall_name}（架空）"))
             hostile = self._post(phrases.HOSTILE, _MORNING, (HOSTILE_ACCOUNT, "通りすがり（架空）"))
             posts += [replace(impostor, link="https://spam.example/official"), replace(hostile, link=HOSTILE_LINK)]
@@ -190,14 +230,11 @@ class _Day:
         truth, posts = self._truth, []
         author = _own_account(truth)
         if truth.has_notice:
-            closes = f"{truth.draw_time.hour}:{truth.draw_time.minute:02}"
-            photo = phrases.NOTICE_PHOTO.format(
-                **self._facts, draw_time=closes, cap=truth.cap, place=truth.meeting_place
-            )
+            fields, fact = self._fields, truth.fact("入場抽選")
+            photo = phrases.NOTICE_PHOTO.format(**fields, closes=fact.value, cap=truth.cap, place=truth.meeting_place)
             evening = datetime.combine(truth.date - timedelta(days=1), time(20, self._dice.randrange(50)), JST)
-            text, alt = phrases.NOTICE.format(**self._facts), f"{self._facts['md']} 営業案内"
-            fact = _planned(truth.fact("入場抽選"), f"入場抽選 {closes}", str(self._facts["md"]))
-            facts = (replace(fact, is_in_photo=True),)
+            text, alt = phrases.NOTICE.format(**fields), f"{fields['md']} 営業案内"
+            facts = (replace(fact, quote=f"入場抽選 {fact.value}", date_words=str(fields["md"]), is_in_photo=True),)
             posts.append(SimulatedPost(text, author[0], evening, author[1], alt, image_text=photo, facts=facts))
         if truth.kind == "busy":
             posts.append(replace(self._post(phrases.VIDEO, (200, 300), author), image_alt="店内の様子", has_video=True))
@@ -207,7 +244,7 @@ class _Day:
         self, texts: str | tuple[str, ...], span: Span, author: Author | None = None, ending: str = "", **more: Any
     ) -> SimulatedPost:
         dice, count = self._dice, self._truth.count
-        fields = {
+        rolled = {
             "hall": dice.choice(self._names),
             "branch": dice.choice(self._branches),
             "machine": dice.choice(MACHINES),
@@ -219,9 +256,7 @@ class _Day:
             "yen": dice.randrange(5, 80) * 1000,
             "games": dice.randrange(500, 1400),
         }
-        if "count" in more:
-            more["grouped"] = f"{more['count']:,}"
-        text = (texts if isinstance(texts, str) else dice.choice(texts)).format_map(self._facts | fields | more)
+        text = (texts if isinstance(texts, str) else dice.choice(texts)).format_map(self._fields | rolled | more)
         username, name = author or self._player()
         return SimulatedPost(text + ending, username, self._at(span), name)
 

@@ -125,7 +125,7 @@ NEW_MACHINES = (
     "本日導入の{hall}の新台、{new_machine}は{units}台。朝から満席",
 )
 NOTICE = "明日{md}の営業案内です。詳しくは画像をご覧ください。"
-NOTICE_PHOTO = "{md}({weekday}) 営業案内\n開店 10:00\n入場抽選 {draw_time} 締切\n抽選の上限 {cap}名\n集合場所 {place}"
+NOTICE_PHOTO = "{md}({weekday}) 営業案内\n開店 10:00\n入場抽選 {closes} 締切\n抽選の上限 {cap}名\n集合場所 {place}"
 VIDEO = "本日もご来場ありがとうございます。店内の様子を動画でお届けします。"
 
 # Plans and results: fragments, one to a line. Each line of a pair is quoted for one fact.

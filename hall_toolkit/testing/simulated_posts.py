@@ -1,4 +1,4 @@
-"""A post as the simulators hold it, with the facts planted in it and its photo.
+"""Posts as the simulators hold them: each with its planted facts and its photo, and all of them as a timeline.
 
 A photo is a plain PNG that carries its words in a text chunk, which is where the stand-in model "sees" them.
 """
@@ -7,17 +7,24 @@ import re
 import struct
 import unicodedata
 import zlib
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
 from dataclasses import KW_ONLY, dataclass, field
 from datetime import UTC, date, datetime, timedelta, timezone
 from functools import cached_property
+from typing import Any
 
+Body = dict[str, Any]
 Day = date  # for a class with a field named `date`
 JST = timezone(timedelta(hours=9))
+WEEKDAYS = "月火水木金土日"
+POST_ID = re.compile("[0-9]{1,19}")
 HALLS = {"island": "アイランド秋葉原", "espasu": "エスパス秋葉原", "bigapple": "ビッグアップル秋葉原"}
 PNG = b"\x89PNG\r\n\x1a\n"
 _WORDS = b"iTXtDescription\0\0\0\0\0"
 _SIDE = 16
 _ID_EPOCH_MS = 1288834974657
+_EDIT_WINDOW = timedelta(hours=1)
 
 
 @dataclass(frozen=True)
@@ -72,12 +79,46 @@ class SimulatedPost:
         return self.reply_to.conversation_id if self.reply_to else self.id
 
     @property
+    def has_media(self) -> bool:
+        return self.has_video or self.image_alt is not None or self.image_text is not None
+
+    @property
     def has_photo(self) -> bool:
-        return not self.has_video and (self.image_alt is not None or self.image_text is not None)
+        return self.has_media and not self.has_video
 
     @cached_property
     def searchable(self) -> str:
         return as_searched(self.text)
+
+
+def newest_first(posts: Iterable[SimulatedPost]) -> tuple[SimulatedPost, ...]:
+    return tuple(sorted(posts, key=lambda post: int(post.id), reverse=True))
+
+
+class Timeline:
+    def __init__(self, posts: Iterable[SimulatedPost] = ()) -> None:
+        self._posts = newest_first(posts)
+
+    def between(self, start: datetime | None = None, end: datetime | None = None) -> Iterator[SimulatedPost]:
+        """Newest first, up to but not including `end`."""
+        posts = self._around(start, end)
+        return (
+            post for post in posts if (not start or post.created_at >= start) and (not end or post.created_at < end)
+        )
+
+    def find(self, post_id: str) -> SimulatedPost | None:
+        moment, second = time_in_id(post_id), timedelta(seconds=1)
+        return next((post for post in self.between(moment - second, moment + second) if post.id == post_id), None)
+
+    def edits(self, posts: Iterable[SimulatedPost]) -> dict[str, SimulatedPost]:
+        """The next version of each post that was edited, by id, from the oldest of `posts` on."""
+        times = [post.created_at for post in posts]
+        nearby = self.between(min(times), max(times) + _EDIT_WINDOW) if times else ()
+        return {post.edit_of.id: post for post in nearby if post.edit_of}
+
+    def _around(self, start: datetime | None, end: datetime | None) -> Iterable[SimulatedPost]:
+        newer = bisect_left(self._posts, -end.timestamp() - 1, key=lambda p: -p.created_at.timestamp()) if end else 0
+        return self._posts[newer:]
 
 
 def as_searched(text: str) -> str:
@@ -96,10 +137,6 @@ def official_account(slug: str) -> str:
 def short_name(hall_name: str) -> str:
     leading_katakana = re.match("[ァ-ヶー]{3,}", hall_name)
     return leading_katakana[0] if leading_katakana else hall_name
-
-
-def photo_url(post: SimulatedPost) -> str:
-    return f"https://media.demo.invalid/media/{post.id}.png"
 
 
 def words_in(image: bytes) -> str | None:

@@ -9,20 +9,20 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from datetime import date
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any, get_args
+from typing import get_args
 
 import httpx
 
 from hall_toolkit.testing.gemini_api import answer_gemini, candidate, gemini_error
 from hall_toolkit.testing.grok_api import answer_grok, refusal
-from hall_toolkit.testing.simulated_posts import HALLS, PNG, SimulatedPost, png_of
-from hall_toolkit.testing.timeline import InventedTimeline, Timeline
+from hall_toolkit.testing.invented_days import InventedTimeline
+from hall_toolkit.testing.simulated_posts import HALLS, PNG, Body, SimulatedPost, Timeline, png_of
 from hall_toolkit.testing.truth import DayKind, DayTruth
 from hall_toolkit.testing.x_api import XBill, answer_x, problem
 
 STALL = 0  # in place of a status: never answer
 # The failures that can be had on demand, each in its service's own shape.
-FAILURES: dict[str, dict[str, tuple[int, dict[str, Any]]]] = {
+FAILURES: dict[str, dict[str, tuple[int, Body]]] = {
     "x": {
         "bad_key": (401, {"title": "Unauthorized", "type": "about:blank"}),
         "credits": (402, problem("credits-depleted", "No credits are left.")),
@@ -96,7 +96,7 @@ class SimulatedServices(httpx.AsyncBaseTransport):
             raise ValueError(f"No failure {failure!r} for {service!r}. Choose from {known}.")
         self._failures[service].extend([failure] * times)
 
-    def take_failure(self, service: str) -> tuple[int, dict[str, Any]] | None:
+    def take_failure(self, service: str) -> tuple[int, Body] | None:
         """The status and body of the failure that is due next, which is then used up."""
         with suppress(IndexError):
             return FAILURES[service][self._failures[service].popleft()]
@@ -124,8 +124,7 @@ class SimulatedServices(httpx.AsyncBaseTransport):
                 self.end_headers()
                 self.wfile.write(body)
 
-            def do_POST(self) -> None:
-                self.do_GET()
+            do_POST = do_GET
 
             def handle(self) -> None:
                 with suppress(ConnectionError):  # a client that timed out has gone
@@ -159,11 +158,11 @@ class SimulatedServices(httpx.AsyncBaseTransport):
     def _photo(self, path: str) -> tuple[int, bytes]:
         named = re.fullmatch(r"/media/([0-9]{1,19})(?:\.png)?", path)
         post = self.timeline.find(named[1]) if named else None
-        if not post or not (post.has_photo or post.has_video):
+        if not post or not post.has_media:
             return 404, b""
         return 200, png_of(post.image_text or post.image_alt or "")
 
-    def _route(self, request: httpx.Request) -> tuple[int, dict[str, Any]]:
+    def _route(self, request: httpx.Request) -> tuple[int, Body]:
         path = request.url.path
         service = "gemini" if path.startswith("/v1beta/") else "grok" if path.startswith("/v1/") else "x"
         if not request.headers.get("x-goog-api-key" if service == "gemini" else "authorization"):

@@ -7,21 +7,20 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
-from typing import Any
 
 from hall_toolkit.testing.grok_api import keywords
-from hall_toolkit.testing.simulated_posts import HALLS, JST, short_name, words_in
+from hall_toolkit.testing.simulated_posts import HALLS, JST, WEEKDAYS, Body, short_name, words_in
 
-Body = dict[str, Any]
 Call = tuple[str, Body]
 FETCH, GROK, LOOKUP = "fetch_hall_x_posts", "investigate_hall_with_grok", "lookup_x_posts"
 DRAWS, IMAGES, FACTS = "get_hall_draw_counts", "read_post_images", "get_hall_facts"
+_DAY = timedelta(days=1)
 
 
 @dataclass
 class Turn:
     system: str
-    tools: dict[str, str]  # each name on offer, and its declaration as JSON
+    tools: dict[str, Body]  # each name on offer, and its declaration
     questions: list[str] = field(default_factory=list)  # the thread's, oldest first
     results: list[Call] = field(default_factory=list)  # since the last question
     image: bytes | None = None
@@ -42,14 +41,14 @@ class Turn:
             result = result["data"] if result["ok"] else {"error": result["error"]["message"]}
         self.results.append((name, result))
 
-    def times_called(self, tool: str) -> int:
-        return sum(name == tool for name, _ in self.results)
+    def has_called(self, tool: str) -> bool:
+        return any(name == tool for name, _ in self.results)
 
     def gathered(self, key: str) -> list[Body]:
         return [item for _, result in self.results for item in result.get(key) or ()]
 
-    def posts(self) -> list[Body]:
-        return list({post["id"]: post for post in self.gathered("posts")}.values())
+    def posts(self) -> dict[str, Body]:
+        return {post["id"]: post for post in self.gathered("posts")}
 
 
 def as_object(content: object) -> Body:
@@ -63,9 +62,8 @@ def as_object(content: object) -> Body:
 _HALL = re.compile(r"([a-z0-9_-]+)（([^）]+)）")
 _POST_URL = re.compile(r"https://(?:x|twitter)\.com/[A-Za-z0-9_]+/status/[0-9]+")
 _DATE = re.compile(r"(?<![0-9])(?:([0-9]{4})[-/年])?([0-9]{1,2})[-/月]([0-9]{1,2})(?![0-9])")
-_DAYS_AGO = (("一昨日|おととい", 2), ("昨日|昨夜|昨晩|前日", 1), ("今日|本日|今朝|当日", 0))
-_DAYS_AHEAD = (("明後日|あさって", 2), ("明日|あした", 1))
-_WEEKDAYS = "月火水木金土日"
+_DAYS_AGO = {"一昨日|おととい": 2, "昨日|昨夜|昨晩|前日": 1, "今日|本日|今朝|当日": 0}
+_DAYS_AGO |= {"明後日|あさって": -2, "明日|あした": -1}
 _KINDS = {
     "visit": "来店|取材|収録|誰",
     "event": "周年|イベント",
@@ -76,51 +74,34 @@ _KINDS = {
 _WAS_IT_UNUSUAL = re.compile("多かった[?のか]|少なかった|多い[?の方]|多め|少なめ|いつも|ふだん|普段|平常|珍し")
 
 
-@dataclass(frozen=True)
 class Intent:
-    text: str
-    halls: list[str]
-    today: date
-    days: tuple[date, date] | None  # None when it names none
-    words: list[str]
-    post_urls: list[str]
+    """What the turn's question is about."""
 
-    @property
-    def is_about_a_notice(self) -> bool:
-        return bool(re.search("告知|案内|画像|写真", self.text))
+    def __init__(self, turn: Turn) -> None:
+        declared = json.dumps(turn.tools.get(FETCH) or turn.tools.get(GROK), ensure_ascii=False)
+        halls = dict(_HALL.findall(declared)) or HALLS
+        selection = re.search("今回の対象: (.*)", turn.system)
+        selected = list(dict(_HALL.findall(selection[1]))) if selection else list(halls)
+        article = re.search(r"記事の日付: (\d{4}-\d\d-\d\d)", turn.system)
+        self.today = today = date.fromisoformat(article[1]) if article else datetime.now(JST).date()
 
-    @property
-    def is_about_a_count(self) -> bool:
-        return bool(re.search("抽選|並び|人数|何人", self.text)) and not self.is_about_a_notice
+        # A follow-up takes whatever it leaves out from the questions before it.
+        texts = [unicodedata.normalize("NFKC", _POST_URL.sub(" ", each)) for each in reversed(turn.questions)]
+        subject = next((text for text in texts if keywords(text, halls.values())), texts[0])
+        if subject is texts[0]:
+            texts = texts[:1]
+        self.halls = next(filter(None, (_halls_in(text, halls) for text in texts)), selected)
+        days = next(filter(None, (_days_in(text, today) for text in texts)), None)
+        self.names_days = bool(days or article)
+        self.first, self.last = days or (today, today)
+        self.query = " OR ".join(keywords(subject, halls.values()))
 
-    @property
-    def kinds(self) -> list[str]:
-        return [kind for kind, words in _KINDS.items() if re.search(words, self.text)]
-
-    @property
-    def is_about_facts(self) -> bool:
-        return bool(self.kinds or "予定" in self.text) and not self.is_about_a_count
-
-    @property
-    def asks_if_unusual(self) -> bool:
-        return bool(_WAS_IT_UNUSUAL.search(self.text)) and not self.kinds and not re.search("どちら|どの店", self.text)
-
-
-def read_intent(turn: Turn) -> Intent:
-    halls = dict(_HALL.findall(turn.tools.get(FETCH) or turn.tools.get(GROK, ""))) or HALLS
-    selection = re.search("今回の対象: (.*)", turn.system)
-    selected = list(dict(_HALL.findall(selection[1]))) if selection else list(halls)
-    article = re.search(r"記事の日付: (\d{4}-\d\d-\d\d)", turn.system)
-    today = date.fromisoformat(article[1]) if article else datetime.now(JST).date()
-
-    # A follow-up takes whatever it leaves out from the questions before it.
-    texts = [unicodedata.normalize("NFKC", _POST_URL.sub(" ", each)) for each in reversed(turn.questions)]
-    subject = next((text for text in texts if keywords(text, halls.values())), texts[0])
-    if subject is texts[0]:
-        texts = texts[:1]
-    named = next(filter(None, (_halls_in(text, halls) for text in texts)), selected)
-    days = next(filter(None, (_days_in(text, today) for text in texts)), (today, today) if article else None)
-    return Intent(subject, named, today, days, keywords(subject, halls.values()), _POST_URL.findall(turn.question))
+        self.kinds = [kind for kind, words in _KINDS.items() if re.search(words, subject)]
+        self.is_about_a_notice = bool(re.search("告知|案内|画像|写真", subject))
+        self.is_about_a_count = bool(re.search("抽選|並び|人数|何人", subject)) and not self.is_about_a_notice
+        self.is_about_facts = bool(self.kinds or "予定" in subject) and not self.is_about_a_count
+        compares_halls = re.search("どちら|どの店", subject)
+        self.asks_if_unusual = bool(_WAS_IT_UNUSUAL.search(subject)) and not self.kinds and not compares_halls
 
 
 def _halls_in(text: str, halls: dict[str, str]) -> list[str]:
@@ -135,7 +116,7 @@ def _days_in(text: str, today: date) -> tuple[date, date] | None:
             years = [written.year] if year else range(today.year - 1, today.year + 2)
             dates = [written.replace(year=each) for each in years]
             days.append(max([each for each in dates if (each - today).days <= 31], default=written))
-    for words, ago in (*_DAYS_AGO, *((words, -ahead) for words, ahead in _DAYS_AHEAD)):
+    for words, ago in _DAYS_AGO.items():
         text, found = re.subn(words, " ", text)
         days += [today - timedelta(days=ago)] * found
     if not days and (named := _days_of_a_week(text, today)):
@@ -153,18 +134,23 @@ def _days_of_a_week(text: str, today: date) -> tuple[date, date] | None:
     is_past = bool(re.search("結果|差枚|全台|抽選|並び|た[?の]", text))
     weeks = ("来週" in text) - ("先週" in text)
     monday = today + timedelta(weeks=weeks, days=-today.weekday())
-    if weekday := re.search(f"([{_WEEKDAYS}])曜", text):
-        day = monday + timedelta(days=_WEEKDAYS.index(weekday[1]))
-        if "週" not in text:
-            day += timedelta(weeks=-(day > today) if is_past else day < today)
+    if weekday := re.search(f"([{WEEKDAYS}])曜", text):
+        day = monday + timedelta(days=WEEKDAYS.index(weekday[1]))
+        if "週" not in text and is_past and day > today:
+            day -= timedelta(weeks=1)
+        elif "週" not in text and not is_past and day < today:
+            day += timedelta(weeks=1)
         return day, day
     sunday = monday + timedelta(days=6)
     if "週末" in text and not is_past:
         return sunday - _DAY, sunday
-    return (monday, sunday) if weeks else (today, sunday) if "今週" in text and not is_past else None
+    if weeks:
+        return monday, sunday
+    return (today, sunday) if "今週" in text and not is_past else None
 
 
 _POSTS_SHOWN = 3
+_IN_A_PHOTO = "画像の読み取り（二次情報）では、"
 _HEDGED = {"exact": "{:,}人", "about": "約{:,}人", "at_least": "{:,}人以上"}
 _NEWS = ("取材|(?<!ご)来店", "新台")
 
@@ -172,12 +158,10 @@ _NEWS = ("取材|(?<!ご)来店", "新台")
 def answer(turn: Turn) -> str:
     rows = sorted(turn.gathered("days"), key=lambda row: not row["sources"])
     lines = map(_draw, rows)
-    if rows and (question := read_intent(turn)).asks_if_unusual:
+    if rows and (question := Intent(turn)).asks_if_unusual:
         latest = max((row["date"] for row in rows if row["count"]), default=str(question.today))
-        first = str(question.days[0]) if question.days else latest
-        lines = map(
-            _compared, [row for row in rows if first <= row["date"] and (question.days or row["date"] == first)]
-        )
+        first, last = (str(question.first), str(date.max)) if question.names_days else (latest, latest)
+        lines = map(_compared, [row for row in rows if first <= row["date"] <= last])
     parts = [
         "\n".join(f"- {line}" for line in lines),
         _facts_found(turn),
@@ -246,14 +230,15 @@ def _facts_found(turn: Turn) -> str:
 
 def _fact(fact: Body) -> str:
     day, words = date.fromisoformat(fact["date"]), " ".join(filter(None, (fact["name"], fact["value"])))
-    subject = f"{day.month}/{day.day}（{_WEEKDAYS[day.weekday()]}）の{fact['hall_name']}は、"
+    subject = f"{day.month}/{day.day}（{WEEKDAYS[day.weekday()]}）の{fact['hall_name']}は、"
     if fact["kind"] == "visit":
         told = f"{words}の来店・取材が{_TOLD[fact['status']]}"
     else:
-        before, after = "新台の" * (fact["kind"] == "new_machine"), "は中止" * (fact["status"] == "cancelled")
+        before = "新台の" if fact["kind"] == "new_machine" else ""
+        after = "は中止" if fact["status"] == "cancelled" else ""
         told = f"{before}{words}{after}と投稿されています"
     source = f"[投稿]({fact['sources'][0]['url']})" if fact["sources"] else "編集部確認"
-    return f"{'画像の読み取り（二次情報）では、' * fact['secondhand']}{subject}{told}（{source}）。"
+    return f"{_IN_A_PHOTO if fact['secondhand'] else ''}{subject}{told}（{source}）。"
 
 
 def _people(counted: Body) -> str:
@@ -261,7 +246,7 @@ def _people(counted: Body) -> str:
 
 
 def _found(turn: Turn) -> str:
-    if posts := turn.posts():
+    if posts := list(turn.posts().values()):
         quotes = "\n".join(f"- {_when(post)} {_quote(post)}" for post in _most_telling(posts)[:_POSTS_SHOWN])
         return f"X で関連する投稿が{len(posts)}件見つかりました。主なものは次のとおりです（日本時間）。\n\n{quotes}"
     return "当てはまる投稿は見つかりませんでした。" if any("posts" in result for _, result in turn.results) else ""
@@ -292,23 +277,19 @@ def _reading(image: Body) -> str:
     if not image["text"]:
         return f"[画像]({image['post_url']})は読み取れませんでした。{image['note'] or ''}"
     lines = "、".join(filter(None, map(str.strip, image["text"].splitlines())))
-    return f"画像の読み取り（二次情報）では、{lines}とあります（[投稿]({image['post_url']})）。"
+    return f"{_IN_A_PHOTO}{lines}とあります（[投稿]({image['post_url']})）。"
 
 
 def _remarks(turn: Turn) -> Iterator[str]:
-    opened = {post["id"] for post in turn.posts()}
     for name, result in turn.results:
         if "error" in result:
             yield f"{name} では調べられませんでした。{result['error']}"
         elif "summary" in result:
             cited = re.findall(r"/status/(\d+)", result["summary"])
-            if cited and set(cited) <= opened:
+            if cited and set(cited) <= set(turn.posts()):
                 yield f"Grok の要約（二次情報）が挙げた{len(cited)}件は、いずれも原文で確認しました。"
             else:
                 yield f"Grok の要約（二次情報、原文は未確認）: {result['summary']}"
-
-
-_DAY = timedelta(days=1)
 
 
 def respond(turn: Turn) -> str | list[Call]:
@@ -322,14 +303,13 @@ def respond(turn: Turn) -> str | list[Call]:
 def _next_calls(turn: Turn) -> list[Call]:
     if FETCH not in turn.tools and GROK not in turn.tools:
         return [] if turn.results else [(name, {}) for name in turn.tools if name in turn.question]
-    question = read_intent(turn)
+    question, urls = Intent(turn), _POST_URL.findall(turn.question)
     reads_images = question.is_about_a_notice and IMAGES in turn.tools
-    if question.post_urls and LOOKUP in turn.tools:
-        opening = (IMAGES, {"posts": question.post_urls[:3]}) if reads_images else _lookup(question.post_urls)
+    if urls and LOOKUP in turn.tools:
+        opening = (IMAGES, {"posts": urls[:3]}) if reads_images else (LOOKUP, {"posts": urls[:10]})
         return [] if turn.results else [opening]
     if question.asks_if_unusual and DRAWS in turn.tools:  # with the days before, as the demo's history starts empty
-        first, last = question.days or (question.today,) * 2
-        return [] if turn.results else [(DRAWS, {"halls": question.halls, **_period(first - 6 * _DAY, last)})]
+        return [] if turn.results else [(DRAWS, _scope(question.halls, question.first - 6 * _DAY, question.last))]
     if question.is_about_a_count and DRAWS in turn.tools:
         return _for_a_count(turn, question)
     if question.is_about_facts and not reads_images and FACTS in turn.tools:
@@ -339,51 +319,48 @@ def _next_calls(turn: Turn) -> list[Call]:
 
 def _for_a_count(turn: Turn, question: Intent) -> list[Call]:
     if not turn.results:
-        return [(DRAWS, {"halls": question.halls, **_period(*(question.days or (question.today,) * 2))})]
+        return [(DRAWS, _scope(question.halls, question.first, question.last))]
+    if question.names_days:
+        return []
     rows = turn.gathered("days")
     waiting = [row["hall"] for row in rows if row["count"] is None and row["status"] != "disputed"]
-    if waiting and not question.days and len(turn.results) == 1:  # perhaps not drawn yet: the latest is yesterday's
-        return [(DRAWS, {"halls": waiting, **_period(question.today - _DAY, question.today - _DAY)})]
-    if rows and not any(row["sources"] for row in rows) and not question.days and not turn.times_called(FETCH):
-        return [_search(question, " OR ".join(question.words))]
+    if waiting and len(turn.results) == 1:  # perhaps not drawn yet: the latest is yesterday's
+        return [(DRAWS, _scope(waiting, question.today - _DAY, question.today - _DAY))]
+    if rows and not any(row["sources"] for row in rows) and not turn.has_called(FETCH):
+        return [_search(question, question.query)]
     return []
 
 
 def _for_facts(question: Intent) -> Call:
-    today, kinds = question.today, question.kinds
-    days = question.days or ((today - _DAY, today) if kinds == ["result"] else (today, today + 7 * _DAY))
-    return FACTS, {"halls": question.halls, **_period(*days), **({"kinds": kinds} if kinds else {})}
+    first, last, kinds = question.first, question.last, question.kinds
+    if not question.names_days:
+        first, last = (first - _DAY, last) if kinds == ["result"] else (first, last + 7 * _DAY)
+    return FACTS, _scope(question.halls, first, last) | ({"kinds": kinds} if kinds else {})
 
 
 def _for_a_notice(turn: Turn, question: Intent) -> list[Call]:
     if not turn.results:
         return [_search(question, "has:images")]
-    notices = [post["url"] for post in turn.posts() if post.get("official") and post.get("media")]
-    return [(IMAGES, {"posts": notices[:3]})] if notices and not turn.times_called(IMAGES) else []
+    notices = [post["url"] for post in turn.posts().values() if post.get("official") and post.get("media")]
+    return [(IMAGES, {"posts": notices[:3]})] if notices and not turn.has_called(IMAGES) else []
 
 
 def _for_anything_else(turn: Turn, question: Intent) -> list[Call]:
     if not turn.results:
-        asked = {"question": turn.question[:500], **_scope(question)}
-        return [_search(question, " OR ".join(question.words)), (GROK, asked)]
-    opened = {post["id"] for post in turn.posts()}
+        return [_search(question, question.query), (GROK, {"question": turn.question[:500], **_posted(question)})]
+    opened = turn.posts()
     unopened = [each["url"] for each in turn.gathered("sources") if each["cited"] and each["post_id"] not in opened]
-    return [_lookup(unopened)] if unopened and not turn.times_called(LOOKUP) else []
-
-
-def _lookup(urls: list[str]) -> Call:
-    return LOOKUP, {"posts": urls[:10]}
+    return [(LOOKUP, {"posts": unopened[:10]})] if unopened and not turn.has_called(LOOKUP) else []
 
 
 def _search(question: Intent, query: str) -> Call:
-    return FETCH, {**({"query": query} if query else {}), **_scope(question)}
+    return FETCH, ({"query": query} if query else {}) | _posted(question)
 
 
-def _scope(question: Intent) -> Body:
+def _posted(question: Intent) -> Body:
     """Today takes in the day before, when its notices were posted."""
-    first, last = question.days or (question.today, question.today)
-    return {"halls": question.halls, **_period(min(first, question.today - _DAY), last)}
+    return _scope(question.halls, min(question.first, question.today - _DAY), question.last)
 
 
-def _period(first: date, last: date) -> Body:
-    return {"date_from": first.isoformat(), "date_to": last.isoformat()}
+def _scope(halls: list[str], first: date, last: date) -> Body:
+    return {"halls": halls, "date_from": first.isoformat(), "date_to": last.isoformat()}

@@ -6,12 +6,13 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime, timedelta
-from itertools import islice
-from typing import Any, NamedTuple
+from itertools import islice, pairwise
+from typing import NamedTuple
 
-from hall_toolkit.testing.simulated_posts import SimulatedPost, as_searched, photo_url, time_in_id
-from hall_toolkit.testing.timeline import Timeline
+from hall_toolkit.testing.simulated_posts import POST_ID, Body, SimulatedPost, Timeline, as_searched, time_in_id
 
+Matcher = Callable[[SimulatedPost], bool]
+Params = Mapping[str, str]
 _TRAITS: dict[str, Callable[[SimulatedPost], object]] = {
     "lang:ja": lambda post: True,
     "is:retweet": lambda post: post.is_repost,
@@ -20,7 +21,7 @@ _TRAITS: dict[str, Callable[[SimulatedPost], object]] = {
     "has:images": lambda post: post.has_photo,
     "has:videos": lambda post: post.has_video,
     "has:video_link": lambda post: post.has_video,
-    "has:media": lambda post: post.has_photo or post.has_video,
+    "has:media": lambda post: post.has_media,
     "has:links": lambda post: post.link or post.quote_of,
     "has:hashtags": lambda post: "#" in post.searchable,
     "has:mentions": lambda post: re.search("@[a-z0-9_]", post.searchable),
@@ -35,11 +36,11 @@ _VALUES: dict[str, Callable[[SimulatedPost], tuple[str, ...]]] = {
 
 
 class Clause(NamedTuple):
-    matches: Callable[[SimulatedPost], bool]
+    matches: Matcher
     stands_alone: bool
 
 
-def parse_query(query: str) -> Callable[[SimulatedPost], bool]:
+def parse_query(query: str) -> Matcher:
     """Raises ValueError, in X's manner, for a query that X would reject."""
     if query.count('"') % 2:
         raise ValueError("no viable alternative at character '\"'")
@@ -102,8 +103,6 @@ def _term(token: str) -> Clause:
     return Clause(lambda post: words in post.searchable, True)
 
 
-Body = dict[str, Any]
-Params = Mapping[str, str]
 _SHORT_TEXT = 140
 _NEWER_NAMES = {
     "note_tweet": "note_post",
@@ -113,11 +112,11 @@ _NEWER_NAMES = {
 }
 
 
-def user_of(post: SimulatedPost) -> Body:
+def _user(post: SimulatedPost) -> Body:
     return {"id": post.author_id, "name": post.display_name, "username": post.username}
 
 
-def page(params: Params, posts: Sequence[SimulatedPost], timeline: Timeline) -> Body:
+def _page(params: Params, posts: Sequence[SimulatedPost], timeline: Timeline) -> Body:
     if not posts:
         return {}
     names = _NEWER_NAMES if "post.fields" in params else {}  # the reply follows the request's vocabulary
@@ -132,7 +131,7 @@ def page(params: Params, posts: Sequence[SimulatedPost], timeline: Timeline) -> 
 
     includes: Body = {}
     if "author_id" in expansions:
-        includes["users"] = list({post.username: user_of(post) for post in posts}.values())
+        includes["users"] = list({post.username: _user(post) for post in posts}.values())
     if "attachments.media_keys" in expansions:
         media_fields = {"media_key", "type", *params.get("media.fields", "").split(",")}
         includes["media"] = [_only(media_fields, media) for post in posts if (media := _media(post))]
@@ -151,10 +150,11 @@ def _references(post: SimulatedPost) -> list[tuple[str, SimulatedPost]]:
 
 
 def _media(post: SimulatedPost) -> Body | None:
-    if not (post.has_photo or post.has_video):
+    if not post.has_media:
         return None
     kind, address = ("video", "preview_image_url") if post.has_video else ("photo", "url")
-    return {"media_key": f"3_{post.id}", "type": kind, address: photo_url(post), "alt_text": post.image_alt}
+    url = f"https://media.demo.invalid/media/{post.id}.png"
+    return {"media_key": f"3_{post.id}", "type": kind, address: url, "alt_text": post.image_alt}
 
 
 def _versions(post: SimulatedPost, edits: Mapping[str, SimulatedPost]) -> list[str]:
@@ -178,7 +178,7 @@ def _item(post: SimulatedPost, edits: Mapping[str, SimulatedPost]) -> Body:
     is_long, media = len(text) > _SHORT_TEXT, _media(post)
     return {
         "id": post.id,
-        "text": text[:_SHORT_TEXT] + "…" * is_long,
+        "text": text[:_SHORT_TEXT] + "…" if is_long else text,
         "edit_history_tweet_ids": _versions(post, edits),
         "created_at": _stamp(post.created_at),
         "author_id": post.author_id,
@@ -194,6 +194,8 @@ _MILLS = {"post": 5, "user": 10, "recent": 5, "all": 10}  # the last two are for
 
 
 class XBill:
+    """A post or a user is charged for once a UTC day."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._day = datetime.now(UTC).date()
@@ -204,7 +206,7 @@ class XBill:
     def usd(self) -> float:
         return self._mills / 1000
 
-    def charge(self, reply: dict[str, Any], path: str = "") -> None:
+    def charge(self, reply: Body, path: str) -> None:
         if "total_tweet_count" in reply.get("meta", {}):
             with self._lock:
                 self._mills += _MILLS["all" if path.endswith("/all") else "recent"]
@@ -221,7 +223,6 @@ class XBill:
 
 
 _GRANULARITIES = {"minute": 60, "hour": 3600, "day": 86400}
-_ID = re.compile("[0-9]{1,19}")
 
 
 def problem(kind: str, detail: str, **more: object) -> Body:
@@ -235,10 +236,8 @@ def answer_x(path: str, params: Params, timeline: Timeline) -> tuple[int, Body]:
         if path in ("/2/tweets/counts/recent", "/2/tweets/counts/all"):
             return 200, _counts(params, timeline, is_recent=path.endswith("recent"))
         if name := re.fullmatch(r"/2/users/by/username/(\w{1,15})", path):
-            user = next(
-                (user_of(post) for post in timeline.between() if post.username.lower() == name[1].lower()), None
-            )
-            return 200, {"data": user} if user else {"errors": [_not_found(name[1])]}
+            own = next((post for post in timeline.between() if post.username.lower() == name[1].lower()), None)
+            return 200, {"data": _user(own)} if own else {"errors": [_not_found(name[1])]}
         if user_id := re.fullmatch(r"/2/users/([0-9]+)/tweets", path):
             return 200, _posts_of(user_id[1], params, timeline)
         if path == "/2/tweets":
@@ -269,13 +268,11 @@ def _counts(params: Params, timeline: Timeline, *, is_recent: bool) -> Body:
     if first >= last:
         raise ValueError("Invalid 'start_time': it must be before 'end_time'")
     hits = Counter(int(post.created_at.timestamp()) // width for post in timeline.between(first, last) if matches(post))
+    inner = range(int(first.timestamp()) // width + 1, math.ceil(last.timestamp() / width))
+    edges = [first, *(datetime.fromtimestamp(n * width, UTC) for n in inner), last]
     spans = [
-        {
-            "start": _stamp(max(first, datetime.fromtimestamp(n * width, UTC))),
-            "end": _stamp(min(last, datetime.fromtimestamp((n + 1) * width, UTC))),
-            "tweet_count": hits[n],
-        }
-        for n in range(int(first.timestamp()) // width, math.ceil(last.timestamp() / width))
+        {"start": _stamp(start), "end": _stamp(end), "tweet_count": hits[int(start.timestamp()) // width]}
+        for start, end in pairwise(edges)
     ]
     return {"data": spans, "meta": {"total_tweet_count": hits.total()}}
 
@@ -284,7 +281,7 @@ def _stamp(moment: datetime) -> str:
     return f"{moment.astimezone(UTC):%Y-%m-%dT%H:%M:%S}.000Z"
 
 
-def _read_search(params: Params, *, is_recent: bool) -> tuple[Callable[[SimulatedPost], bool], datetime]:
+def _read_search(params: Params, *, is_recent: bool) -> tuple[Matcher, datetime]:
     """The query as a test, and the earliest time that may be asked for."""
     query, now = params.get("query", ""), datetime.now(UTC)
     if len(query) > (512 if is_recent else 1024):
@@ -310,13 +307,7 @@ def _time(params: Params, name: str) -> datetime | None:
     return datetime.strptime(params[name], "%Y-%m-%dT%H:%M:%SZ").replace(tzinfo=UTC) if name in params else None
 
 
-def _newest(
-    params: Params,
-    timeline: Timeline,
-    matches: Callable[[SimulatedPost], bool],
-    sizes: range,
-    oldest: datetime | None = None,
-) -> Body:
+def _newest(params: Params, timeline: Timeline, matches: Matcher, sizes: range, oldest: datetime | None = None) -> Body:
     if (size := int(params.get("max_results", 10))) not in sizes:
         raise ValueError(f"max_results must be between {sizes[0]} and {sizes[-1]}")
     start, end = _time(params, "start_time"), _time(params, "end_time")
@@ -324,7 +315,7 @@ def _newest(
         raise ValueError("Invalid 'start_time': it must be before 'end_time'")
     token = (params.get("next_token") or params.get("pagination_token") or "").removeprefix("before")
     bounds = [each for each in (token, params.get("until_id")) if each]
-    if not all(map(_ID.fullmatch, [*bounds, params.get("since_id", "0")])):
+    if not all(map(POST_ID.fullmatch, [*bounds, params.get("since_id", "0")])):
         raise ValueError("Invalid token or id")
     ids = range(int(params.get("since_id", -(2**63))) + 1, min(map(int, bounds), default=2**63))
     if bounds and not end:
@@ -335,13 +326,13 @@ def _newest(
     meta: Body = {"newest_id": shown[0].id, "oldest_id": shown[-1].id} if shown else {}
     if len(posts) > size:
         meta["next_token"] = f"before{shown[-1].id}"
-    return page(params, shown, timeline) | {"meta": {"result_count": len(shown), **meta}}
+    return _page(params, shown, timeline) | {"meta": {"result_count": len(shown), **meta}}
 
 
 def _lookup(params: Params, timeline: Timeline) -> Body:
     ids = params.get("ids", "").split(",")
-    if len(ids) > 100 or not all(map(_ID.fullmatch, ids)):
+    if len(ids) > 100 or not all(map(POST_ID.fullmatch, ids)):
         raise ValueError("ids must be 1 to 100 numbers")
     found = {each: timeline.find(each) for each in ids}
     errors = [_not_found(each) for each, post in found.items() if not post]
-    return page(params, list(filter(None, found.values())), timeline) | ({"errors": errors} if errors else {})
+    return _page(params, list(filter(None, found.values())), timeline) | ({"errors": errors} if errors else {})
