@@ -18,7 +18,7 @@ from hall_toolkit.core.tool_names import ALL_TOOLS
 from hall_toolkit.display.claim_labels import words_by_post
 from hall_toolkit.display.draw_charts import draws_card
 from hall_toolkit.display.html import templates
-from hall_toolkit.display.prose import checked_summary, links_of, read_prose, sources_of
+from hall_toolkit.display.prose import checked_summary, links_of, read_prose
 from hall_toolkit.display.report_page import to_card
 
 
@@ -94,5 +94,6 @@ def _card(content: Any) -> Json:
         return result
     if "summary" in result:
         prose = read_prose(checked_summary(result), links_of(result))
-        return result | {"prose": prose, "sources": sources_of(result)}
+        urls = [{"url": url} for url in list_at(result, "citations")]  # all that there is outside extended mode
+        return result | {"prose": prose, "sources": list_at(result, "sources") or urls}
     return result if isinstance(result.get("posts"), list) else {"other": str(content)}

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 from hall_toolkit.core.addresses import post_id_in
 from hall_toolkit.core.results import text_at
@@ -11,14 +11,11 @@ from hall_toolkit.core.shapes import Claim, DrawSource, Post, Review, Verdict
 VERDICTS: dict[Verdict, str] = {"matched": "✓ 投稿と一致", "secondhand": "二次情報", "unsupported": "未確認"}
 _LINK = re.compile(r"\[([^\[\]]{0,500}+)\]\([^\s()]{0,2000}+\)")
 _NO_PROOF = "「一致」は、投稿にそう書かれているという意味で、事実だという保証ではありません。"
-MEANING = f"{_NO_PROOF}照合するのは数字、引用、投稿者、設定の記述だけです。"
-_WITH_A_REVIEW = _NO_PROOF + (
-    "文の点検は AI の判断で、見落としがありえます。「未点検」の文は、名前や日付を確かめていません。"
-)
 
 
 def meaning(review: Review | None) -> str:
-    return _WITH_A_REVIEW if review else MEANING
+    reviewed = "文の点検は AI の判断で、見落としがありえます。「未点検」の文は、名前や日付を確かめていません。"
+    return _NO_PROOF + (reviewed if review else "照合するのは数字、引用、投稿者、設定の記述だけです。")
 
 
 def tally(claims: Sequence[Claim]) -> str:
@@ -50,8 +47,9 @@ def doubtful(claims: Sequence[Claim]) -> list[Claim]:
     return [claim for claim in claims if claim["verdict"] != "matched"]
 
 
-def words_by_post(posts: Iterable[Post | DrawSource]) -> dict[str | None, str]:
-    return {post_id_in(text_at(post, "url")): text for post in posts if (text := text_at(post, "text"))}
+def words_by_post(posts: Iterable[Post | DrawSource]) -> dict[str, str]:
+    found = ((post_id_in(text_at(post, "url")), text_at(post, "text")) for post in posts)
+    return {post_id: text for post_id, text in found if post_id and text}
 
 
 def by_source(claims: Iterable[Claim]) -> dict[str | None, list[Claim]]:
@@ -59,8 +57,3 @@ def by_source(claims: Iterable[Claim]) -> dict[str | None, list[Claim]]:
     for claim in claims:
         groups.setdefault(claim["source"], []).append(claim)
     return groups
-
-
-def words_at(url: str, words: Mapping[str | None, str]) -> str:
-    post_id = post_id_in(url)
-    return words.get(post_id, "") if post_id else ""

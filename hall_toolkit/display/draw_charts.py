@@ -11,12 +11,11 @@ from hall_toolkit.core.shapes import DrawResult, DrawRow
 from hall_toolkit.display import draw_labels
 from hall_toolkit.display.html import render_page, templates
 
-TITLE = "抽選人数の推移"
 _LABELLED_DAYS = 14  # on a phone, more bars than this leave no room for a number on each
 _MARKED_DAYS = 62  # nor more than this for a mark
 
 
-def by_hall(rows: Sequence[DrawRow]) -> list[list[DrawRow]]:
+def _by_hall(rows: Sequence[DrawRow]) -> list[list[DrawRow]]:
     halls: dict[str, list[DrawRow]] = {}
     for row in rows:
         halls.setdefault(row["hall"], []).append(row)
@@ -26,7 +25,7 @@ def by_hall(rows: Sequence[DrawRow]) -> list[list[DrawRow]]:
 def trend_chart(rows: Sequence[DrawRow], *, is_demo: bool) -> Markup:
     """An SVG that stands alone. `rows` has every hall and day, oldest first."""
     days = [date.fromisoformat(day) for day in dict.fromkeys(row["date"] for row in rows)]
-    is_roomy, marks_days, has_years = len(days) <= _LABELLED_DAYS, len(days) <= _MARKED_DAYS, len(days) > _MARKED_DAYS
+    is_roomy, marks_days = len(days) <= _LABELLED_DAYS, len(days) <= _MARKED_DAYS
     usuals = [usual["median"] for row in rows if marks_days and (usual := row["usual"])]
     has_recorded = any(row["status"] == "recorded" for row in rows)
     extras = {
@@ -36,24 +35,23 @@ def trend_chart(rows: Sequence[DrawRow], *, is_demo: bool) -> Markup:
         "橙の線 同じ種類の日の中央値": usuals,
     }
     legend = [
-        f"濃い棒 裏づけあり{'・編集部確認' * has_recorded}　薄い棒 1アカウントのみ",
+        f"濃い棒 裏づけあり{'・編集部確認' if has_recorded else ''}　薄い棒 1アカウントのみ",
         "　".join(words for words, applies in extras.items() if applies),
-        "棒のない日は0人ではありません" + ": ? 食い違い　× 見つからず　· 未調査" * marks_days,
-        "デモ用の架空の人数です。" * is_demo,
+        "棒のない日は0人ではありません" + (": ? 食い違い　× 見つからず　· 未調査" if marks_days else ""),
+        "デモ用の架空の人数です。" if is_demo else "",
     ]
+    ends = [f"{day.month}/{day.day}" if marks_days else f"{day.year}/{day.month}" for day in (days[0], days[-1])]
     svg = templates.get_template("trend.svg").render(
-        title=TITLE,
-        period="〜".join(
-            f"{day.year}/{day.month}" if has_years else f"{day.month}/{day.day}" for day in (days[0], days[-1])
-        ),
+        title="抽選人数の推移",
+        period="〜".join(ends),
         days=days,
-        halls=by_hall(rows),
+        halls=_by_hall(rows),
         scale=_round_number_over(max([1, *usuals, *(row["count"] or 0 for row in rows)])),
         ticks=_ticks(days),
         legend=list(filter(None, legend)),
         is_roomy=is_roomy,
         marks_days=marks_days,
-        has_years=has_years,
+        has_years=not marks_days,
     )
     return Markup(svg)
 
@@ -77,7 +75,7 @@ def draws_card(result: DrawResult) -> Markup:
     rows, is_one_day = result["days"], result["date_from"] == result["date_to"]
     card = templates.get_template("draws_card.html").render(
         result=result,
-        tables=[rows] if is_one_day else by_hall(rows),
+        tables=[rows] if is_one_day else _by_hall(rows),
         is_one_day=is_one_day,
         has_years=result["date_from"][:4] != result["date_to"][:4],
         names={row["hall"]: row["hall_name"] for row in rows},

@@ -1,9 +1,9 @@
 """Draw counts in a writer's words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
 
-from hall_toolkit.core.dates import day_label
+from hall_toolkit.core.dates import WEEKDAYS
 from hall_toolkit.core.shapes import DrawRow, DrawSource, DrawStatus, Qualifier
 from hall_toolkit.draws.notes import NOT_YET_DRAWN
 
@@ -16,7 +16,6 @@ _STATUSES: dict[DrawStatus, str] = {
     "recorded": "編集部確認",
 }
 PROVISIONAL = "暫定"
-MEANING = "「裏づけあり」は、2つ以上のアカウントの人数が合うか、店が発表したものです。"
 
 
 def status(row: DrawRow) -> str:
@@ -34,7 +33,7 @@ def is_provisional(row: DrawRow) -> bool:
 
 def standing(row: DrawRow) -> str:
     """The status, and whether the count may yet change."""
-    return status(row) + f"（{PROVISIONAL}）" * is_provisional(row)
+    return status(row) + (f"（{PROVISIONAL}）" if is_provisional(row) else "")
 
 
 def usual(row: DrawRow) -> str:
@@ -43,15 +42,18 @@ def usual(row: DrawRow) -> str:
     return f"{row['day_type']}の中央値 {of['median']:,}人（{of['days']}日）"
 
 
+_CORROBORATED = "「裏づけあり」は、2つ以上のアカウントの人数が合うか、店が発表したものです。"
+LEGEND: dict[str, Callable[[DrawRow], object]] = {  # each sentence, and the rows that need it
+    _CORROBORATED: lambda row: row["status"] == "agreed",
+    "「編集部確認」は、編集部が確かめて記録した人数です。": lambda row: row["status"] == "recorded",
+    f"「{PROVISIONAL}」の人数は、訂正や後の投稿で変わることがあります。": is_provisional,
+    "中央値は、同じ種類の日について過去1年に記録した人数のものです。": lambda row: row["usual"],
+}
+
+
 def meaning(rows: Sequence[DrawRow]) -> str:
     """The legend for the words that these rows use."""
-    lines = [
-        (MEANING, any(row["status"] == "agreed" for row in rows)),
-        ("「編集部確認」は、編集部が確かめて記録した人数です。", any(row["status"] == "recorded" for row in rows)),
-        (f"「{PROVISIONAL}」の人数は、訂正や後の投稿で変わることがあります。", any(map(is_provisional, rows))),
-        ("中央値は、同じ種類の日について過去1年に記録した人数のものです。", any(row["usual"] for row in rows)),
-    ]
-    return "".join(line for line, applies in lines if applies)
+    return "".join(line for line, needs_it in LEGEND.items() if any(map(needs_it, rows)))
 
 
 def count(of: DrawRow | DrawSource) -> str:
@@ -73,4 +75,4 @@ def links(row: DrawRow) -> list[tuple[str, str]]:
 
 def short_day(day: str, *, has_year: bool = False) -> str:
     when = date.fromisoformat(day)
-    return f"{when.year}/" * has_year + f"{when.month}/{when.day}{day_label(when)[-3:]}"
+    return (f"{when.year}/" if has_year else "") + f"{when.month}/{when.day}（{WEEKDAYS[when.weekday()]}）"

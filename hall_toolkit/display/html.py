@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from hall_toolkit.core.addresses import web_url
+from hall_toolkit.core.addresses import post_id_in, web_url
 from hall_toolkit.core.dates import jst_label
 from hall_toolkit.core.wording import for_a_writer
 from hall_toolkit.display import claim_labels, draw_labels, fact_labels, post_labels
@@ -37,9 +37,8 @@ templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-templates.filters.update(
-    jst=jst_label, prose=_prose, web_url=web_url, image_source=_image_source, for_a_writer=for_a_writer
-)
+templates.filters.update(jst=jst_label, web_url=web_url, post_id=post_id_in, for_a_writer=for_a_writer)
+templates.filters.update(prose=_prose, image_source=_image_source)
 templates.globals.update(
     claim_labels=claim_labels, draw_labels=draw_labels, fact_labels=fact_labels, post_labels=post_labels
 )

@@ -50,16 +50,11 @@ def as_quote(text: str) -> str:
 
 
 def as_link(label: str, url: str) -> str:
-    return f"[{as_line(label)}]({as_target(url)})" if web_url(url) else as_line(label)
+    return f"[{as_line(label)}]({_as_target(url)})" if web_url(url) else as_line(label)
 
 
-def as_target(url: str) -> str:
+def _as_target(url: str) -> str:
     return re.sub(r"[()|`]", r"\\\g<0>", re.sub(r"&(?=#?\w+;)", "&#38;", url))
-
-
-def without_shortcodes(markdown: str) -> str:
-    """WordPress runs `[gallery]` however its bracket was escaped, but not with a word joiner after it."""
-    return markdown.replace("\\[", "\\[\u2060")
 
 
 def as_table(header: list[str], rows: list[list[str]]) -> str:
@@ -130,7 +125,7 @@ def _inline(tokens: list[Token], line_break: str) -> str:
 
 def _span(tag: str, inside: str, target: str, *, is_crowded: bool) -> str:
     if tag == "a":
-        return f"<{target}>" if inside == as_line(target) and "|" not in target else f"[{inside}]({as_target(target)})"
+        return f"<{target}>" if inside == as_line(target) and "|" not in target else f"[{inside}]({_as_target(target)})"
     if inside[:1].isalnum() and inside[-1].isalnum() and not is_crowded:
         return f"{_EMPHASIS[tag]}{inside}{_EMPHASIS[tag]}"
     return f"<{tag}>{inside}</{tag}>"  # beside punctuation, most viewers would show the stars

@@ -14,7 +14,7 @@ from hall_toolkit.checks.link_check import check_links
 from hall_toolkit.checks.supplied_links import SuppliedLinks
 from hall_toolkit.checks.viewer import MarkdownParser
 from hall_toolkit.core.addresses import post_id_in
-from hall_toolkit.core.results import Json, list_at, text_at
+from hall_toolkit.core.results import Json, text_at
 from hall_toolkit.display.post_labels import is_invented
 
 _BARE_URL_OR_BREAK = re.compile(r"(https?://[!-;=?-~]*[A-Za-z0-9/=_#-]|<br ?/?>)")
@@ -143,8 +143,3 @@ def links_of(result: Json) -> SuppliedLinks:
 
 def checked_summary(result: Json) -> str:
     return check_links(text_at(result, "summary"), links_of(result)).text
-
-
-def sources_of(result: Json) -> list[Json]:
-    """Outside extended mode there are only URLs."""
-    return list_at(result, "sources") or [{"url": url} for url in list_at(result, "citations")]

@@ -64,8 +64,8 @@ def _count(report: Report, row: DrawRow) -> str:
 
 
 def _holdings(report: Report, section: Section) -> str:
-    parts = [wording.holdings(report, section), *[wording.NO_NOTICES] * (not section["has_account"])]
-    return as_line("、".join(parts) + (f"（不足: {'、'.join(section['missing'])}）" if section["missing"] else ""))
+    held = wording.holdings(report, section) + ("" if section["has_account"] else f"、{wording.NO_NOTICES}")
+    return as_line(held + (f"（不足: {'、'.join(section['missing'])}）" if section["missing"] else ""))
 
 
 def _hall(report: Report, hall: HallView) -> Iterator[str | None]:

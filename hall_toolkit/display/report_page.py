@@ -1,7 +1,5 @@
 """The report as every form of it is laid out, and as one HTML page."""
 
-from dataclasses import dataclass
-
 from markdown_it.token import Token
 from markupsafe import Markup
 
@@ -10,7 +8,7 @@ from hall_toolkit.core.addresses import post_id_in
 from hall_toolkit.core.halls import fold
 from hall_toolkit.core.report_document import Report, Section
 from hall_toolkit.core.results import Json
-from hall_toolkit.core.shapes import DrawRow, Fact, Post
+from hall_toolkit.core.shapes import Post
 from hall_toolkit.display import draw_labels, fact_labels
 from hall_toolkit.display import report_wording as wording
 from hall_toolkit.display.claim_labels import words_by_post
@@ -19,45 +17,39 @@ from hall_toolkit.display.html import render_page, templates
 from hall_toolkit.display.prose import linked_in, read_prose
 
 
-@dataclass(frozen=True)
 class HallView:
-    section: Section
-    draw: DrawRow
-    facts: list[Fact]
-    summary: list[Token]
-    cited: list[str]  # the ids of the posts that the table, the facts and the summary link to, in that order
-    official: list[Post]
-    public: list[Post]  # the cited first, then those with a word that was searched for, then the rest
-    words: dict[str | None, str]
+    def __init__(self, report: Report, section: Section, links: SuppliedLinks) -> None:
+        self.section = section
+        [self.draw] = [row for row in report["draws"] if row["hall"] == section["slug"]]
+        self.facts = [fact for fact in report["facts"] if fact["hall"] == section["slug"]]
+        self.summary = read_prose(section["summary"] or "", links)
+        self.words = words_by_post([*self.draw["sources"], *posts_in(report)])
+
+        # The ids of the posts that the table, the facts and the summary link to. Those who only repeat the count last.
+        witnesses = {post_id_in(source["url"]) for source in self.draw["sources"]}
+        urls = [url for _, url in draw_labels.links(self.draw)]
+        urls += [url for fact in self.facts for _, url in fact_labels.links(fact)[:1]]
+        urls += sorted(linked_in(self.summary), key=lambda url: post_id_in(url) in witnesses)
+        self.cited = list(dict.fromkeys(filter(None, map(post_id_in, urls))))
+
+        # A plan may have been announced days before the hours that were searched, and a result after them.
+        behind_facts = {post_id_in(source["url"]) for fact in self.facts for source in fact["sources"]}
+        posts = [*section["posts"], *(post for post in report["cited_posts"] if post["id"] in behind_facts)]
+        self.official = [post for post in posts if post.get("official")]
+        topics = {word for search in section["coverage"] for word in search["words"]}
+        self.public = sorted(  # the cited first, then those with a word that was searched for, then the rest
+            (post for post in posts if not post.get("official")),
+            key=lambda post: (post["id"] not in self.cited, not any(word in fold(post["text"]) for word in topics)),
+        )
 
 
 def hall_views(report: Report) -> list[HallView]:
     links = _links(report)
-    return [_hall_view(report, section, links) for section in report["halls"]]
+    return [HallView(report, section, links) for section in report["halls"]]
 
 
 def grok_prose(report: Report) -> list[Token]:
     return read_prose(report["grok"]["summary"], _links(report)) if report["grok"] else []
-
-
-def _hall_view(report: Report, section: Section, links: SuppliedLinks) -> HallView:
-    [draw] = [row for row in report["draws"] if row["hall"] == section["slug"]]
-    facts = [fact for fact in report["facts"] if fact["hall"] == section["slug"]]
-    summary = read_prose(section["summary"] or "", links)
-    witnesses = {post_id_in(source["url"]) for source in draw["sources"]}
-    urls = [url for _, url in draw_labels.links(draw)]
-    urls += [url for fact in facts for _, url in fact_labels.links(fact)[:1]]
-    urls += sorted(linked_in(summary), key=lambda url: post_id_in(url) in witnesses)  # who only repeat the count
-    cited = list(dict.fromkeys(filter(None, map(post_id_in, urls))))
-    # A plan may have been announced days before the hours that were searched, and a result after them.
-    behind_facts = {post_id_in(source["url"]) for fact in facts for source in fact["sources"]}
-    posts = [*section["posts"], *(post for post in report["cited_posts"] if post["id"] in behind_facts)]
-    official = [post for post in posts if post.get("official")]
-    public = [post for post in posts if not post.get("official")]
-    topics = {word for search in section["coverage"] for word in search["words"]}
-    public.sort(key=lambda post: (post["id"] not in cited, not any(word in fold(post["text"]) for word in topics)))
-    words = words_by_post([*draw["sources"], *posts_in(report)])
-    return HallView(section, draw, facts, summary, cited, official, public, words)
 
 
 def posts_in(report: Report) -> list[Post]:
@@ -67,14 +59,8 @@ def posts_in(report: Report) -> list[Post]:
 def _links(report: Report) -> SuppliedLinks:
     """The sources themselves, and never a link that their authors wrote."""
     links = SuppliedLinks(strangers_as_text=True)
-    links.add_result(
-        {
-            "posts": posts_in(report),
-            "days": report["draws"],
-            "facts": report["facts"],
-            "citations": [source["url"] for source in report["grok"]["sources"]] if report["grok"] else [],
-        }
-    )
+    cited = [source["url"] for source in report["grok"]["sources"]] if report["grok"] else []
+    links.add_result({"posts": posts_in(report), "days": report["draws"], "facts": report["facts"], "citations": cited})
     links.add_text(report["question"])
     return links
 

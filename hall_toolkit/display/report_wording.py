@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from datetime import date
 from html import unescape
-from typing import cast
 
 from hall_toolkit.checks.link_check import MARK
 from hall_toolkit.core.dates import day_label, jst_label
@@ -66,27 +65,31 @@ def legend(report: Report) -> str:
 
 
 def standing(row: DrawRow) -> str:
-    return "・".join([draw_labels.status(row), *[draw_labels.PROVISIONAL] * draw_labels.is_provisional(row)])
+    """As it is written inside brackets."""
+    return draw_labels.status(row) + (f"・{draw_labels.PROVISIONAL}" if draw_labels.is_provisional(row) else "")
 
 
 def fact_label(fact: Fact) -> str:
     kind, status = fact["kind"], fact["status"]
-    is_evident = (kind, status) in (("result", "reported"), ("notice", "announced"))
-    about = [fact_labels.status(fact)] * (not is_evident) + [fact_labels.days(fact)] * bool(fact["until"])
-    # Only the hall can give notice or call something off, so a reader would take either for its word.
-    about += ["伝聞"] * (not fact["official"] and (kind == "notice" or status == "cancelled")) + fact_labels.notes(fact)
-    return f"{fact_labels.kind(fact)}（{'、'.join(about)}）".removesuffix("（）")
+    marks = {
+        fact_labels.status(fact): (kind, status) not in (("result", "reported"), ("notice", "announced")),  # evident
+        fact_labels.days(fact): fact["until"],
+        # Only the hall can give notice or call something off, so a reader would take either for its word.
+        "伝聞": not fact["official"] and (kind == "notice" or status == "cancelled"),
+    }
+    about = [mark for mark, applies in marks.items() if applies] + fact_labels.notes(fact)
+    return fact_labels.kind(fact) + (f"（{'、'.join(about)}）" if about else "")
 
 
 def fact_words(fact: Fact) -> str:
     """A result is hearsay, and no reader may take it for ours."""
-    return fact_labels.words(fact) + "との投稿" * (fact["kind"] == "result")
+    return fact_labels.words(fact) + ("との投稿" if fact["kind"] == "result" else "")
 
 
 def usual(row: DrawRow) -> str:
     """Under `USUAL_HEADER`, which says that it is the median."""
     median = row["usual"] and row["usual"]["median"]
-    return f"{row['day_type']} {'約' * bool(median % 1)}{median:,.0f}人" if median else "記録が足りません"
+    return f"{row['day_type']} {'約' if median % 1 else ''}{median:,.0f}人" if median else "記録が足りません"
 
 
 def holdings(report: Report, section: Section) -> str:
@@ -160,22 +163,16 @@ MEMO = "【編集メモ・公開前に削除】"
 FOOTNOTE = "X の投稿をもとにしています。店舗の公式アカウント以外の内容は、店舗の発表ではありません。"
 NO_ACCOUNT = "※の店舗は公式アカウントを確認できていないため、店の告知は集めていません。"
 _AS_OF = "時点（日本時間）の情報です。"
-_SELF_STYLED = "は公式を名乗っていますが、店舗のアカウントかどうかは確認できていません。"
-_EVERY_KIND_OF_ROW = [{"status": each, "count": 1, "final": False, "usual": True} for each in ("agreed", "recorded")]
-_LEGEND = re.findall("[^。]+。", draw_labels.meaning(cast(list[DrawRow], _EVERY_KIND_OF_ROW)))
+SELF_STYLED = "は公式を名乗っていますが、店舗のアカウントかどうかは確認できていません。"
 _FIXED = re.compile(
-    rf"{MEMO}.*|(ホール日報|ホールの予定) \d+年\d+月\d+日（.）|\d+/\d+（.）\d+:\d+ {_AS_OF}|@\w+ {_SELF_STYLED}"
+    rf"{MEMO}.*|(ホール日報|ホールの予定) \d+年\d+月\d+日（.）|\d+/\d+（.）\d+:\d+ {_AS_OF}|@\w+ {SELF_STYLED}"
     rf"|{FOOTNOTE}|{NO_ACCOUNT}|{DEMO_NOTICE}|{_NO_PLANS}|{_PLANS_UNREAD}|{_PREVIEW_LEGEND}"
-    rf"|({'|'.join(_LEGEND)})+"
+    rf"|({'|'.join(draw_labels.LEGEND)})+"
 )
 
 
 def as_of(report: Report) -> str:
     return f"{jst_label(report['made_at'])} {_AS_OF}"
-
-
-def self_styled(username: str) -> str:
-    return f"@{username} {_SELF_STYLED}"
 
 
 def memos(report: Report) -> list[str]:
