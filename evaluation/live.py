@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import secrets
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from datetime import timedelta
@@ -25,8 +24,8 @@ from hall_toolkit.runtime.pipeline import Pipeline, failure
 from hall_toolkit.runtime.run import ActiveRuns, run_scope
 from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.services.reading_model import ReadingModel
-from hall_toolkit.services.x.client import Vocabulary, Wanted
-from hall_toolkit.services.x.query import Window
+from hall_toolkit.services.x.client import PAGE, Vocabulary, Wanted
+from hall_toolkit.services.x.query import Window, free_query
 from hall_toolkit.services.x.replies import body_of, no_data
 from hall_toolkit.tools import build_pipeline, with_every_tool
 from hall_toolkit.tools.investigate_hall_with_grok import NO_SEARCH
@@ -40,7 +39,6 @@ _PARTS = (
     ("Half of a katakana name", "アキバエスパス", "エスパス"),
     ("Katakana joined by ・", '"パチンコ・スロット"', "スロット"),
 )
-_PAGE = 10
 _COUNTS_USD = 0.005  # a request, which reads no posts
 _GEMINI_USD = 0.03  # a guess, for two short requests
 _LIKELY_GROK_USD = 0.10
@@ -56,7 +54,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except SettingsError as error:
         print(error, file=sys.stderr)
         return 2
-    x_usd = 2 * len(_PARTS) * _COUNTS_USD + x_cost(posts=_PAGE + 1, users=_PAGE + 1)
+    x_usd = 2 * len(_PARTS) * _COUNTS_USD + x_cost(posts=PAGE + 1, users=PAGE + 1)
     print(
         f"This calls X, Grok and Gemini with your keys, and costs real money: about "
         f"${x_usd + _LIKELY_GROK_USD + _GEMINI_USD:.2f}. X is at most ${x_usd:.2f}, and one Grok question reserves "
@@ -124,9 +122,9 @@ def _matching(pipeline: Pipeline, whole: str, term: str, window: Window) -> str:
 
 
 def _takes(pipeline: Pipeline, vocabulary: Vocabulary) -> str:
-    """No post has two authors, and an empty page is free."""
-    query = f"from:hall_{secrets.token_hex(5)} from:hall_{secrets.token_hex(5)}"
-    params = {"query": query, "max_results": _PAGE} | Wanted(authors=True, ids=True, details=True).params(vocabulary)
+    params = {"query": free_query(), "max_results": PAGE} | Wanted(authors=True, ids=True, details=True).params(
+        vocabulary
+    )
     access = _x(pipeline)
 
     async def ask() -> str:
@@ -141,13 +139,11 @@ def _takes(pipeline: Pipeline, vocabulary: Vocabulary) -> str:
 
 
 def _call(pipeline: Pipeline, tool: str, arguments: Json) -> Json:
-    if (result := pipeline.call(tool, arguments)).error:
-        raise ToolError(result.error["code"], result.error["message"])
-    return result.data
+    return pipeline.call(tool, arguments).checked_data()
 
 
 def _search(pipeline: Pipeline) -> str:
-    posts = _call(pipeline, FETCH, {"halls": [hall.slug for hall in pipeline.halls][:3], "max_results": _PAGE})["posts"]
+    posts = _call(pipeline, FETCH, {"halls": [hall.slug for hall in pipeline.halls][:3], "max_results": PAGE})["posts"]
     if not posts:
         return "no posts"
     is_same = [each["text"] for each in _call(pipeline, LOOKUP, {"posts": [posts[0]["id"]]})["posts"]] == [

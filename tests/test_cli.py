@@ -179,6 +179,13 @@ def test_an_error_names_flags_and_commands_but_repeats_what_was_typed():
     assert in_flags("halls: 「query」は店舗の一覧にありません。") == "--hall: 「query」は店舗の一覧にありません。"
 
 
+def test_a_path_in_an_error_is_not_taken_for_a_field(tmp_path, monkeypatch):
+    (tmp_path / "posts").write_text("a file, where the store's folder should be")
+    monkeypatch.setenv("HALL_STATE_URL", f"sqlite:///{tmp_path}/posts/state.db")
+    done = cli("posts", "抽選")
+    assert (done.returncode, f"{tmp_path}/posts/state.db" in done.stderr) == (1, True)
+
+
 def test_a_repeated_destination_is_refused_before_anything_is_bought(upstream):
     done = cli("draws", "--out", "a.csv", "--out=b.csv")
     assert (done.returncode, "--out" in done.stderr, upstream.requests) == (2, True, [])

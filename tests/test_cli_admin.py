@@ -52,11 +52,11 @@ def test_doctor_without_keys_sends_nothing(no_keys, upstream):
     assert not upstream.requests
 
 
-@pytest.mark.parametrize("command", ["doctor", "status"])
+@pytest.mark.parametrize("command", ["doctor", "status", "forget 2004000000000000000", "record island 昨日 1480"])
 def test_a_demo_does_not_pass_for_the_real_services(command, monkeypatch):
-    assert "模擬" not in cli(command).stdout
+    assert "模擬" not in cli(*command.split()).stdout
     monkeypatch.setenv("HALL_DEMO", "1")
-    assert "模擬" in cli(command).stdout
+    assert "模擬" in cli(*command.split()).stdout
 
 
 def test_status_shows_spending_cooldowns_and_the_store(each_store, upstream):

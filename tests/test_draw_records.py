@@ -16,7 +16,6 @@ from hall_toolkit.cli import build_app, sheets
 from hall_toolkit.core.errors import SettingsError
 from hall_toolkit.core.halls import AKIHABARA
 from hall_toolkit.display.draw_charts import draws_card, trend_chart
-from hall_toolkit.facts import stored_facts
 from hall_toolkit.runtime.store.drivers import StoreError
 from tests.support.draws import DAY, NEXT_DAY, draws, hall_file, jst, summary, witness
 from tests.support.tools import days
@@ -185,7 +184,7 @@ def test_a_store_that_fails_part_way_keeps_none(each_store, monkeypatch):
     def fail(*_):
         raise StoreError("ディスクがいっぱいです")
 
-    monkeypatch.setattr(stored_facts, "record_visits", fail)
+    monkeypatch.setattr("hall_toolkit.cli.record.record_visits", fail)
     assert (load(HEADER, "2025/3/3,island,500").exit_code, row("2025-03-03")["count"]) == (1, None)
 
 

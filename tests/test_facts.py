@@ -308,7 +308,7 @@ def test_a_callers_model_reads_the_text_and_photos_wait_for_a_key(upstream, monk
         )
     assert not upstream.sent("gemini")
     monkeypatch.setenv("GOOGLE_API_KEY", "not-a-real-key")
-    monkeypatch.setattr(photos, "download", AsyncMock(return_value=photos.Photo(b"mock", "image/png")))
+    monkeypatch.setattr(photos, "download", AsyncMock(return_value=(b"mock", "image/png")))
     assert [facts()["cost_usd"] for _ in range(2)] == [0.005, 0]
     assert [[each[-2:] for each in batch] for batch in shown(upstream)] == [["-1"]]
 

@@ -1,4 +1,4 @@
-"""The `hall-toolkit` command. Each command imports what is slow only when it runs, so that the help is quick."""
+"""The `hall-toolkit` command. LangChain and the claim check are imported only on use, so that the help is quick."""
 
 import io
 import logging
@@ -7,7 +7,7 @@ from importlib import import_module
 
 import typer
 
-from hall_toolkit.cli.options import SingleValueCommand
+from hall_toolkit.cli.options import HallCommand
 from hall_toolkit.cli.terminal import warn
 from hall_toolkit.core.errors import SettingsError
 
@@ -35,7 +35,7 @@ def build_app(typed: str = "") -> typer.Typer:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(cls=SingleValueCommand)(command)
+            app.command(cls=HallCommand)(command)
     return app
 
 

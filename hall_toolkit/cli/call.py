@@ -2,20 +2,16 @@
 
 import json
 import sys
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
-from hall_toolkit.cli.options import Demo, in_flags, settings_for
+from hall_toolkit.cli.options import Demo, settings_for
 from hall_toolkit.cli.output import deliver
-from hall_toolkit.cli.terminal import log_to_stderr, warn
+from hall_toolkit.cli.terminal import log_to_stderr
 from hall_toolkit.core.errors import invalid
-from hall_toolkit.core.results import Json, ResponseFormat, Result
-from hall_toolkit.core.shapes import FetchResult, GrokResult, LookupResult
-
-if TYPE_CHECKING:
-    from hall_toolkit.runtime.pipeline import Pipeline
-
+from hall_toolkit.core.results import Result
+from hall_toolkit.tools import build_pipeline
 
 _MAX_STDIN_BYTES = 1024 * 1024
 
@@ -32,7 +28,6 @@ def call(
       hall-toolkit call fetch_hall_x_posts '{"halls": ["island"], "query": "抽選"}'
       hall-toolkit call investigate_hall_with_grok - < question.json
     """
-    from hall_toolkit.tools import build_pipeline
 
     log_to_stderr()
     pipeline = build_pipeline(settings_for(demo))
@@ -47,25 +42,5 @@ def call(
         )
     else:
         result = pipeline.call(tool, raw)
-    _print_json(result, pipeline.settings.response_format)
-
-
-def data_or_exit(pipeline: "Pipeline", tool: str, arguments: Json, as_json: bool) -> Any:
-    result = pipeline.call(tool, arguments)
-    if as_json:
-        _print_json(result, pipeline.settings.response_format)
-    if result.error:
-        is_one_day = arguments.get("date_from") and arguments["date_from"] == arguments["date_to"]
-        warn(in_flags(result.error["message"], is_one_day=bool(is_one_day)))
-        raise typer.Exit(1)
-    return result.data
-
-
-def _print_json(result: Result, response_format: ResponseFormat) -> None:
-    deliver(result.render(response_format))
+    deliver(result.render(pipeline.settings.response_format))
     raise typer.Exit(1 if result.error else 0)
-
-
-def footer_lines(result: FetchResult | LookupResult | GrokResult) -> list[str]:
-    cost = [f"費用: ${result['cost_usd']:.3f}"] if "cost_usd" in result else []
-    return ["", *(f"※ {in_flags(caution)}" for caution in result["cautions"]), *cost]

@@ -8,24 +8,36 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from hall_toolkit.checks.evidence import MARKS
 from hall_toolkit.cli.options import AsJson, Demo, in_flags, pipeline_for
 from hall_toolkit.cli.output import deliver
 from hall_toolkit.cli.progress import doubt_lines
 from hall_toolkit.cli.terminal import warn
 from hall_toolkit.core.addresses import post_id_in, post_url
+from hall_toolkit.core.arguments import Arguments, post_ids
 from hall_toolkit.core.dates import Period, now_jst, read_instant
-from hall_toolkit.core.errors import SettingsError
+from hall_toolkit.core.errors import SettingsError, ToolError
 from hall_toolkit.core.prices import add_usd
 from hall_toolkit.core.results import Json, to_json
+from hall_toolkit.core.tool_names import LOOKUP
+from hall_toolkit.display.claim_labels import meaning, review_tally, tally
+from hall_toolkit.display.report_wording import is_fixed_line
+from hall_toolkit.draws.rows import stored_rows
+from hall_toolkit.facts.merging import merge
+from hall_toolkit.facts.stored_facts import FactStore
+from hall_toolkit.runtime import loop
+from hall_toolkit.runtime.pipeline import Pipeline
+from hall_toolkit.services.photos import PhotoReader
+from hall_toolkit.services.reading_model import ReadingModel
+from hall_toolkit.services.x.replies import WITHHELD
 
 if TYPE_CHECKING:
     from hall_toolkit.checks.article import Article
     from hall_toolkit.checks.checker import CheckedAnswer
-    from hall_toolkit.runtime.pipeline import Pipeline
 
 _MOST_POSTS = 100  # what X opens in one request
 _MOST_PICTURED = 12  # posts whose photos are read: a draft rests on up to four a hall
@@ -49,8 +61,8 @@ def check(
       hall-toolkit check article.md
       hall-toolkit check article.md > 印つき.md
     """
-    from hall_toolkit.checks.article import Article
-    from hall_toolkit.display.report_wording import is_fixed_line
+
+    from hall_toolkit.checks.article import Article  # the reader's patterns would slow the help
 
     article = Article(_read(file), is_fixed_line)
     if len(article.posts) > _MOST_POSTS:
@@ -102,56 +114,36 @@ def _read(file: str) -> str:
     return text
 
 
-def _fail(cause: str) -> NoReturn:
-    warn(f"記事を照合できませんでした。{in_flags(cause)}")
-    raise typer.Exit(1)
+class _LinkedPosts(Arguments):
+    posts: Annotated[list[str], post_ids(_MOST_POSTS)]
 
 
-def _open(pipeline: "Pipeline", ids: list[str]) -> Json:
+def _open(pipeline: Pipeline, ids: list[str]) -> Json:
     """The lookup tool, with room for a whole article's posts in its one call."""
-    from hall_toolkit.core.arguments import Arguments, post_ids
-    from hall_toolkit.core.tool_names import LOOKUP
-    from hall_toolkit.services.x.replies import WITHHELD
-
-    class LinkedPosts(Arguments):
-        posts: Annotated[list[str], post_ids(_MOST_POSTS)]
 
     if not ids:
         return {"source": "x_api", "posts": [], "missing": [], "cost_usd": 0.0}
-    result = pipeline.call(replace(pipeline.tools[LOOKUP], schema=LinkedPosts), {"posts": ids})
-    if result.error:
-        _fail(result.error["message"])
-    if WITHHELD in result.data["cautions"]:  # a post that X held back is not known to be gone
-        _fail(WITHHELD)
-    return result.data
+    opened = pipeline.call(replace(pipeline.tools[LOOKUP], schema=_LinkedPosts), {"posts": ids}).checked_data()
+    if WITHHELD in opened["cautions"]:  # a post that X held back is not known to be gone
+        raise ToolError("posts_withheld", f"記事を照合できませんでした。{WITHHELD}")
+    return opened
 
 
-def _stored(pipeline: "Pipeline", days: Collection[date]) -> list[Json]:
+def _stored(pipeline: Pipeline, days: Collection[date]) -> list[Json]:
     """The counts and facts of those days, as their tools give them. They cost nothing."""
-    from hall_toolkit.draws.rows import stored_rows
-    from hall_toolkit.facts.merging import merge
-    from hall_toolkit.facts.stored_facts import FactStore
-    from hall_toolkit.runtime.pipeline import failure
-    from hall_toolkit.runtime.store.drivers import StoreError
 
     database, base_url, halls = pipeline.database, pipeline.settings.x_base_url, pipeline.halls.halls
     store, period, named = FactStore(database, base_url), Period(min(days), max(days)), set(map(str, days))
-    try:
-        rows = stored_rows(database, base_url, halls, period)
-        facts = database.session(lambda: [fact for hall in halls for fact in merge(hall, store.read(hall, period))])
-    except StoreError as error:
-        _fail(failure(error, pipeline.keys).error["message"])
+    rows = stored_rows(database, base_url, halls, period)
+    facts = database.session(lambda: [fact for hall in halls for fact in merge(hall, store.read(hall, period))])
     rows = [row for row in rows if row["date"] in named and (row["status"] != "not_searched" or row["usual"])]
     facts = [it for it in facts if any(it["date"] <= day <= (it["until"] or it["date"]) for day in named)]
     return [{"source": "x_draw_counts", "days": rows}, {"source": "x_hall_facts", "facts": facts}]
 
 
-def _checked(pipeline: "Pipeline", prose: str, today: date, stored: list[Json], opened: Json) -> "CheckedAnswer":
+def _checked(pipeline: Pipeline, prose: str, today: date, stored: list[Json], opened: Json) -> "CheckedAnswer":
     from hall_toolkit.checks.checker import Checker
     from hall_toolkit.checks.review import Reviewer
-    from hall_toolkit.runtime import loop
-    from hall_toolkit.services.photos import PhotoReader
-    from hall_toolkit.services.reading_model import ReadingModel
 
     checker_of = partial(Checker, halls=pipeline.halls, today=today, checks_links=False)
     model, checker = ReadingModel(pipeline), checker_of([*stored, opened])
@@ -162,14 +154,13 @@ def _checked(pipeline: "Pipeline", prose: str, today: date, stored: list[Json], 
     pictured = {post_id_in(url) for each in checker.passages(prose) if "画像" in each.text for url in each.urls}
     posts = [post for post in opened["posts"] if post["id"] in pictured and post.get("media")][:_MOST_PICTURED]
     read = [loop.run(PhotoReader(pipeline).read([post])) for post in posts]
-    checker = checker_of([*stored, opened, *({"source": "x_post_images", "images": each.images} for each in read)])
+    checker = checker_of([*stored, opened, *({"source": "x_post_images", "images": each["images"]} for each in read)])
     whole = Reviewer(checker, model, pipeline.keys.masker).review([checker.check(prose)]).whole
-    return replace(whole, model_cost_usd=add_usd(whole.model_cost_usd, sum(each.model_cost_usd for each in read)))
+    return replace(whole, model_cost_usd=add_usd(whole.model_cost_usd, sum(each["model_cost_usd"] for each in read)))
 
 
 def _doubts(article: "Article", outcome: Json, opened: Json) -> list[str]:
     """In the article's order."""
-    from hall_toolkit.checks.evidence import MARKS
 
     marked = {number for number, line in enumerate(outcome["text"].split("\n"), 1) if MARKS.search(line)}
     claims = [
@@ -190,7 +181,6 @@ def _doubts(article: "Article", outcome: Json, opened: Json) -> list[str]:
 
 
 def _summary(checked: "CheckedAnswer", opened: Json) -> list[str]:
-    from hall_toolkit.display.claim_labels import meaning, review_tally, tally
 
     failure = checked.review_error and f"文の点検はできませんでした。{in_flags(checked.review_error)}"
     cost = f"投稿 {len(opened['posts'])}件、${opened['cost_usd']:.3f}。Gemini: ${checked.model_cost_usd:.3f}（概算）"

@@ -1,21 +1,18 @@
 """`collect`: the one line for cron. Silent when all is well, loud when not."""
 
 from datetime import timedelta
-from typing import TYPE_CHECKING
 
 import typer
 
 from hall_toolkit.cli.options import Demo, in_flags, pipeline_for
 from hall_toolkit.cli.terminal import warn
 from hall_toolkit.core.dates import now_jst
-from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.results import Json
 from hall_toolkit.core.tool_names import DRAWS, FACTS
 from hall_toolkit.runtime import loop
+from hall_toolkit.runtime.pipeline import Pipeline
+from hall_toolkit.runtime.store.ledger import Ledger
 from hall_toolkit.services.reading_model import ReadingModel
-
-if TYPE_CHECKING:
-    from hall_toolkit.runtime.pipeline import Pipeline
 
 _XS_REACH = timedelta(days=7)  # early in the morning, it still has that day's draw
 
@@ -35,10 +32,8 @@ def collect(demo: Demo = False) -> None:
     raise typer.Exit(1 if problems else 0)
 
 
-def bring_up_to_date(pipeline: "Pipeline") -> dict[str, str]:
+def bring_up_to_date(pipeline: Pipeline) -> dict[str, str]:
     """What could not be, and why. With nothing amiss, the success is noted for `status`."""
-    from hall_toolkit.runtime.pipeline import failure
-    from hall_toolkit.runtime.store.ledger import Ledger
 
     today = now_jst().date()
     causes = {"抽選人数": _until_done(pipeline, DRAWS, {"date_from": today - _XS_REACH, "date_to": today})}
@@ -46,14 +41,11 @@ def bring_up_to_date(pipeline: "Pipeline") -> dict[str, str]:
         causes["来店・新台などの事実"] = _until_done(pipeline, FACTS, {})
     if problems := {subject: cause for subject, cause in causes.items() if cause}:
         return problems
-    try:
-        pipeline.database.session(lambda: Ledger(pipeline.database).note_collected(pipeline.settings.x_base_url))
-    except ToolError as error:
-        return {"収集の記録": failure(error, pipeline.keys).error["message"]}
+    pipeline.database.session(lambda: Ledger(pipeline.database).note_collected(pipeline.settings.x_base_url))
     return {}
 
 
-def _until_done(pipeline: "Pipeline", tool: str, arguments: Json) -> str | None:
+def _until_done(pipeline: Pipeline, tool: str, arguments: Json) -> str | None:
     """Why it is not up to date, if it is not. A call can go on only if it got further, so the loop ends."""
     while not (result := pipeline.call(tool, arguments)).error:
         if not ((stop := result.headway.stop) and stop["can_go_on"]):

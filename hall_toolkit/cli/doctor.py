@@ -1,13 +1,12 @@
 """`doctor`: the connection test. Each check gives what it found, or raises with the variable and the remedy."""
 
-import secrets
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from urllib.parse import quote
 
 import typer
 
-from hall_toolkit.cli.options import Demo, pipeline_for
-from hall_toolkit.cli.status import SIMULATED, name_unknown_variables
+from hall_toolkit.cli.options import Demo, note_if_simulated, pipeline_for
+from hall_toolkit.cli.status import name_unknown_variables
 from hall_toolkit.cli.terminal import say, warn
 from hall_toolkit.core import errors
 from hall_toolkit.core.dates import now_jst
@@ -16,9 +15,11 @@ from hall_toolkit.core.results import Json, dig
 from hall_toolkit.runtime import loop
 from hall_toolkit.runtime.budget import Bill
 from hall_toolkit.runtime.http import MeteredClient, Reply
-from hall_toolkit.runtime.pipeline import Pipeline, failure
+from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.store.ledger import Ledger
 from hall_toolkit.runtime.store.schema import FORMAT_VERSION
+from hall_toolkit.services.x.client import PAGE
+from hall_toolkit.services.x.query import free_query
 from hall_toolkit.services.x.replies import body_of, no_data
 from hall_toolkit.services.xai import explain
 
@@ -37,27 +38,21 @@ def doctor(demo: Demo = False) -> None:
     except SettingsError as error:
         warn(str(error))
         raise typer.Exit(1) from None
-    if pipeline.settings.demo:
-        say(SIMULATED)
-    all_passed = True
-    for subject, passed, finding in run_checks(pipeline):
-        say(f"{'✓' if passed else '✗'} {subject}: {finding}")
-        all_passed &= passed
-    raise typer.Exit(0 if all_passed else 1)
-
-
-def run_checks(pipeline: Pipeline) -> Iterator[tuple[str, bool, str]]:
+    note_if_simulated(pipeline)
     checks: dict[str, Callable[[Pipeline], str]] = {
         "X API（X_BEARER_TOKEN）": _check_x,
         "Grok（XAI_API_KEY）": _check_grok,
         "Gemini（GOOGLE_API_KEY）": _check_gemini,
         "保存先（HALL_STATE_URL）": _check_store,
     }
+    has_failed = False
     for subject, check in checks.items():
         try:
-            yield subject, True, check(pipeline)
+            say(f"✓ {subject}: {check(pipeline)}")
         except ToolError as error:
-            yield subject, False, failure(error, pipeline.keys).error["message"]
+            say(f"✗ {subject}: {pipeline.keys.masker.error(error.message)}")
+            has_failed = True
+    raise typer.Exit(1 if has_failed else 0)
 
 
 def _get(pipeline: Pipeline, service: Service, path: str, params: Json | None = None) -> Reply:
@@ -67,9 +62,8 @@ def _get(pipeline: Pipeline, service: Service, path: str, params: Json | None = 
 
 
 def _check_x(pipeline: Pipeline) -> str:
-    # A token can be valid and still not be allowed to search. No post has two authors, and an empty page is free.
-    query = f"from:hall_{secrets.token_hex(5)} from:hall_{secrets.token_hex(5)}"
-    body = body_of(_get(pipeline, "x", "/2/tweets/search/recent", {"query": query, "max_results": 10}))
+    # A token can be valid and still not be allowed to search.
+    body = body_of(_get(pipeline, "x", "/2/tweets/search/recent", {"query": free_query(), "max_results": PAGE}))
     if "meta" not in body and "data" not in body:
         raise no_data(body)
     return "トークンは有効で、検索できます。"

@@ -1,19 +1,21 @@
 """`draws`: the draw counts as a table, or in a file."""
 
-import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, cast
+from typing import Annotated
 
 import typer
 
 from hall_toolkit.cli.options import AsJson, Date, Demo, From, Halls, To, in_flags, pipeline_for, typed_period
-from hall_toolkit.cli.output import deliver, destination
-from hall_toolkit.cli.tables import CSV_ENCODING, aligned, csv_text
-from hall_toolkit.cli.terminal import warn
+from hall_toolkit.cli.output import destination
+from hall_toolkit.cli.presenting import aligned, csv_text, present
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.plain_text import one_line
 from hall_toolkit.core.shapes import DrawResult, DrawRow
+from hall_toolkit.display import draw_labels
+from hall_toolkit.display.draw_charts import draws_page
+from hall_toolkit.draws.notes import RECORDED, SOME_ARE_PROVISIONAL
+from hall_toolkit.tools.get_hall_draw_counts import build
 
 _TEN_YEARS = 3654  # days, with both ends
 _GROUPS = "weekday（曜日）、last_digit（日付の末尾）、week（週）、day_type（日の種類）、visit（来店・取材）で集計する。"
@@ -40,7 +42,6 @@ def draws(
       hall-toolkit draws --hall island --from 2025/1/1 --group-by day_type
       hall-toolkit draws --from 12/1 --out 12月.csv
     """
-    from hall_toolkit.tools.get_hall_draw_counts import build
 
     out = destination(out, (".csv", ".html", ".json"))
     pipeline = pipeline_for(demo, needs_extended=True)
@@ -48,37 +49,14 @@ def draws(
     outcome = pipeline.call(
         build(pipeline, _TEN_YEARS), {"halls": halls, **period, "group_by": group_by, "refresh": refresh}
     )
-    result, problem = cast(DrawResult, outcome.data), outcome.error or outcome.headway.stop
-    if out and not outcome.error:
-        _save(result, out)
-        for caution in result["cautions"]:
-            if not (problem and caution == problem["message"]):
-                warn(f"※ {in_flags(caution)}")
-    if as_json:
-        deliver(outcome.render(pipeline.settings.response_format))
-    elif not (out or outcome.error):
-        deliver(readable_draws(result))
-    if problem:
-        warn(in_flags(problem["message"], is_one_day=bool(date)))
-    raise typer.Exit(1 if outcome.error else 0)
+    present(pipeline, outcome, _readable, as_json, out, {".csv": _sheet, ".html": draws_page})
 
 
-def _save(result: DrawResult, out: Path) -> None:
-    from hall_toolkit.display.draw_charts import draws_page
-
-    if (suffix := out.suffix.lower()) == ".csv":
-        deliver(
-            csv_text(_day_cells(result) if result["groups"] is None else _group_cells(result)),
-            out,
-            encoding=CSV_ENCODING,
-        )
-    else:
-        deliver(draws_page(result) if suffix == ".html" else json.dumps(result, ensure_ascii=False, indent=2), out)
+def _sheet(result: DrawResult) -> str:
+    return csv_text(_day_cells(result) if result["groups"] is None else _group_cells(result))
 
 
-def readable_draws(result: DrawResult) -> str:
-    from hall_toolkit.display import draw_labels
-    from hall_toolkit.draws.notes import RECORDED, SOME_ARE_PROVISIONAL
+def _readable(result: DrawResult) -> str:
 
     rows = result["days"]
     notes = {note: number for number, note in enumerate(dict.fromkeys(filter(None, map(_note, rows))), 1)}
@@ -110,7 +88,6 @@ def _note(row: DrawRow) -> str:
 
 
 def _day_cells(result: DrawResult) -> Iterator[list[object]]:
-    from hall_toolkit.display import draw_labels
 
     yield ["date", "hall", "hall_name", "status", "count", "qualifier", "url"]
     for row in result["days"]:

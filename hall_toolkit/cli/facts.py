@@ -1,18 +1,16 @@
 """`facts`: plans and results by day, as a table or in a file."""
 
-import json
 from contextlib import suppress
 from datetime import timedelta
 from itertools import groupby
 from pathlib import Path
-from typing import Annotated, cast
+from typing import Annotated
 
 import typer
 
 from hall_toolkit.cli.options import AsJson, Date, Demo, From, Halls, To, in_flags, pipeline_for, typed_period
-from hall_toolkit.cli.output import deliver, destination
-from hall_toolkit.cli.tables import CSV_ENCODING, aligned, csv_text
-from hall_toolkit.cli.terminal import warn
+from hall_toolkit.cli.output import destination
+from hall_toolkit.cli.presenting import aligned, csv_text, present
 from hall_toolkit.core.dates import now_jst, parse_date
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.plain_text import visible
@@ -47,20 +45,7 @@ def facts(
     pipeline = pipeline_for(demo, needs_extended=True)
     period = _with_defaults(**typed_period(date, date_from, date_to))
     outcome = pipeline.call(FACTS, {"halls": halls, "kinds": kinds and ",".join(kinds), **period})
-    result = cast(FactsResult, outcome.data)
-    if outcome.error:
-        warn(in_flags(outcome.error["message"], is_one_day=bool(date)))
-    elif out and out.suffix.lower() == ".csv":
-        deliver(_sheet(result), out, encoding=CSV_ENCODING)
-    elif out:
-        deliver(json.dumps(result, ensure_ascii=False, indent=2), out)
-    if as_json:
-        deliver(outcome.render(pipeline.settings.response_format))
-    elif not (out or outcome.error):
-        deliver(_table(result))
-    for caution in result["cautions"] if (out or as_json) and not outcome.error else ():
-        warn(f"※ {in_flags(caution)}")
-    raise typer.Exit(1 if outcome.error else 0)
+    present(pipeline, outcome, _readable, as_json, out, {".csv": _sheet})
 
 
 def _with_defaults(date_from: str | None, date_to: str | None) -> dict[str, str | None]:
@@ -71,7 +56,7 @@ def _with_defaults(date_from: str | None, date_to: str | None) -> dict[str, str 
     return {"date_from": date_from or today.isoformat(), "date_to": date_to or (max(first, today) + _AHEAD).isoformat()}
 
 
-def _table(result: FactsResult) -> str:
+def _readable(result: FactsResult) -> str:
     rows = []
     for fact in result["facts"]:
         notes = [*([fact_labels.days(fact)] if fact["until"] else []), *fact_labels.notes(fact)]

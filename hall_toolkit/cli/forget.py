@@ -4,9 +4,11 @@ from typing import Annotated
 
 import typer
 
-from hall_toolkit.cli.options import settings_for
-from hall_toolkit.cli.terminal import say, warn
+from hall_toolkit.cli.options import note_if_simulated, pipeline_for
+from hall_toolkit.cli.terminal import say
 from hall_toolkit.core import errors
+from hall_toolkit.core.arguments import read_post_id
+from hall_toolkit.purge import purge
 
 
 def forget(posts: Annotated[list[str], typer.Argument(metavar="投稿...", help="投稿の URL か ID。")]) -> None:
@@ -16,22 +18,13 @@ def forget(posts: Annotated[list[str], typer.Argument(metavar="投稿...", help=
     例:
       hall-toolkit forget https://x.com/i/status/2004000000000000000
     """
-    from hall_toolkit.core.arguments import read_post_id
-    from hall_toolkit.purge import purge
-    from hall_toolkit.runtime.store.database import open_database
-    from hall_toolkit.runtime.store.drivers import StoreError
 
     try:
         ids = dict.fromkeys(read_post_id(post, "投稿") for post in posts)
     except errors.ToolError as error:
         raise errors.SettingsError(error.message) from None
-    settings = settings_for(demo=False)
-    try:
-        purged = purge(open_database("sqlite://" if settings.demo else settings.state_url), ids)
-    except StoreError as error:
-        warn(error.message)
-        raise typer.Exit(1) from None
-    for post_id, held in purged.items():
+    note_if_simulated(pipeline := pipeline_for(demo=False))
+    for post_id, held in purge(pipeline.database, ids).items():
         removed = (
             f"履歴{held.draw_rows}件から除き、予定・結果{held.facts}件、"
             f"ジョブ{held.jobs}件とキャッシュ{held.answers}件を削除しました。"

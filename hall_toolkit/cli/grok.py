@@ -1,20 +1,15 @@
 """`grok`: Grok's summary and its sources."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from hall_toolkit.cli.call import data_or_exit, footer_lines
 from hall_toolkit.cli.options import AsJson, Date, Demo, From, Halls, To, pipeline_for, typed_period
-from hall_toolkit.cli.output import deliver
-from hall_toolkit.cli.terminal import quoted
+from hall_toolkit.cli.presenting import footer_lines, present, quoted
 from hall_toolkit.core.addresses import post_id_in, posted_at
 from hall_toolkit.core.dates import time_label
 from hall_toolkit.core.shapes import GrokResult
 from hall_toolkit.core.tool_names import GROK
-
-if TYPE_CHECKING:
-    pass
 
 
 def grok(
@@ -36,10 +31,11 @@ def grok(
       hall-toolkit grok '最近の評判は？' --hall espasu --from 2026-12-01 --to 2026-12-25
     """
     arguments = {"question": question, "halls": halls, "usernames": usernames, **typed_period(date, date_from, date_to)}
-    deliver(readable_grok(data_or_exit(pipeline_for(demo), GROK, arguments, as_json)))
+    pipeline = pipeline_for(demo)
+    present(pipeline, pipeline.call(GROK, arguments), _readable, as_json)
 
 
-def readable_grok(result: GrokResult) -> str:
+def _readable(result: GrokResult) -> str:
     lines = ["Grok の要約（二次情報）", quoted(result["summary"])]
     if result["citations"]:
         lines += ["", "根拠（時刻は日本時間）"]

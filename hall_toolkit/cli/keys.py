@@ -7,6 +7,8 @@ import typer
 
 from hall_toolkit.cli.terminal import say
 from hall_toolkit.core.errors import SettingsError
+from hall_toolkit.runtime.credentials import remove_key, require_keyring, save_key
+from hall_toolkit.runtime.settings import clean_key
 
 keys = typer.Typer(help="API キーを OS のキーリングで管理する。", no_args_is_help=True)
 _Name = Annotated[str, typer.Argument(help="X_BEARER_TOKEN、XAI_API_KEY、GOOGLE_API_KEY（x、grok、gemini でも可）。")]
@@ -25,8 +27,6 @@ def set_key(name: _Name) -> None:
     例:
       hall-toolkit keys set XAI_API_KEY
     """
-    from hall_toolkit.runtime.credentials import require_keyring, save_key
-    from hall_toolkit.runtime.settings import clean_key
 
     variable = _variable(name)
     require_keyring()
@@ -49,7 +49,6 @@ def remove(name: _Name) -> None:
     例:
       hall-toolkit keys remove XAI_API_KEY
     """
-    from hall_toolkit.runtime.credentials import remove_key, require_keyring
 
     variable = _variable(name)
     require_keyring()

@@ -28,7 +28,7 @@ def mcp(
     if not all(map(find_spec, ("mcp", "dbos", "filelock"))):
         raise missing_extra("MCP サーバー", "mcp")
     log_to_stderr()
-    settings = settings_for(demo, response_format="envelope")
+    settings = settings_for(demo).with_defaults(response_format="envelope")
 
     from hall_toolkit.server.serve import Host
 

@@ -2,22 +2,23 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import date, timedelta
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
-from hall_toolkit.cli.terminal import warn
+from hall_toolkit.cli.terminal import say, warn
 from hall_toolkit.core.dates import day_label, now_jst
+from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.tool_names import DRAWS, FETCH, GROK
 from hall_toolkit.core.wording import DETAIL, for_a_writer
-
-if TYPE_CHECKING:
-    from hall_toolkit.runtime.pipeline import Pipeline
-    from hall_toolkit.runtime.settings import Settings
-
+from hall_toolkit.runtime.credentials import Keys
+from hall_toolkit.runtime.pipeline import Pipeline
+from hall_toolkit.runtime.settings import Settings
+from hall_toolkit.tools import build_pipeline, driven_by_us, with_every_tool
 
 Demo = Annotated[bool, typer.Option("--demo", help="架空の投稿で試す。キーも通信も不要。")]
 AsJson = Annotated[bool, typer.Option("--json", help="JSON で出力する。")]
@@ -49,16 +50,22 @@ _IN_A_COMMAND = {
     GROK: "hall-toolkit grok",
     DRAWS: "hall-toolkit draws",
 }
-# What was typed is repeated in 「」, and a service's words are its own.
+# What was typed is repeated in 「」, and a service's words and a path are their own.
 _FIELD_OR_TOOL = re.compile(
-    rf"「[^」]*」|{DETAIL}.*|hall-toolkit \w+|(?<![\w.-])[a-z_]+(?![\w.-])", re.ASCII | re.DOTALL
+    rf"「[^」]*」|{DETAIL}.*|hall-toolkit \w+|(?<![\w./\\-])[a-z_]+(?![\w./\\-])", re.ASCII | re.DOTALL
 )
 
 
-class SingleValueCommand(TyperCommand):
-    """Click would keep the last of a repeated flag, and the file or day that came first would be lost in silence."""
+class HallCommand(TyperCommand):
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except ToolError as error:
+            warn(in_flags(Keys(Settings()).masker.error(error.message), is_one_day=bool(ctx.params.get("date"))))
+            raise typer.Exit(1) from None
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Click would keep the last of a repeated flag, and the file or day before it would be lost in silence."""
         given = self.make_parser(ctx).parse_args(list(args))[2]
         for flag in given:
             if flag.name in ("out", "date", "date_from", "date_to") and given.count(flag) > 1:
@@ -73,17 +80,20 @@ def in_flags(message: str, *, is_one_day: bool = False) -> str:
     return worded.replace("--date / --date", "--date")
 
 
-def settings_for(demo: bool, **defaults: Any) -> "Settings":
-    from hall_toolkit.runtime.settings import Settings
-
-    return (Settings(demo=True) if demo else Settings()).with_defaults(**defaults)
+def settings_for(demo: bool) -> Settings:
+    return Settings(demo=True) if demo else Settings()
 
 
-def pipeline_for(demo: bool, *, needs_extended: bool = False) -> "Pipeline":
+def pipeline_for(demo: bool, *, needs_extended: bool = False) -> Pipeline:
     """For every command but `call` and `mcp`, which hand the tools to other programs."""
-    from hall_toolkit.tools import build_pipeline, driven_by_us, with_every_tool
 
     return (with_every_tool if needs_extended else driven_by_us)(build_pipeline(settings_for(demo)))
+
+
+def note_if_simulated(pipeline: Pipeline, tell: Callable[[str], None] = say) -> None:
+    """For a command that speaks of the keys or the store, which HALL_DEMO replaces."""
+    if pipeline.settings.demo:
+        tell("※ デモ（--demo か HALL_DEMO）の模擬サービスについての結果です。実際のキーと保存先は見ていません。")
 
 
 _DAYS_AHEAD = 31  # a date with no year is the latest such day up to this far off

@@ -1,22 +1,18 @@
 """`posts`: X's posts as people read them, in JST."""
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Annotated
+from collections.abc import Iterator
+from typing import Annotated
 
 import typer
 
-from hall_toolkit.cli.call import data_or_exit, footer_lines
 from hall_toolkit.cli.options import AsJson, Date, Demo, From, Halls, To, pipeline_for, typed_period
-from hall_toolkit.cli.output import deliver
-from hall_toolkit.cli.terminal import quoted
+from hall_toolkit.cli.presenting import footer_lines, present, quoted
 from hall_toolkit.core.addresses import is_id, post_id_in
 from hall_toolkit.core.dates import jst_label
 from hall_toolkit.core.plain_text import one_line
+from hall_toolkit.core.results import list_at
 from hall_toolkit.core.shapes import FetchResult, LookupResult, Post
 from hall_toolkit.core.tool_names import FETCH, LOOKUP
-
-if TYPE_CHECKING:
-    pass
 
 _SHORTEST_BARE_ID = 17  # a shorter number is something to search for
 
@@ -61,18 +57,17 @@ def posts(
         )
     pipeline = pipeline_for(demo, needs_extended=to_open or bool(added))
     tool, arguments = (LOOKUP, {"posts": urls}) if to_open else (FETCH, {"query": " ".join(words), **filters})
-    result = data_or_exit(pipeline, tool, arguments, as_json)
-    deliver(readable_posts(result, result.get("missing", ())))
+    present(pipeline, pipeline.call(tool, arguments), _readable, as_json)
 
 
 _RELATIONS = {"reply_to": "返信先", "quote_of": "引用元", "superseded_by": "編集済み。最新の版"}
 
 
-def readable_posts(result: FetchResult | LookupResult, missing: Sequence[str]) -> str:
+def _readable(result: FetchResult | LookupResult) -> str:
     lines = [f"{result['count']}件（時刻は日本時間） {result.get('query', '')}".rstrip()]
     for post in result["posts"]:
         lines += ["", *_post(post)]
-    lines += [f"開けなかった投稿（missing）: {post_id}" for post_id in missing]
+    lines += [f"開けなかった投稿（missing）: {post_id}" for post_id in list_at(result, "missing")]
     return "\n".join([*lines, *footer_lines(result)])
 
 

@@ -8,6 +8,10 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+
 from hall_toolkit.cli.options import in_flags
 from hall_toolkit.cli.terminal import warn
 from hall_toolkit.core.errors import excerpt
@@ -15,10 +19,12 @@ from hall_toolkit.core.plain_text import one_line
 from hall_toolkit.core.results import Json, list_at, text_at
 from hall_toolkit.core.shapes import Claim, Review
 from hall_toolkit.core.tool_names import DRAWS, FACTS, FETCH, GROK, IMAGES, LOOKUP
+from hall_toolkit.display.claim_labels import VERDICTS, by_source, doubtful, meaning, phrase, tallies
+from hall_toolkit.runtime.hall_file import halls_in_use
+from hall_toolkit.runtime.settings import Settings
 
 if TYPE_CHECKING:
     from hall_toolkit.agent.graph import Graph
-    from hall_toolkit.runtime.settings import Settings
 
 
 _WORK = {
@@ -33,8 +39,7 @@ _WORK = {
 
 
 class Progress:
-    def __init__(self, settings: "Settings") -> None:
-        from hall_toolkit.runtime.hall_file import halls_in_use
+    def __init__(self, settings: Settings) -> None:
 
         self._hall_names = {hall.slug: hall.name for hall in halls_in_use(settings)}
         self._started = time.monotonic()
@@ -44,15 +49,12 @@ class Progress:
 
     def run(self, graph: "Graph", graph_input: Json, context: Json | None = None) -> Json:
         """The final state. Async inside, so that Ctrl-C stops the calls in flight at once."""
-        from rich.console import Console
-        from rich.live import Live
 
         live = Live(self, console=Console(stderr=True), transient=True, redirect_stdout=False)
         with live if sys.stderr.isatty() else nullcontext():
             return asyncio.run(self._follow(graph, graph_input, context))
 
     def __rich__(self) -> Any:
-        from rich.text import Text
 
         doing = "、".join(+self._running) or "モデルの応答"
         return Text(f"{self._clock()} {doing}を待っています… {self._balance()}", style="dim")
@@ -114,14 +116,12 @@ def check_lines(state: Json) -> list[str]:
 
 
 def doubt_lines(claim: Claim, place: str = "") -> list[str]:
-    from hall_toolkit.display.claim_labels import VERDICTS, phrase
 
     said = f"  {place}{VERDICTS[claim['verdict']]}「{excerpt(phrase(claim))}」: {one_line(claim['reason'])}"
     return [said, *([f"    読む投稿: {claim['source']}"] if claim["source"] else [])]
 
 
 def _claim_lines(claims: Sequence[Claim], review: Review | None) -> list[str]:
-    from hall_toolkit.display.claim_labels import VERDICTS, by_source, doubtful, meaning, tallies
 
     if not (lines := tallies(claims, review)):
         return []

@@ -1,17 +1,19 @@
 """`record`: the counts that the editor knows, one at a time or from a sheet. Nothing else can write one."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from hall_toolkit.cli.options import pipeline_for, typed_day
+from hall_toolkit.cli.options import note_if_simulated, pipeline_for, typed_day
+from hall_toolkit.cli.sheets import read_count, read_day, read_note, read_sheet
 from hall_toolkit.cli.terminal import say, warn
 from hall_toolkit.core import errors
 from hall_toolkit.core.dates import Period, day_label
-
-if TYPE_CHECKING:
-    from hall_toolkit.runtime.pipeline import Pipeline
+from hall_toolkit.display.draw_labels import people
+from hall_toolkit.draws.history import History, RecordedCount
+from hall_toolkit.facts.stored_facts import record_visits
+from hall_toolkit.runtime.pipeline import Pipeline
 
 _USAGE = "「店舗 日付 人数」、「店舗 日付 --remove」、「--file ファイル」のいずれかの形で指定してください。"
 
@@ -36,26 +38,18 @@ def record(
       hall-toolkit record island 昨日 --remove
       hall-toolkit record --file 抽選人数.xlsx
     """
-    from hall_toolkit.runtime.store.drivers import StoreError
 
-    try:
-        if file and len(file) == 1 and not (hall or note or remove):
-            _load(pipeline_for(demo=False), file[0])
-        elif hall and day and not file and (not (count or note) if remove else count):
-            _record_one(pipeline_for(demo=False), hall, typed_day(day, "日付") or day, count, note)
-        else:
-            raise errors.SettingsError(_USAGE)
-    except StoreError as error:
-        warn(error.message)
-        raise typer.Exit(1) from None
+    note_if_simulated(pipeline := pipeline_for(demo=False))
+    if file and len(file) == 1 and not (hall or note or remove):
+        _load(pipeline, file[0])
+    elif hall and day and not file and (not (count or note) if remove else count):
+        _record_one(pipeline, hall, typed_day(day, "日付") or day, count, note)
+    else:
+        raise errors.SettingsError(_USAGE)
 
 
-def _record_one(pipeline: "Pipeline", name: str, typed: str, count: str | None, note: str | None) -> None:
+def _record_one(pipeline: Pipeline, name: str, typed: str, count: str | None, note: str | None) -> None:
     """With no count, it takes the day out."""
-    from hall_toolkit.cli.sheets import read_count, read_day, read_note
-    from hall_toolkit.display.draw_labels import people
-    from hall_toolkit.draws.history import History
-    from hall_toolkit.facts.stored_facts import record_visits
 
     try:
         (hall,), day = pipeline.halls.resolve([name], "店舗"), read_day(typed)
@@ -75,10 +69,7 @@ def _record_one(pipeline: "Pipeline", name: str, typed: str, count: str | None, 
     say(f"{hall.name} {day_label(day)}: {database.transaction(write)}")
 
 
-def _load(pipeline: "Pipeline", path: Path) -> None:
-    from hall_toolkit.cli.sheets import read_sheet
-    from hall_toolkit.draws.history import History, RecordedCount
-    from hall_toolkit.facts.stored_facts import record_visits
+def _load(pipeline: Pipeline, path: Path) -> None:
 
     sheet, database = read_sheet(path, pipeline.halls), pipeline.database
     if sheet.passed_over:

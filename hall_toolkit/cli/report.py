@@ -2,19 +2,23 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, NoReturn
+from typing import Annotated, NoReturn
 
 import typer
+from jinja2 import TemplateError
+from pydantic import TypeAdapter, ValidationError
 
-from hall_toolkit.cli.options import Date, Demo, Halls, in_flags, settings_for, typed_day
+from hall_toolkit.cli.options import Date, Demo, Halls, settings_for, typed_day
 from hall_toolkit.cli.output import deliver, destination
 from hall_toolkit.cli.progress import Progress, usage_line
 from hall_toolkit.cli.terminal import warn
-from hall_toolkit.core.errors import SettingsError, excerpt
+from hall_toolkit.core.errors import SettingsError, ToolError, excerpt
+from hall_toolkit.core.report_document import Report, read_report
 from hall_toolkit.core.results import Json
-
-if TYPE_CHECKING:
-    from hall_toolkit.core.report_document import Report
+from hall_toolkit.display.claim_labels import tallies
+from hall_toolkit.display.report_draft import draft_html, draft_markdown
+from hall_toolkit.display.report_markdown import to_markdown
+from hall_toolkit.display.report_page import to_html
 
 _MARKDOWN, _HTML = (".md", ".markdown"), (".html", ".htm")
 _NOT_FIT_TO_PUBLISH = 3
@@ -69,26 +73,21 @@ def report(
     deliver(text, out, keeps_old=draft)
 
 
-def _made(asked: Json, demo: bool) -> "Report":
+def _made(asked: Json, demo: bool) -> Report:
     settings = settings_for(demo)
 
     from hall_toolkit import HallToolkit, create_report_graph
 
     state = Progress(settings).run(create_report_graph(toolkit=HallToolkit(settings)), asked)
-    if state["error"]:
-        warn(in_flags(state["error"]["message"].replace("question: ", "--question: "), is_one_day=True))
-        raise typer.Exit(1)
+    if error := state["error"]:
+        raise ToolError(error["code"], error["message"].replace("question: ", "--question: "))
     warn(usage_line(state))
     document: Report = state["report"]
     return document
 
 
-def _loaded(path: Path, suffix: str, *, is_draft: bool) -> tuple["Report", str]:
+def _loaded(path: Path, suffix: str, *, is_draft: bool) -> tuple[Report, str]:
     """The document, and the form that was asked for. Raises SettingsError."""
-    from jinja2 import TemplateError
-    from pydantic import TypeAdapter, ValidationError
-
-    from hall_toolkit.core.report_document import Report, read_report
 
     try:
         document = read_report(json.loads(path.expanduser().read_bytes()))
@@ -111,8 +110,7 @@ def _hold_back(text: str, out: Path | None, cause: str, status: int) -> NoReturn
     raise typer.Exit(status)
 
 
-def _remarks(document: "Report") -> list[str]:
-    from hall_toolkit.display.claim_labels import tallies
+def _remarks(document: Report) -> list[str]:
 
     lines = [
         f"{each['name']}: {line}" for each in document["halls"] for line in tallies(each["claims"], each["review"])
@@ -120,10 +118,7 @@ def _remarks(document: "Report") -> list[str]:
     return [*lines, *(f"※ {gap}" for gap in document["gaps"])]
 
 
-def _in_form(document: "Report", suffix: str, *, is_draft: bool) -> str:
-    from hall_toolkit.display.report_draft import draft_html, draft_markdown
-    from hall_toolkit.display.report_markdown import to_markdown
-    from hall_toolkit.display.report_page import to_html
+def _in_form(document: Report, suffix: str, *, is_draft: bool) -> str:
 
     if suffix in _HTML:
         return draft_html(document) if is_draft else to_html(document)

@@ -25,10 +25,5 @@ def silence(stream: TextIO) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-def quoted(text: str) -> str:
-    """Marks every line, so that a post cannot pass for the command's own output."""
-    return "\n".join(f"  │ {line}" for line in text.split("\n"))
-
-
 def log_to_stderr() -> None:
     logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s", force=True)

@@ -87,6 +87,12 @@ class Result:
         data: Json = json.loads(self.flat)
         return data
 
+    def checked_data(self) -> Json:
+        """Raises the ToolError that it holds instead."""
+        if self.error:
+            raise ToolError(**self.error)
+        return self.data
+
     def render(self, response_format: ResponseFormat) -> str:
         if response_format == "flat":
             return self.flat

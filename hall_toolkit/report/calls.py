@@ -1,5 +1,7 @@
 """The report's paid calls: which come next, how one is made, and what is kept of it in a thread or a job."""
 
+import asyncio
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from itertools import chain, zip_longest
@@ -19,7 +21,7 @@ from hall_toolkit.report.post_search import POST_SEARCH, post_search_tool
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.run import ActiveRuns, Run
 from hall_toolkit.runtime.tool import AnyTool
-from hall_toolkit.services.photos import PhotoReader, Transcription
+from hall_toolkit.services.photos import UNAVAILABLE, PhotoReader, Transcription
 from hall_toolkit.tools import get_hall_facts
 
 _GROKS_POSTS_OPENED = 10
@@ -123,15 +125,17 @@ class ReportPhotos(PhotoReader):
     """Reads no photo that this report has read already, even if that was before a restart."""
 
     def __init__(self, pipeline: Pipeline, known: Mapping[str, PhotoText]) -> None:
-        super().__init__(pipeline, remember=True)
+        super().__init__(pipeline)
         self.known = dict(known)
+        self._turns: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def read_one(self, url: str) -> Transcription:
-        if kept := self.known.get(url):
-            return Transcription(kept["text"], ToolError("photo_unavailable", kept["note"]) if kept["note"] else None)
-        reading = await super().read_one(url)
-        self.known[url] = PhotoText(text=reading.text, note=reading.error.message if reading.error else None)
-        return reading
+        async with self._turns[url]:
+            if kept := self.known.get(url):
+                return Transcription(kept["text"], ToolError(UNAVAILABLE, kept["note"]) if kept["note"] else None)
+            reading = await super().read_one(url)
+            self.known[url] = PhotoText(text=reading.text, note=reading.error.message if reading.error else None)
+            return reading
 
 
 def _tool_for(call: PaidCall, pipeline: Pipeline, photos: ReportPhotos) -> str | AnyTool:

@@ -39,7 +39,6 @@ from hall_toolkit.report.calls import (
 )
 from hall_toolkit.report.summaries import (
     HallSummary,
-    NoticeReadings,
     finish,
     read_notices,
     summary_of,
@@ -48,6 +47,7 @@ from hall_toolkit.report.summaries import (
 from hall_toolkit.report.upgrade import format_2_x_calls, upgraded
 from hall_toolkit.runtime import loop
 from hall_toolkit.runtime.pipeline import Pipeline
+from hall_toolkit.services.photos import PhotoReadings
 from hall_toolkit.toolkit import HallToolkit, pipeline_of
 from hall_toolkit.tools import with_every_tool
 
@@ -73,7 +73,7 @@ class ReportOutput(TypedDict, total=False):
 class _Working(ReportInput, ReportOutput, total=False):
     brief: ReportBrief
     outcomes: Annotated[dict[str, CallOutcome], lambda old, new: old | new]
-    readings: Annotated[dict[str, NoticeReadings], lambda old, new: old | new]
+    readings: Annotated[dict[str, PhotoReadings], lambda old, new: old | new]
     summaries: Annotated[dict[str, HallSummary], lambda old, new: old | new]
 
 
@@ -189,10 +189,10 @@ class _ReportNodes:
         calls = next_calls(state["brief"], state["outcomes"], self._pipeline)
         return [Send("gather" if call["tool"] == GROK else "search_x", call) for call in calls]
 
-    async def _reading(self, task: _HallTask) -> NoticeReadings:
+    async def _reading(self, task: _HallTask) -> PhotoReadings:
         return await read_notices(ReportPhotos(self._pipeline, task["photos"]), task["section"])
 
 
-def _on_to_write(task: _HallTask, readings: NoticeReadings) -> Command[str]:
+def _on_to_write(task: _HallTask, readings: PhotoReadings) -> Command[str]:
     section = task["section"] | {"images": readings["images"]}
     return Command(update={"readings": {section["slug"]: readings}}, goto=Send("write", task | {"section": section}))

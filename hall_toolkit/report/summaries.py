@@ -12,12 +12,12 @@ from hall_toolkit.checks.checker import Checker
 from hall_toolkit.core.prices import add_usd
 from hall_toolkit.core.report_document import Report, Section
 from hall_toolkit.core.results import Json, to_json
-from hall_toolkit.core.shapes import Claim, ImageReading, Review
+from hall_toolkit.core.shapes import Claim, Review
 from hall_toolkit.display.report_wording import coverage_lines
 from hall_toolkit.report.calls import FACTS_SOURCES_OPENED
 from hall_toolkit.report.gaps import Gap, gap_lines, with_remedy
 from hall_toolkit.runtime.pipeline import Pipeline
-from hall_toolkit.services.photos import MAX_PHOTOS, PhotoReader
+from hall_toolkit.services.photos import MAX_PHOTOS, PhotoReader, PhotoReadings
 
 _SYSTEM = f"""あなたは、パチスロ店の日報を書くライターの下書きを作ります。
 渡された JSON の hall の店舗について、date の日のことを日本語で要約してください。読むのは有料記事の読者です。
@@ -36,12 +36,6 @@ _SYSTEM = f"""あなたは、パチスロ店の日報を書くライターの下
 _PHOTOS, _SUMMARY = "画像の読み取り", "要約"
 
 
-class NoticeReadings(TypedDict):
-    images: list[ImageReading]
-    photos_left: int
-    model_cost_usd: float
-
-
 class HallSummary(TypedDict):
     text: str | None
     problem: str | None
@@ -57,11 +51,12 @@ _NO_SUMMARY = HallSummary(
 )
 
 
-async def read_notices(reader: PhotoReader, section: Section) -> NoticeReadings:
+async def read_notices(reader: PhotoReader, section: Section) -> PhotoReadings:
     """In the posts' order, which has those that speak of the day first."""
     read = await reader.read(post for post in section["posts"] if post.get("official"))
-    images = [image | {"note": image["note"] and with_remedy(image["note"])} for image in read.images]
-    return NoticeReadings(images=images, photos_left=read.photos_left, model_cost_usd=read.model_cost_usd)
+    return read | {
+        "images": [image | {"note": image["note"] and with_remedy(image["note"])} for image in read["images"]]
+    }
 
 
 def summary_question(report: Report, section: Section, pipeline: Pipeline) -> Question:
@@ -120,10 +115,10 @@ def summary_of(answer: Answer) -> HallSummary:
     }
 
 
-def finish(report: Report, readings: dict[str, NoticeReadings], summaries: dict[str, HallSummary]) -> Report:
+def finish(report: Report, readings: dict[str, PhotoReadings], summaries: dict[str, HallSummary]) -> Report:
     sections, gaps, notes, cost = [], [], [], report["model_cost_usd"]
     for section in report["halls"]:
-        read = readings.get(section["slug"], NoticeReadings(images=[], photos_left=0, model_cost_usd=0.0))
+        read = readings.get(section["slug"], PhotoReadings(images=[], photos_left=0, model_cost_usd=0.0))
         summary, name = summaries.get(section["slug"], _NO_SUMMARY), section["name"]
         causes = [(_PHOTOS, image["note"]) for image in read["images"] if image["text"] is None]
         causes += [(_SUMMARY, summary["problem"]), ("要約の文の点検", summary["review_problem"])]

@@ -5,8 +5,8 @@ import base64
 import re
 import zlib
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, cast
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypedDict, cast
 from urllib.parse import parse_qsl
 
 import httpx
@@ -29,24 +29,18 @@ _TYPES = ("image/jpeg", "image/png", "image/webp")  # those that Gemini reads
 _PHOTO = re.compile(r"https://([a-z.]+)((?:/[\w-][\w.:-]*)+(?:\?[\w=&.-]*)?)", re.ASCII)
 
 
-class Unavailable(Exception):
-    """Why the photo could not be had, in a writer's words."""
-
-    def __init__(self, cause: str, *, is_passing: bool = False) -> None:
-        super().__init__(cause)
-        self.is_passing = is_passing
+UNAVAILABLE = "photo_unavailable"
 
 
-@dataclass(frozen=True)
-class Photo:
-    content: bytes
-    media_type: str
+def _unavailable(cause: str, *, retryable: bool = False) -> ToolError:
+    return ToolError(UNAVAILABLE, f"{cause}投稿を開いて確認してください。", retryable=retryable)
 
 
-async def download(url: str, settings: Settings, transport: httpx.AsyncBaseTransport | None) -> Photo:
+async def download(url: str, settings: Settings, transport: httpx.AsyncBaseTransport | None) -> tuple[bytes, str]:
+    """The image and its type. Raises ToolError."""
     address = _PHOTO.fullmatch(url)
     if not address or address[1] not in ("pbs.twimg.com", *(["media.demo.invalid"] if transport else [])):
-        raise Unavailable("X の画像サーバー以外にある画像は取得しません。")
+        raise _unavailable("X の画像サーバー以外にある画像は取得しません。")
     try:
         pool = await asyncio.to_thread(pool_for, "media", settings.x_media_url, transport)
         async with asyncio.timeout(settings.x_timeout), pool.client() as client:
@@ -57,11 +51,13 @@ async def download(url: str, settings: Settings, transport: httpx.AsyncBaseTrans
             finally:
                 await response.aclose()
     except TimeoutError:
-        raise Unavailable("画像の取得が時間内に終わりませんでした。", is_passing=True) from None
+        raise _unavailable("画像の取得が時間内に終わりませんでした。", retryable=True) from None
     except TooLarge:
-        raise Unavailable("画像が上限の 5 MiB を超えています。") from None
+        raise _unavailable("画像が上限の 5 MiB を超えています。") from None
+    except ToolError:
+        raise
     except (httpx.HTTPError, httpx.InvalidURL, OSError, zlib.error, ValueError, ImportError):  # a bad proxy too
-        raise Unavailable("画像サーバーとの通信に失敗しました。", is_passing=True) from None
+        raise _unavailable("画像サーバーとの通信に失敗しました。", retryable=True) from None
 
 
 def _large(path: str) -> str:
@@ -72,14 +68,14 @@ def _large(path: str) -> str:
     return f"{named[1]}?format={kind}&name=large" if named and kind else path
 
 
-async def _read(response: httpx.Response) -> Photo:
+async def _read(response: httpx.Response) -> tuple[bytes, str]:
     if response.status_code != 200:
         status = response.status_code
-        raise Unavailable(f"画像を取得できませんでした（HTTP {status}）。", is_passing=status == 429 or status >= 500)
+        raise _unavailable(f"画像を取得できませんでした（HTTP {status}）。", retryable=status == 429 or status >= 500)
     media_type = response.headers.get("content-type", "").partition(";")[0].strip().lower()
     if media_type not in _TYPES or not (content := await read_body(response, MAX_IMAGE_BYTES)):
-        raise Unavailable("読み取れる形式（JPEG、PNG、WebP）の画像ではありません。")
-    return Photo(content, media_type)
+        raise _unavailable("読み取れる形式（JPEG、PNG、WebP）の画像ではありません。")
+    return content, media_type
 
 
 _REQUEST = """この画像に書かれている文字を、書かれているとおりに書き起こしてください。
@@ -118,20 +114,16 @@ async def transcribe(gemini: GeminiAccess, image: bytes, media_type: str) -> Tra
 MAX_PHOTOS = 4
 
 
-@dataclass(frozen=True)
-class PhotoReadings:
+class PhotoReadings(TypedDict):
     images: list[ImageReading]  # one that could not be read has a note in place of its text
     photos_left: int  # past the limit
     model_cost_usd: float
 
 
 class PhotoReader:
-    """With `remember`, each photo is downloaded, read and paid for once in the reader's life, such as one report."""
-
-    def __init__(self, pipeline: Pipeline, *, remember: bool = False) -> None:
+    def __init__(self, pipeline: Pipeline) -> None:
         self._pipeline = pipeline
         self._gemini = GeminiAccess(pipeline)
-        self._read: dict[str, asyncio.Task[Transcription]] | None = {} if remember else None
 
     async def has_model(self) -> bool:
         return await asyncio.to_thread(self._gemini.has_key)
@@ -147,21 +139,13 @@ class PhotoReader:
             ImageReading(post_url=photos[url], url=url, text=each.text, note=each.error.message if each.error else None)
             for url, each in zip(urls, read, strict=True)
         ]
-        return PhotoReadings(images, len(photos) - len(read), add_usd(0, sum(each.cost_usd for each in read)))
+        cost = add_usd(0, sum(each.cost_usd for each in read))
+        return PhotoReadings(images=images, photos_left=len(photos) - len(read), model_cost_usd=cost)
 
     async def read_one(self, url: str) -> Transcription:
-        """Never raises. A photo that could not be downloaded has the error `photo_unavailable`."""
-        if self._read is None:
-            return await self._download_and_read(url)
-        if url in self._read:
-            return replace(await self._read[url], cost_usd=0.0)
-        self._read[url] = asyncio.create_task(self._download_and_read(url))
-        return await self._read[url]
-
-    async def _download_and_read(self, url: str) -> Transcription:
+        """Never raises. A photo that could not be downloaded has the error `UNAVAILABLE`."""
         try:
             photo = await download(url, self._pipeline.settings, self._pipeline.transport)
-        except Unavailable as cause:
-            error = ToolError("photo_unavailable", f"{cause}投稿を開いて確認してください。")
-            return Transcription(None, error, is_passing=cause.is_passing)
-        return await transcribe(self._gemini, photo.content, photo.media_type)
+        except ToolError as error:
+            return Transcription(None, error, is_passing=error.retryable)
+        return await transcribe(self._gemini, *photo)

@@ -37,21 +37,13 @@ def build(pipeline: Pipeline) -> Tool[LookupArguments]:
         f"1つの質問につき{pipeline.settings.x_call_limit}回まで。"
     )
     untrusted = replies.untrusted_fields(extended=True)
-    return Tool(
-        LOOKUP,
-        "x",
-        description,
-        LookupArguments,
-        untrusted,
-        lambda asked, context: Lookup(asked.posts, context),
-        _GUIDANCE,
-    )
+    return Tool(LOOKUP, "x", description, LookupArguments, untrusted, Lookup, _GUIDANCE)
 
 
 class Lookup(PreparedCall):
-    def __init__(self, ids: list[str], context: CallContext) -> None:
-        self._ids = ids
-        self._order = Order(Wanted(authors=True, details=True), len(ids), context.halls)
+    def __init__(self, asked: LookupArguments, context: CallContext) -> None:
+        self._ids = asked.posts
+        self._order = Order(Wanted(authors=True, details=True), len(asked.posts), context.halls)
 
     async def send(self, access: ServiceAccess) -> LookupResult:
         page = await buy(access, self._order, lambda x: x.open(self._ids))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from hall_toolkit.core.arguments import Arguments, post_ids
+from hall_toolkit.core.arguments import post_ids
 from hall_toolkit.core.prices import Usage
 from hall_toolkit.core.shapes import ImagesResult, Post
 from hall_toolkit.core.tool_names import IMAGES
@@ -15,12 +15,12 @@ from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
 from hall_toolkit.services.photos import MAX_PHOTOS, PhotoReader, PhotoReadings
 from hall_toolkit.services.x.replies import untrusted_fields
-from hall_toolkit.tools.lookup_x_posts import Lookup
+from hall_toolkit.tools.lookup_x_posts import Lookup, LookupArguments
 
 MAX_POSTS = 3
 
 
-class ImagesArguments(Arguments):
+class ImagesArguments(LookupArguments):
     posts: Annotated[list[str], post_ids(MAX_POSTS)] = Field(
         description=f"画像を読む投稿の URL か ID（1〜{MAX_POSTS}件）。"
     )
@@ -45,27 +45,28 @@ def build(pipeline: Pipeline) -> Tool[ImagesArguments]:
 class _ImageCall(PreparedCall):
     def __init__(self, reader: PhotoReader, arguments: ImagesArguments, context: CallContext) -> None:
         self._reader = reader
-        self._lookup = Lookup(arguments.posts, context)
+        self._lookup = Lookup(arguments, context)
 
     async def send(self, access: ServiceAccess) -> ImagesResult:
         opened = await self._lookup.send(access)
         readings = await self._reader.read(opened["posts"])
-        access.runs.charge(Usage(model_cost_usd=readings.model_cost_usd))
+        access.runs.charge(Usage(model_cost_usd=readings["model_cost_usd"]))
         return ImagesResult(
             source="x_post_images",
             posts=opened["posts"],
             missing=opened["missing"],
-            images=readings.images,
+            images=readings["images"],
             cautions=[*opened["cautions"], Wording.READING_IS_SECONDHAND, *_gaps(opened["posts"], readings)],
             cost_usd=opened["cost_usd"],
-            model_cost_usd=readings.model_cost_usd,
+            model_cost_usd=readings["model_cost_usd"],
         )
 
 
 def _gaps(posts: list[Post], readings: PhotoReadings) -> list[str]:
+    left = readings["photos_left"]
     kinds = {media["type"] for post in posts for media in post.get("media", ())}
     conditions = {
-        f"読むのは{MAX_PHOTOS}枚までのため、残りの{readings.photos_left}枚は読んでいません。": readings.photos_left,
+        f"読むのは{MAX_PHOTOS}枚までのため、残りの{left}枚は読んでいません。": left,
         "動画と GIF の中身は読んでいません。": kinds - {"photo"},
         "開いた投稿に写真はありませんでした。": posts and "photo" not in kinds,
     }

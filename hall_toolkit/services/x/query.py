@@ -1,6 +1,7 @@
 """What X is asked: the query, and the span of time that it will search."""
 
 import re
+import secrets
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -119,6 +120,11 @@ def with_mutes(query: str, mute: Mute, limit: int) -> str:
 def has_every_mute(query: str, mute: Mute) -> bool:
     """Whether it leaves out each muted account. If not, the posts' authors have to be bought."""
     return {f"-from:{account}".lower() for account in mute.accounts} <= set(query.lower().split())
+
+
+def free_query() -> str:
+    """For testing a connection: no post has two authors, and an empty page costs nothing."""
+    return f"from:hall_{secrets.token_hex(5)} from:hall_{secrets.token_hex(5)}"
 
 
 def any_of(words: Iterable[str]) -> str:
