@@ -28,7 +28,6 @@ def call(
       hall-toolkit call fetch_hall_x_posts '{"halls": ["island"], "query": "抽選"}'
       hall-toolkit call investigate_hall_with_grok - < question.json
     """
-
     log_to_stderr()
     pipeline = build_pipeline(settings_for(demo))
     text = sys.stdin.buffer.read(_MAX_STDIN_BYTES + 1) if arguments == "-" else arguments

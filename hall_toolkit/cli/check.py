@@ -120,7 +120,6 @@ class _LinkedPosts(Arguments):
 
 def _open(pipeline: Pipeline, ids: list[str]) -> Json:
     """The lookup tool, with room for a whole article's posts in its one call."""
-
     if not ids:
         return {"source": "x_api", "posts": [], "missing": [], "cost_usd": 0.0}
     opened = pipeline.call(replace(pipeline.tools[LOOKUP], schema=_LinkedPosts), {"posts": ids}).checked_data()
@@ -131,7 +130,6 @@ def _open(pipeline: Pipeline, ids: list[str]) -> Json:
 
 def _stored(pipeline: Pipeline, days: Collection[date]) -> list[Json]:
     """The counts and facts of those days, as their tools give them. They cost nothing."""
-
     database, base_url, halls = pipeline.database, pipeline.settings.x_base_url, pipeline.halls.halls
     store, period, named = FactStore(database, base_url), Period(min(days), max(days)), set(map(str, days))
     rows = stored_rows(database, base_url, halls, period)
@@ -161,7 +159,6 @@ def _checked(pipeline: Pipeline, prose: str, today: date, stored: list[Json], op
 
 def _doubts(article: "Article", outcome: Json, opened: Json) -> list[str]:
     """In the article's order."""
-
     marked = {number for number, line in enumerate(outcome["text"].split("\n"), 1) if MARKS.search(line)}
     claims = [
         claim

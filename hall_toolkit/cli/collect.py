@@ -34,7 +34,6 @@ def collect(demo: Demo = False) -> None:
 
 def bring_up_to_date(pipeline: Pipeline) -> dict[str, str]:
     """What could not be, and why. With nothing amiss, the success is noted for `status`."""
-
     today = now_jst().date()
     causes = {"抽選人数": _until_done(pipeline, DRAWS, {"date_from": today - _XS_REACH, "date_to": today})}
     if not loop.run(ReadingModel(pipeline).why_missing()):

@@ -31,7 +31,6 @@ def doctor(demo: Demo = False) -> None:
     例:
       hall-toolkit doctor
     """
-
     try:
         name_unknown_variables()
         pipeline = pipeline_for(demo)

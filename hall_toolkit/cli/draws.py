@@ -42,7 +42,6 @@ def draws(
       hall-toolkit draws --hall island --from 2025/1/1 --group-by day_type
       hall-toolkit draws --from 12/1 --out 12月.csv
     """
-
     out = destination(out, (".csv", ".html", ".json"))
     pipeline = pipeline_for(demo, needs_extended=True)
     period = typed_period(date, date_from, date_to or (date_from and now_jst().date().isoformat()))

@@ -18,7 +18,6 @@ def forget(posts: Annotated[list[str], typer.Argument(metavar="投稿...", help=
     例:
       hall-toolkit forget https://x.com/i/status/2004000000000000000
     """
-
     try:
         ids = dict.fromkeys(read_post_id(post, "投稿") for post in posts)
     except errors.ToolError as error:

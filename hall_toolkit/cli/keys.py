@@ -27,7 +27,6 @@ def set_key(name: _Name) -> None:
     例:
       hall-toolkit keys set XAI_API_KEY
     """
-
     variable = _variable(name)
     require_keyring()
     typed = typer.prompt(variable, hide_input=True, err=True) if sys.stdin.isatty() else sys.stdin.readline()
@@ -49,7 +48,6 @@ def remove(name: _Name) -> None:
     例:
       hall-toolkit keys remove XAI_API_KEY
     """
-
     variable = _variable(name)
     require_keyring()
     say(f"{variable} をキーリングから削除しました。" if remove_key(variable) else f"{variable} は登録されていません。")

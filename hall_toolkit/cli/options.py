@@ -86,7 +86,6 @@ def settings_for(demo: bool) -> Settings:
 
 def pipeline_for(demo: bool, *, needs_extended: bool = False) -> Pipeline:
     """For every command but `call` and `mcp`, which hand the tools to other programs."""
-
     return (with_every_tool if needs_extended else driven_by_us)(build_pipeline(settings_for(demo)))
 
 

@@ -38,7 +38,6 @@ def record(
       hall-toolkit record island 昨日 --remove
       hall-toolkit record --file 抽選人数.xlsx
     """
-
     note_if_simulated(pipeline := pipeline_for(demo=False))
     if file and len(file) == 1 and not (hall or note or remove):
         _load(pipeline, file[0])
@@ -50,7 +49,6 @@ def record(
 
 def _record_one(pipeline: Pipeline, name: str, typed: str, count: str | None, note: str | None) -> None:
     """With no count, it takes the day out."""
-
     try:
         (hall,), day = pipeline.halls.resolve([name], "店舗"), read_day(typed)
         recorded = read_count(count)._replace(note=read_note(note or "")) if count else None

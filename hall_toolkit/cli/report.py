@@ -88,7 +88,6 @@ def _made(asked: Json, demo: bool) -> Report:
 
 def _loaded(path: Path, suffix: str, *, is_draft: bool) -> tuple[Report, str]:
     """The document, and the form that was asked for. Raises SettingsError."""
-
     try:
         document = read_report(json.loads(path.expanduser().read_bytes()))
         TypeAdapter(Report).validate_python(document, strict=True)

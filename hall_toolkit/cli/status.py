@@ -22,7 +22,6 @@ def status(as_json: AsJson = False, demo: Demo = False) -> None:
       hall-toolkit status
       hall-toolkit status --json
     """
-
     name_unknown_variables()
     pipeline = pipeline_for(demo)
     note_if_simulated(pipeline, warn if as_json else say)

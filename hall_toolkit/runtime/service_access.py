@@ -1,6 +1,5 @@
 """What an admitted call may do with its service: buy, under the daily budget, and remember what it learned."""
 
-import json
 from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager
 
@@ -67,10 +66,8 @@ class ServiceAccess:
 
     async def recall(self, *name: object, max_age: float, required: Collection[str]) -> tuple[Json, float] | None:
         """What was remembered for this address and credential, and its age in seconds."""
-        kept = await self.database.run(
-            lambda: self._ledger.recall(digest(self.connection.scope, *name), max_age, required)
-        )
-        return kept and (json.loads(kept[0]), kept[1])
+        key = digest(self.connection.scope, *name)
+        return await self.database.run(lambda: self._ledger.recall(key, max_age, required))
 
     def remember(self, *name: object, value: object, seconds: float) -> None:
         self._ledger.remember(digest(self.connection.scope, *name), self._keys.masker.json(value), seconds)

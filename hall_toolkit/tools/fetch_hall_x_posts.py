@@ -39,7 +39,7 @@ from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
 from hall_toolkit.services.x import replies
 from hall_toolkit.services.x.client import Order, Wanted, XClient, buy
-from hall_toolkit.services.x.query import _TOO_FRESH, Window, compose_query, limit_for, window_between
+from hall_toolkit.services.x.query import TOO_FRESH, Window, compose_query, limit_for, window_between
 from hall_toolkit.services.x.query_check import clean_query
 from hall_toolkit.services.x.replies import Page
 
@@ -119,7 +119,7 @@ def window_for(asked: ExtendedFetchArguments, context: CallContext, *, is_search
     start = max(start, context.not_before or start)
     if start >= end:
         raise invalid("time_from / time_to", "開始は終了より前の時刻にしてください。日をまたぐときは日付も指定します。")
-    if asked.time_from and period.first == today and start >= context.now - _TOO_FRESH:
+    if asked.time_from and period.first == today and start >= context.now - TOO_FRESH:
         raise ToolError(
             "x_date_from_future", f"time_from: まだ来ていない時刻です（今は日本時間で {context.now:%H:%M} です）。"
         )

@@ -106,7 +106,7 @@ class Ledger:
         rows = self._database.execute(sql, origin=origin_of(base_url))
         return rows[0][0] if rows else None
 
-    def recall(self, key: str, max_age: float, required: Collection[str] = ()) -> tuple[str, float] | None:
+    def recall(self, key: str, max_age: float, required: Collection[str] = ()) -> tuple[Json, float] | None:
         """The document, and its age in seconds. One that is no JSON object with the `required` keys is as none."""
         now = time.time()
         rows = self._database.execute(
@@ -121,7 +121,7 @@ class Ledger:
         if (kept := read_object(rows[0][0])) is None or not kept.keys() >= set(required):
             logger.warning("A cached answer is damaged, and will be asked for again.")
             return None
-        return rows[0][0], max(0.0, now - rows[0][1])
+        return kept, max(0.0, now - rows[0][1])
 
     def remember(self, key: str, document: str, seconds: float) -> None:
         now = time.time()

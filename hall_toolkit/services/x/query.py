@@ -12,7 +12,7 @@ from hall_toolkit.core.errors import ToolError, invalid
 from hall_toolkit.core.halls import Hall, Mute
 from hall_toolkit.services.x.query_check import can_stand_alone
 
-_TOO_FRESH = timedelta(seconds=30)  # X rejects a time that is only seconds old
+TOO_FRESH = timedelta(seconds=30)  # X rejects a time that is only seconds old
 _RECENT_REACH = timedelta(days=7) - timedelta(minutes=1)
 _FIRST_TIMELINE_POST = datetime(2010, 11, 6, 0, 0, 1, tzinfo=UTC)
 _FIRST_POST = datetime(2006, 3, 21, tzinfo=UTC)
@@ -40,7 +40,7 @@ class Window:
 
 def window_between(start: datetime, end: datetime, now: datetime, *, is_search: bool, has_archive: bool) -> Window:
     """As much of the span as X will search. Raises ToolError if that is none of it."""
-    latest = now - _TOO_FRESH
+    latest = now - TOO_FRESH
     if start >= latest:
         raise ToolError(
             "x_date_from_future",

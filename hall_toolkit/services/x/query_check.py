@@ -40,33 +40,33 @@ _WEBSITE_ONLY = {
 _OPERATOR = re.compile(r"(-?)([A-Za-z_]+):(.*)")
 
 
-def stands_alone(term: str) -> bool:
+def _refuse(problem: str) -> ToolError:
+    return invalid("query", problem)
+
+
+def _stands_alone(term: str) -> bool:
     operator = _OPERATOR.fullmatch(term)
     return not term.startswith("-") and not (operator and operator[2].lower() in _NEED_A_KEYWORD)
 
 
-def checked_term(term: str) -> str:
+def _checked_term(term: str) -> str:
     """The term, quoted if X would mistake it for an operator. Raises ToolError for an operator that cannot work."""
     if not (operator := _OPERATOR.fullmatch(term)):
         return term
     minus, typed, value = operator.groups()
     name = typed.lower()
     if name in _WEBSITE_ONLY:
-        raise invalid("query", f"{name}: は X のサイト専用で、API では使えません。{_WEBSITE_ONLY[name]}")
+        raise _refuse(f"{name}: は X のサイト専用で、API では使えません。{_WEBSITE_ONLY[name]}")
     if name not in _STANDALONE | _NEED_A_KEYWORD:
         if "_" in name or (typed == name and '"' in value):
-            raise invalid(
-                "query", f'{excerpt(name)}: という演算子はありません。語として探すなら "…" で囲んでください。'
-            )
+            raise _refuse(f'{excerpt(name)}: という演算子はありません。語として探すなら "…" で囲んでください。')
         return f'{minus}"{name}:{value}"' if typed == name else term  # `re:zero`
     if not value:
-        raise invalid("query", f"{name}: の直後に、空白を入れずに値を書いてください。")
+        raise _refuse(f"{name}: の直後に、空白を入れずに値を書いてください。")
     if value.lower() not in _VALUES.get(name, (value.lower(),)):
-        raise invalid("query", f"{name}: に指定できるのは {'、'.join(_VALUES[name])} です。")
+        raise _refuse(f"{name}: に指定できるのは {'、'.join(_VALUES[name])} です。")
     if not minus and (name.startswith("retweets_of") or f"{name}:{value}".lower() in ("is:retweet", "is:nullcast")):
-        raise invalid(
-            "query", f"リポストと広告は検索の対象外のため、{excerpt(term)} では何も見つかりません。外してください。"
-        )
+        raise _refuse(f"リポストと広告は検索の対象外のため、{excerpt(term)} では何も見つかりません。外してください。")
     return f'{minus}url:"{value}"' if name == "url" and re.fullmatch(r'[^"]*[:/][^"]*', value) else term
 
 
@@ -101,14 +101,10 @@ class _Group:
         return self.earlier_branches_have_keywords
 
 
-def _refuse(problem: str) -> ToolError:
-    return invalid("query", problem)
-
-
 def clean_query(typed: str) -> str:
     query = re.sub("[“”＂]", '"', re.sub(r"\s", " ", typed))
     _check_characters(query)  # first, because an unpaired quote would hide from the tokens
-    query = _TOKEN.sub(lambda token: checked_term(token[0]), _PHRASE_OR_URL.sub(_quoted, query))
+    query = _TOKEN.sub(lambda token: _checked_term(token[0]), _PHRASE_OR_URL.sub(_quoted, query))
     can_stand_alone(query)
     return query
 
@@ -140,7 +136,7 @@ def can_stand_alone(query: str) -> bool:
             groups[-1].end_branch()
         else:
             _check_term(token)
-            groups[-1].add(is_keyword=stands_alone(token))
+            groups[-1].add(is_keyword=_stands_alone(token))
     if len(groups) > 1:
         raise _refuse("閉じていない ( があります。括弧の組を合わせてください。")
     return groups[0].end_branch()
