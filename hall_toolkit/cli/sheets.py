@@ -47,7 +47,10 @@ _AFTER_A_DATE = re.compile(rf" ?(?:\(\D{{1,5}}\)|[{WEEKDAYS}]曜日?| [{WEEKDAYS
 _EXCEL_ERROR = re.compile("#(?:N/A|[A-Z/0]+[!?])")
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})([0-9]+)"[^>]*(?<!/)>(?!</)')
 
-Lines = list[tuple[int, list[str]]]  # the rows that hold anything, each with its number in the file
+# A row that holds anything, with its number in the file. The garbage collector skips tuples of strings, and would
+# rescan a long sheet's lists again and again.
+Line = tuple[int, tuple[str, ...]]
+Lines = list[Line]
 
 
 @dataclass
@@ -196,7 +199,8 @@ def _read_row(cells: Sequence[str], header: _Header, hall_named: Callable[[str],
             count = read_count(filled[column], filled.get("qualifier", ""))
             if (earlier := sheet.counts.get(key, count))[:2] != count[:2]:
                 raise ValueError(f"{key[0].name}の {day} には、前の行に別の人数（{earlier.people:,}）があります。")
-            sheet.counts[key] = RecordedCount(*count[:2], read_note(filled.get("note", "")) or earlier.note)
+            note = read_note(filled.get("note", "")) or earlier.note
+            sheet.counts[key] = count._replace(note=note) if note else count
 
 
 def _refuse_spilt_cells(cells: Sequence[str], header: _Header) -> None:
@@ -244,12 +248,12 @@ def _text_lines(path: Path, raw: bytes, hall_named: Callable[[str], Hall]) -> Li
     if not (decoded := from_bytes(raw, cp_isolation=["utf_8", "utf_16", "cp932"], threshold=1.0).best()):
         raise SettingsError(f"{path}: 文字として読めません。Excel で「CSV UTF-8」として保存し直してください。")
 
-    def lines(delimiter: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
+    def lines(delimiter: str, *, strict: bool) -> Iterator[Line]:
         text, number = io.StringIO(str(decoded), newline=""), 1
         reader = csv.reader(text, delimiter=delimiter, skipinitialspace=True, strict=strict)
         try:
             for row in reader:
-                if any(cells := [cell.strip() for cell in row]):
+                if any(cells := tuple(map(str.strip, row))):
                     yield number, cells
                 number = reader.line_num + 1
         except csv.Error:
@@ -279,7 +283,7 @@ def _workbook(path: Path, raw: bytes) -> list[tuple[str, Lines]]:
                 for row in rows[top + 1 : bottom + 1]:  # but one count is never that of several days
                     row[left : left + 1] = ["" if type(each) is float else each for each in rows[top][left : left + 1]]
             filled = ((number, row) for number, row in enumerate(rows, 1) if row.count("") < len(row))
-            tabs.append((name, [(number, list(map(_as_typed, row))) for number, row in filled]))
+            tabs.append((name, [(number, tuple(map(_as_typed, row))) for number, row in filled]))
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError):
         raise SettingsError(f"{path}: Excel のブックとして読めません（壊れているか、パスワード付きです）。") from None
     return tabs

@@ -31,6 +31,9 @@ class Hall:
     draw_time: time = time(9)
     special_days: tuple[str, ...] = ()  # as written, for `special_day_test`
 
+    def __hash__(self) -> int:
+        return hash(self.slug)  # it keys every row of a sheet, and its other fields are slow to hash
+
     @property
     def spellings(self) -> tuple[str, ...]:
         return (self.slug, self.name, *self.aliases)
