@@ -13,11 +13,11 @@ def read(text: str, halls: HallList, today: date, author: str = "") -> "Document
     """A post. `today` is the JST day on which it was posted, and `author` its username, if known."""
     from hall_toolkit.japanese.document import Document  # its patterns are slow to compile, and most calls read nothing
 
-    return Document(text, halls, today, is_markdown=False, author=author)
+    return Document(text, halls, today, is_post=True, author=author)
 
 
 def read_answer(text: str, halls: HallList, today: date) -> "Document":
     """Markdown, such as an answer or a summary. `today` is the day that 今日 means in it."""
     from hall_toolkit.japanese.document import Document
 
-    return Document(text, halls, today, is_markdown=True)
+    return Document(text, halls, today, is_post=False)

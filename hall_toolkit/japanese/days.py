@@ -119,9 +119,12 @@ def find_days(text: str, today: date, *, is_post: bool) -> list[DayWord]:
     words: list[DayWord] = []
     for match in _DAY.finditer(text):
         last = words[-1] if words else None
-        if word := _read(match, today, is_post, last):
-            joined = _joined(last, word, text[last.end : word.start], today) if last else None
-            words[len(words) - bool(joined) :] = [joined or word]
+        if not (word := _read(match, today, is_post, last)):
+            continue
+        if last and (joined := _joined(last, word, text[last.end : word.start], today)):
+            words[-1] = joined
+        else:
+            words.append(word)
     return words
 
 
@@ -131,11 +134,11 @@ def shifted(days: Days, shift: int) -> Days:
 
 def _read(match: re.Match[str], today: date, is_post: bool, last: DayWord | None) -> DayWord | None:
     start, end = match.span()
-    if word := match["relative"] or (is_post and match["following"] not in (None, "当日") and match["following"]):
+    if match["following"] == "当日" or (match["following"] and not is_post):
+        return DayWord(start, end, None, shift=_SHIFTS[match["following"]])
+    if word := match["relative"] or match["following"]:
         days = frozenset([today + timedelta(_SHIFTS[word])])
         return DayWord(start, end, days, "relative" if not is_post or _on(days, match["said_on"]) else "unclear")
-    if word := match["following"]:
-        return DayWord(start, end, None, shift=_SHIFTS[word])
     if match["now"]:
         return DayWord(start, end, frozenset([today]), "now") if is_post else None
     if name := match["holiday"]:

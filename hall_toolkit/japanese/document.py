@@ -7,15 +7,16 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 from itertools import chain, groupby
+from typing import cast
 
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.japanese.days import THIS_TIME, DayWord, NamedDay, find_days
 from hall_toolkit.japanese.figures import MAY_HOLD_A_FIGURE, Figure, Unit, find_figures
-from hall_toolkit.japanese.head_counts import HeadCount, Letter, Outline, Surroundings
+from hall_toolkit.japanese.head_counts import HeadCount, Letter, Outline
 from hall_toolkit.japanese.meanings import Meaning, Meanings, is_its_heading
 from hall_toolkit.japanese.mentions import HASHTAG, VISITS, Mention, find_mentions
 from hall_toolkit.japanese.numbers import find_numbers
-from hall_toolkit.japanese.plain import HANDLE, UNSUPPORTED, URL, Plain, Span, blanked
+from hall_toolkit.japanese.plain import HANDLE, UNSUPPORTED, URL, Plain, Span, blanked, outer_brackets
 from hall_toolkit.japanese.sentences import Sentence, is_citation, sentences_of_markdown, sentences_of_post
 from hall_toolkit.japanese.stance import Stance
 from hall_toolkit.japanese.subjects import Subject, find_subjects
@@ -71,20 +72,20 @@ class Document:
     Positions are in `text`, which is plain; those of `named_days`, `figure_spans` and `passages` are in the original.
     """
 
-    def __init__(self, text: str, halls: HallList, today: date, *, is_markdown: bool, author: str = "") -> None:
-        self.plain = Plain(text, is_markdown=is_markdown)
-        self.text, self.today = self.plain.text, today
-        self._halls, self._is_markdown, self._author = halls, is_markdown, author
+    def __init__(self, text: str, halls: HallList, today: date, *, is_post: bool, author: str = "") -> None:
+        self.plain = Plain(text, is_markdown=not is_post)
+        self.text, self.halls, self.today, self.is_post, self._author = self.plain.text, halls, today, is_post, author
+        self.own_hall = next((hall for hall in halls if hall.owns(author)), None)
 
     @cached_property
     def mentions(self) -> list[Mention]:
-        return find_mentions(self.text, self._halls, self._author)
+        return find_mentions(self.text, self.halls, self._author)
 
     @cached_property
     def day_words(self) -> list[DayWord]:
         """本日 under a past date that heads a post is that date, unless that date had its own figure."""
         words = [each for each in self._days_as_written if each.kind != "now"]
-        if self._is_markdown or len(words) < 2 or not is_its_heading(self.text, heading := words[0]):
+        if not self.is_post or len(words) < 2 or not is_its_heading(self.text, heading := words[0]):
             return words
         own = [each for each in words if each.kind == "relative" and each.days == frozenset([self.today])]
         day = min(heading.days or [self.today], key=lambda each: abs(each - self.today))
@@ -110,15 +111,21 @@ class Document:
 
     @cached_property
     def sentences(self) -> list[Sentence]:
-        return (sentences_of_markdown if self._is_markdown else sentences_of_post)(self.plain)
+        return sentences_of_post(self.plain) if self.is_post else sentences_of_markdown(self.plain)
+
+    @cached_property
+    def asides(self) -> list[Span]:
+        return outer_brackets(self.text, 0, len(self.text), "([" if self.is_post else "([「『")
 
     @cached_property
     def meanings(self) -> Meanings:
-        return Meanings(self, self._halls, None if self._is_markdown else self._author)
+        return Meanings(self)
 
     @cached_property
     def readings(self) -> list[Reading]:
-        placed, readings = list(self._placed()), []
+        sentences = ((figure, self.sentence_at(figure.start)) for figure in self.figures)
+        placed = [(self._labelled(figure, sentence), sentence) for figure, sentence in sentences if sentence]
+        readings = []
         for (figure, sentence), subject in zip(placed, find_subjects(self._undated, placed), strict=True):
             span = figure.start, figure.end
             meaning = self.meanings.at(span, sentence, is_a_head_count=_may_be_people(figure))
@@ -128,8 +135,8 @@ class Document:
     @cached_property
     def head_counts(self) -> dict[Reading, HeadCount]:
         """The sense of each number of people: the draw's count, or the rule by which it is not."""
-        counts = self.outline.head_counts(self._surroundings) if any(map(_may_be_people, self.figures)) else ()
-        return {reading: count for position, count in counts if (reading := self._reading_at(position))}
+        has_any = any(map(_may_be_people, self.figures))
+        return dict(self.outline.head_counts(self.readings, self.halls)) if has_any else {}
 
     @cached_property
     def outline(self) -> Outline:
@@ -165,7 +172,7 @@ class Document:
     @cached_property
     def _days_as_written(self) -> list[DayWord]:
         untagged = blanked(self._nameless, [each.span() for each in HASHTAG.finditer(self.text)])
-        return find_days(untagged, self.today, is_post=not self._is_markdown)
+        return find_days(untagged, self.today, is_post=self.is_post)
 
     @cached_property
     def _undated(self) -> str:
@@ -179,27 +186,15 @@ class Document:
         for match in re.finditer(f"(?:{THIS_TIME})(?!.{{0,8}}[合累]計)", self._undated):
             yield *match.span(), "T", 0
         names = (HANDLE.finditer(self.text), HASHTAG.finditer(self._nameless), _A_GUEST.finditer(self._undated))
-        for match in chain(*names):
-            yield from [] if _A_TELLING_TAG.search(match[0]) else [(*match.span(), " ", 0)]
+        yield from ((*match.span(), " ", 0) for match in chain(*names) if not _A_TELLING_TAG.search(match[0]))
         for figure in self.figures:
-            yield from [(*figure.digits, "C", figure.value)] if figure.unit == "time" else []
-            for at in range(figure.digits[1], figure.end):  # the bracket in 【700名】オーバー
-                yield from [(at, at + 1, "", 0)] if self.text[at] in "】)]〕》〉¤(【[" else []
+            if figure.unit == "time":
+                yield *figure.digits, "C", figure.value
+            after = range(figure.digits[1], figure.end)  # the bracket in 【700名】オーバー
+            yield from ((at, at + 1, "", 0) for at in after if self.text[at] in "】)]〕》〉¤(【[")
         for number in find_numbers(self._undated):
             if self.text[number.start].isascii() or number.value > _FEW or _COUNTED.match(self.text, number.end):
                 yield number.start, number.end, "N", number.value
-
-    def _reading_at(self, position: int) -> Reading | None:
-        index = bisect_right(self.readings, position, key=lambda each: each.figure.start) - 1
-        return self.readings[index] if index >= 0 and position < self.readings[index].figure.end else None
-
-    def _surroundings(self, position: int) -> Surroundings | None:
-        reading = self._reading_at(position)
-        if not reading or reading.figure.unit not in ("people", "bare", "ticket"):
-            return None
-        times = [hall.draw_time for hall in self._halls if hall.slug in (reading.meaning.halls or [hall.slug])]
-        earliest = min((each.hour * 60 + each.minute for each in times), default=0)
-        return Surroundings(reading.stance.rule, reading.subject.floor, earliest)
 
     def _passage(self, sentences: list[Sentence]) -> Passage | None:
         first, last, block = sentences[0], sentences[-1], sentences[0].block
@@ -233,14 +228,10 @@ class Document:
         is_bold = not self.text.endswith("# ", 0, start)
         return bool(re.search("[ぁ-ん]!*$", heading) or (is_bold and re.search(rf"[:】] ?[^\W\d]|{URL}", heading)))
 
-    def _placed(self) -> Iterator[tuple[Figure, Sentence]]:
-        for figure in self.figures:
-            if sentence := self.sentence_at(figure.start):
-                unit = self._unit_by_label(figure, sentence) if figure.unit == "bare" else None
-                yield figure._replace(unit=unit) if unit else figure, sentence
-
-    def _unit_by_label(self, figure: Figure, sentence: Sentence) -> Unit | None:
-        """`抽選は1,480でした`, or a cell under 人数."""
+    def _labelled(self, figure: Figure, sentence: Sentence) -> Figure:
+        """A bare number takes the unit of its label: `抽選は1,480でした`, or a cell under 人数."""
+        if figure.unit != "bare" or not _STANDS_ALONE.match(self.text, figure.end, sentence.end):
+            return figure
         labels = []
         if sentence.labels and not self.text[max(sentence.start, figure.start - 9) : figure.start].strip(" +-±"):
             corner = sentence.block.header.cells[:1] if sentence.block.header else []
@@ -248,13 +239,11 @@ class Document:
             labels = [self.text[start : min(end, start + 40)] for start, end in places]
         elif label := _LABEL_BEFORE.search(self.text, max(0, figure.start - 10), figure.start):
             labels = [label[0]] if figure.value >= _FEW else []
-        if not _STANDS_ALONE.match(self.text, figure.end, sentence.end):
-            return None
         for text in labels:
             found = {each.lastgroup for each in _UNIT_OF_A_LABEL.finditer(text)}
             if name := next((name for name in _UNIT_OF_A_LABEL.groupindex if name in found), None):
-                return None if name == "none" else name  # type: ignore[return-value]
-        return None
+                return figure if name == "none" else figure._replace(unit=cast(Unit, name))
+        return figure
 
 
 def _may_be_people(figure: Figure) -> bool:

@@ -1,7 +1,6 @@
 """Finds quantities, times of day and machine settings, each with its sign and its hedge or bound."""
 
 import re
-from collections.abc import Iterator
 from typing import Literal, NamedTuple, cast
 
 from hall_toolkit.japanese.machines import known_machines
@@ -15,7 +14,7 @@ Unit = Literal[
 Hedge = Literal["exact", "about", "at_least", "over", "at_most", "under", "band"]
 
 MAY_HOLD_A_FIGURE = re.compile("[0-9①-⑥〇一二三四五六七八九十百千]|設定|全台?系|正午")
-HALF_A_DAY = 12 * 60
+HALF_A_DAY, _A_DAY = 12 * 60, 24 * 60
 WINNINGS: tuple[Unit, ...] = ("coins", "balls", "yen", "bare")
 ROUGHLY = "約|およそ|おおよそ|ほぼ|だいたい|大体|概ね|おおむね|ざっと|ざっくり|推定|概算|体感|目測|目視"
 OR_SO = "ほど|程度?|[くぐ]らい|位|前後|近[くい]|弱|強|規模|余り?|あまり|ちょっと|ちょい|級|クラス|付近|そこそこ"
@@ -24,11 +23,10 @@ _OPEN, _SHUT = r'[【「『(〔《〈<≪{"“\[]{0,2}', rf'(?:[】」』)〕》
 _UNIT = re.compile(
     rf" ?{_SHUT} ?余?(?:[(【\[](?=[人名台枚円][)】\]]))?"
     r"(?:(?P<people>人(?![気目生]|数(?![十え]))|名(?![義物称]|前(?!後))様?)|(?P<machines>台(?![目風数]))"
-    r"|(?P<models>機種(?![目名]))"
-    r"|(?P<places>[箇個ヶケかカヵ]所)|(?P<coins>枚(?![目役]))|(?P<balls>玉|発(?![表生売見言目]))|(?P<yen>円(?!周))"
-    r"|(?P<games>g(?![a-z])|ゲーム|回転)|(?P<times>回(?![収答復避目]))|(?P<anniversary>周年)"
-    r"|(?P<percent>%|パーセント|割(?![り合れ引]))|(?P<ticket>番(?![長組号勝手線街館人多少大]|目に[多少高大]"
-    r"|の人気)目?))"
+    r"|(?P<models>機種(?![目名]))|(?P<places>[箇個ヶケかカヵ]所)|(?P<coins>枚(?![目役]))"
+    r"|(?P<balls>玉|発(?![表生売見言目]))|(?P<yen>円(?!周))|(?P<games>g(?![a-z])|ゲーム|回転)"
+    r"|(?P<times>回(?![収答復避目]))|(?P<anniversary>周年)|(?P<percent>%|パーセント|割(?![り合れ引]))"
+    r"|(?P<ticket>番(?![長組号勝手線街館人多少大]|目に[多少高大]|の人気)目?))"
 )
 _UNIT_BEFORE = re.compile(r"(?:(?P<yen>¥)|(?P<ticket>番号[はが:]? ?|整理券 ?no\.?)|(?P<machines>[×x] ?))\Z")
 _MINUTES = re.compile(
@@ -115,9 +113,15 @@ def find_figures(text: str, whole: str) -> list[Figure]:
     settings = [_setting(match) for match in _SETTING.finditer(text)]
     taken = {at for each in settings for at in range(each.start, each.end)}
     figures: list[Figure] = []
-    for figure in _numeric(text, whole, taken):
-        joined = _joined(text, figures[-1], figure) if figures else None
-        figures[len(figures) - bool(joined) :] = joined or [figure]
+    for number in find_numbers(text):
+        is_taken = number.start in taken or (figures and number.start < figures[-1].end)
+        if is_taken or not (figure := _time(text, whole, number) or _quantity(text, number)):
+            continue
+        figure = _signed(text, _hedged(text, figure))
+        if figures and (joined := _joined(text, figures[-1], figure)):
+            figures[-1:] = joined
+        else:
+            figures.append(figure)
     noons = (Figure(*at.span(), "time", HALF_A_DAY, digits=at.span(), half="said") for at in re.finditer("正午", text))
     return sorted([*settings, *figures, *(_hedged(text, each) for each in noons)], key=lambda figure: figure.start)
 
@@ -152,16 +156,6 @@ def _is_in_a_column_of_shares(text: str, start: int, end: int) -> bool:
     return any(whole > 31 or not 0 < part <= 12 or 1 < abs(part - month) < 11 for part, whole in rows)
 
 
-def _numeric(text: str, whole: str, taken: set[int]) -> Iterator[Figure]:
-    position = 0
-    for number in find_numbers(text):
-        is_free = number.start >= position and number.start not in taken
-        if is_free and (figure := _time(text, whole, number) or _quantity(text, number)):
-            figure = _signed(text, _hedged(text, figure))
-            position = figure.end
-            yield figure
-
-
 def _before(pattern: re.Pattern[str], text: str, position: int) -> re.Match[str] | None:
     return pattern.search(text, max(0, position - 10), position)
 
@@ -187,7 +181,7 @@ def _time(text: str, whole: str, hour: Number) -> Figure | None:
     is_closing = hour.value < 12 and "閉店" in text[max(0, hour.start - 3) : rest.end() + 3]
     is_open = is_closing or (not rest["digits"] and 0 < hour.value < 8)
     start = part.start() if part and not part["first"] and text[part.start()] != BLANK else hour.start
-    value, digits = (minutes + HALF_A_DAY * is_late) % (24 * 60), (hour.start, rest.end())
+    value, digits = (minutes + (HALF_A_DAY if is_late else 0)) % _A_DAY, (hour.start, rest.end())
     return Figure(start, rest.end(), "time", value, digits=digits, half="said" if part else "open" if is_open else "")
 
 
@@ -250,7 +244,7 @@ def _joined(text: str, first: Figure, second: Figure) -> list[Figure] | None:
         return None
     if first.unit == second.unit == "time" and first.half == "said" and second.half != "said":  # 午後2時〜5時
         is_late = second.value < first.value < second.value + HALF_A_DAY and second.value <= HALF_A_DAY
-        second = second._replace(value=(second.value + HALF_A_DAY * is_late) % (24 * 60), half="said")
+        second = second._replace(value=(second.value + (HALF_A_DAY if is_late else 0)) % _A_DAY, half="said")
     is_in_a_name = first.unit == "bare" and first.value < 10 and ends_a_name(text, first.start)
     if is_in_a_name and gap == "-" and second.unit in WINNINGS:  # 番長4-1000枚
         return [first, second._replace(sign=-1, digits=(first.end, second.digits[1]))]
@@ -277,5 +271,5 @@ def _setting(match: re.Match[str]) -> Figure:
     digits = re.sub("[^1-6~]", "", (match["level"] or match["sure"] or "").translate(_DIGITS))
     if match["up"] or "~" in digits:
         digits = "123456"[int(digits[0]) - 1 : 6 if match["up"] else int(digits[-1])]
-    level = {"最高": "6"}.get(match["word"], match["word"]) or "全" * bool(match["all"]) + digits
+    level = {"最高": "6"}.get(match["word"], match["word"]) or (f"全{digits}" if match["all"] else digits)
     return Figure(*match.span(), "setting", 0, level="全台系" if match["whole"] else level, digits=match.span())

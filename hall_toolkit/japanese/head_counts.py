@@ -8,24 +8,19 @@ more it needs. Patterns are over an outline, in which `エスパス秋葉原、�
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, lru_cache
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from hall_toolkit.core.halls import HallList
 from hall_toolkit.japanese.counts import CORRECTING, Kind
 from hall_toolkit.japanese.figures import OR_SO, ROUGHLY
-from hall_toolkit.japanese.plain import BLANK, URL, span_at
-from hall_toolkit.japanese.rules import (
-    ANY_PHRASE,
-    APOLOGY,
-    DRAW,
-    HEAD_COUNTS,
-    LEAD_INS,
-    ON_SECOND_THOUGHT,
-    Rule,
-    Sense,
-    Where,
-)
+from hall_toolkit.japanese.plain import BLANK, URL, last_match, span_at
+from hall_toolkit.japanese.rules import ANY_PHRASE, APOLOGY, DRAW, HEAD_COUNTS, LEAD_INS, ON_SECOND_THOUGHT, Rule, Sense
+from hall_toolkit.japanese.sentences import SENTENCE_END
+
+if TYPE_CHECKING:
+    from hall_toolkit.japanese.document import Reading
 
 Letter = tuple[int, int, str, float]  # a span, what stands for it, and its value
 # Before a number: 抽選は; only the hall's name; only a separator since the last figure, as in a list; a new clause.
@@ -41,7 +36,6 @@ _ONE_OF_EACH = {
     "×": "❌✕✖", "?": "⁉❓❔⁇", "!": "‼❗❕", "→": "⇒➡▶▷►⇨➔➜👉>", "(": "【[〔《〈{", ")": "】]〕》〉}",
     " ": f"\t\r#@{URL}{BLANK}", "": '「」『』"“”',
 }  # fmt: skip
-_SENTENCE_END = re.compile(r"[。!?\n]")
 _ABOUT = f"{OR_SO}|少々|ばかり?|(?:いかない|届かない)(?:くらい|ぐらい)|といったところ|ってところ|ってとこ|あたり"
 _OVER = (
     "以上|(?:を|は|も|を?軽く|余裕で)?(?:超え|越え|ごえ|突破|上回[っり])(?![るそなずれ]|ま[すせ])|超(?![えす過])"
@@ -67,7 +61,6 @@ _OF_HEAD_COUNTS = re.compile(
 _A_ROW = "[HON県休未]|集計中|不明|東京|都内|エリア"
 _ROWS = re.compile(rf"(?:\n|(?=[^\n]{{0,20}}(?:{_A_ROW}))(?:(?!差枚|台数|番号)[^\n])++)*+")
 _OF_A_DRAW = re.compile(rf"{DRAW}|並び|整理券|N番|参加|打ち?切|最終|実際|訂正|正しくは|何人")
-_NAMES_THE_DRAW = re.compile(rf"{DRAW}|総数|実際|実数|結果|正しくは|(?<=[ 、,。\n])参加(?:者|人数)")
 _TURN = re.compile(
     "実際|結果|最終|結局|確定|蓋を開け|正しくは|けど|けれど|[ただす]が|のに|締め?切[でり時]|終了(?![前ま])|終わ[りっ]"
     "|(?:予想して|思っ)[てい]*たら"
@@ -112,6 +105,10 @@ _GAP = (
 _TOKEN = re.compile(rf"(?P<label>{_LABEL})|(?P<hall>H(?:{_ITS_NOTE})?)|(?P<gap>{_GAP})|(?P<filler>{_FILLER})|.")
 _A_CUT_OFF = re.compile("[^DO]*打ち?切り(?:[。!]|出|でし|です|にな(?:った|りました))[^DO]*")
 _ADVERB = re.compile(rf"(?:{_LABEL})[はが、 ](?:[ぁ-んァ-ヶー]{{1,6}}(?<![をにでとがは])|ナント|[^ 、。N]{{2,6}}の)\Z")
+_CUT_OFF_BEFORE = re.compile(r"打ち?切り?(?!り?[はも]?(?:な|無))[^N。\n]{0,6}\Z")
+_ABOUT_BEFORE = re.compile(rf"(?:{ROUGHLY})(?:{_LABEL}|[ 、はがで(]){{0,4}}\Z")
+_A_LOTTERY = re.compile(rf"(?:{DRAW})で(?:合計|計|毎日)?\Z")  # 抽選で50名
+_DESCRIBES_THE_HALL = re.compile("(?<![T朝原バ葉])のH")  # コロナ前のH
 
 # The words after it.
 _SIZE = re.compile(rf" ?(?:(?P<about>{_ABOUT})|(?P<over>{_OVER})|ちょうど|丁度|ぴったり|ジャスト|きっかり)+")
@@ -155,14 +152,6 @@ _REMARKED = "(?:[はと](?:さすがに|流石に)?)?(?:多|少|やば|ヤバ|�
 _PLAIN = re.compile("|".join((_BARE, _REPORTED, _HAPPENED, _REMARKED)))
 
 
-class Surroundings(NamedTuple):
-    """What the rest of the reader knows of a number."""
-
-    stance: Rule | None
-    floor: str
-    draw_time: int  # of its hall, in minutes after midnight
-
-
 class HeadCount(NamedTuple):
     value: float
     rule: Rule | None
@@ -197,33 +186,37 @@ class Outline:
         self.is_of_a_draw, self._headings = bool(_OF_A_DRAW.search(self.text)), list(_HEADING.finditer(self.text))
         self.post_wide = {rule: rule.find(self.text) for rule in HEAD_COUNTS if rule.where == "post"}
 
-    def head_counts(self, surroundings_at: Callable[[int], Surroundings | None]) -> Iterator[tuple[int, HeadCount]]:
-        """Each with its place in the text. `surroundings_at` gives None for a number of something other than people."""
+    def head_counts(self, readings: Iterable["Reading"], halls: HallList) -> Iterator[tuple["Reading", HeadCount]]:
         tables = (_ROWS.match(self.text, heading.end()) for heading in _OF_HEAD_COUNTS.finditer(self.text))
         rows = [table.span() for table in tables if table]
         matches = [each for each in _FIGURE.finditer(self.text) if not each["row"] or span_at(rows, each.start("row"))]
+        by_figure = {each.figure: each for each in readings}
+        figures = list(by_figure)
         carried: tuple[Rule, str] | None = None
         for index, match in enumerate(matches if len(matches) <= _MOST else ()):
             first = matches[index - 1].end() if index else 0
             last = matches[index + 1].start() + 1 if index + 1 < len(matches) else len(self.text)
             number = _Candidate(self, match, first, last)
-            if not (known := surroundings_at(self.origins[number.at])):
+            figure = span_at(figures, self.origins[number.at])
+            if not figure or figure.unit not in ("people", "bare", "ticket"):
                 continue
-            is_new = not number.continues_a_list or (known.floor == "スロット" and carried and "パチ" in carried[1])
-            found = number.first_of(LEAD_INS, known) or (None if is_new else carried)
+            reading = by_figure[figure]
+            turns_to_slots = reading.subject.floor == "スロット" and carried and "パチ" in carried[1]
+            inherited = carried if number.continues_a_list and not turns_to_slots else None
+            found = number.first_of(LEAD_INS, reading, halls) or inherited
             carried = found if found and found[0].sense != "withdrawn" and found[0].where != "clock" else None
-            rule, words = found or number.first_of(HEAD_COUNTS[len(LEAD_INS) :], known) or (None, "")
-            yield self.origins[number.at], HeadCount(number.value, rule, number.kind(rule), words)
+            rule, words = found or number.first_of(HEAD_COUNTS[len(LEAD_INS) :], reading, halls) or (None, "")
+            yield reading, HeadCount(number.value, rule, number.kind(rule), words)
 
     @property
     def corrects_a_count(self) -> bool:
         """Whether it puts right a number that could be the draw's, and not money, a machine or the general line."""
         for match in _PERHAPS_PEOPLE.finditer(self.text) if _CORRECTS.search(self.text) else ():
-            before = _Before(self.text[max(0, match.start() - _REACH) : match.start()])
-            places = before.places(is_cut_off=False)
-            if any(rule.sense == "other people" and _held(rule, places.get(rule.where, "")) for rule in LEAD_INS):
+            before = self.text[max(0, match.start() - _REACH) : match.start()]
+            places = _places_before(before)
+            if any(rule.sense == "other people" and rule.find(places.get(rule.where, "")) for rule in LEAD_INS):
                 return False
-            if match[0] == "N" and before.lead == "unknown":
+            if match[0] == "N" and _lead(before) == "unknown":
                 return False
             if self.values.get(match.start(), _A_PARTY) >= _A_PARTY:
                 return True
@@ -246,119 +239,84 @@ def _one_of_its_kind(character: str) -> str:
     return next((plain for plain, marks in _ONE_OF_EACH.items() if character in marks), other)
 
 
-def _held(rule: Rule, text: str) -> re.Match[str] | None:
-    if rule.where not in ("lead", "uncut lead", "subject"):
-        return rule.find(text)
-    last = [*rule.regex.finditer(text)][-1:]
-    return last[0] if last and not _NAMES_THE_DRAW.search(text, last[0].end()) else None
+def _lead(before: str) -> _Lead:
+    found: _Lead = "same"
+    gaps = ""
+    for token in reversed(list(_TOKEN.finditer(before))):
+        if token.lastgroup == "label":
+            return "label"
+        if token.lastgroup is None:
+            is_its_label = gaps in ("", " ") and re.match("[一-龥ァ-ヺー]", token[0])  # 遊技客 468名
+            is_apart = (gaps and not is_its_label) or _ADVERB.search(before)
+            return found if found == "hall" else "open" if is_apart else "unknown"
+        found = "hall" if token.lastgroup == "hall" else found
+        gaps += token["gap"] or ""
+    return found
 
 
-def _since(pattern: re.Pattern[str], text: str) -> str:
-    return text[max((match.end() for match in pattern.finditer(text)), default=0) :]
-
-
-class _Before:
-    """`text` runs from the last figure, or from the post's start, up to the number."""
-
-    def __init__(self, text: str) -> None:
-        self.text, self.trimmed = text, text.rstrip("\n :")  # a label may stand on the line above its number
-        self.sentence = _SENTENCE_END.split(self.trimmed)[-1]
-        tail = text[-16:]
-        self.is_about = bool(re.search(rf"(?:{ROUGHLY})(?:{_LABEL}|[ 、はがで(]){{0,4}}\Z", tail))
-        self.is_over = tail.endswith(("少なくとも", "最低でも", "オーバー"))
-        self.is_cut_off = bool(re.search(r"打ち?切り?(?!り?[はも]?(?:な|無))[^N。\n]{0,6}\Z", tail))
-        self.tells_of_a_cut_off = bool(_A_CUT_OFF.fullmatch(text))
-        self.is_of_a_cap = bool(re.search("上限|定員", tail))
-        self.is_a_lottery = bool(re.search(rf"(?:{DRAW})で(?:合計|計|毎日)?\Z", tail))  # 抽選で50名
-        self.has_a_subject = tail.endswith(("が", "を", "も"))
-        self.describes_the_hall = bool(re.search("(?<![T朝原バ葉])のH", self.sentence))  # コロナ前のH
-
-    @cached_property
-    def lead(self) -> _Lead:
-        found: _Lead = "same"
-        gaps = ""
-        for token in reversed(list(_TOKEN.finditer(self.text))):
-            if token.lastgroup == "label":
-                return "label"
-            if token.lastgroup is None:
-                is_its_label = gaps in ("", " ") and re.match("[一-龥ァ-ヺー]", token[0])  # 遊技客 468名
-                is_apart = (gaps and not is_its_label) or _ADVERB.search(self.text)
-                return found if found == "hall" else "open" if is_apart else "unknown"
-            found = "hall" if token.lastgroup == "hall" else found
-            gaps += token["gap"] or ""
-        return found
-
-    def places(self, *, is_cut_off: bool) -> dict[Where, str]:
-        """A cap that cut the line off is the count, and so is one that shut people out."""
-        return {
-            "lead": self.sentence if is_cut_off else self.text,
-            "uncut lead": "" if is_cut_off else self.trimmed,
-            "subject": f"{self.sentence}N",
-            "since today": _since(_TURN, self.trimmed).rpartition("T")[2],
-            "since a turn": f"{_since(_TURN, self.sentence)}N",
-            "before": self.sentence,
-        }
-
-
-class _After:
-    """`text` runs from just past a number's unit to the next figure."""
-
-    def __init__(self, text: str, *, follows_a_cap: bool) -> None:
-        size = _SIZE.match(text)
-        self.is_about, self.is_over = bool(size and size["about"]), bool(size and size["over"])
-        self.rest = text[size.end() :] if size else text
-        self.is_cut_off = bool(_CUT_OFF.match(self.rest) or (follows_a_cap and re.match(_REACHED, self.rest)))
-        self.is_closed = bool(_CLOSES.match(self.rest))
-        self.is_bare = bool(re.match(_BARE, self.rest))
-        self.clause = _CLAUSE_END.split(self.rest, maxsplit=1)[0]
-
-    @cached_property
-    def sequel(self) -> _Sequel:
-        if _STILL_QUEUING.search(self.clause):
-            return "unknown"
-        if self.is_cut_off or self.is_closed or _OF_THE_DRAW.match(self.rest):
-            return "draw"
-        return "plain" if _PLAIN.match(self.rest) else "unknown"
+def _places_before(before: str) -> dict[str, str]:
+    """The text for each `Rule.where` that lies before a number."""
+    trimmed = before.rstrip("\n :")  # a label may stand on the line above its number
+    sentence = SENTENCE_END.split(trimmed)[-1]
+    return {
+        "lead": before,
+        "uncut lead": trimmed,
+        "subject": f"{sentence}N",
+        "since today": _TURN.split(trimmed)[-1].rpartition("T")[2],
+        "since a turn": f"{_TURN.split(sentence)[-1]}N",
+        "before": sentence,
+    }
 
 
 class _Candidate:
     def __init__(self, outline: Outline, match: re.Match[str], first: int, last: int) -> None:
         """Its words run from `first`, where the last figure ends, to `last`, just into the next one."""
         text, self.at = outline.text, max(map(match.start, ("total", "people", "bare", "paired", "among", "row")))
-        self._start, self._end = match.start("ticket") if match["ticket"] else self.at, match.end()
-        self.value, self._ticket = outline.values[self.at], outline.values[self._start] if match["ticket"] else None
-        self._outline, self._match, self._is_of_a_draw, self._is_first = outline, match, outline.is_of_a_draw, not first
-        self._before = _Before(text[max(first, self._start - _REACH) : self._start])
-        self._after = _After(text[self._end : min(last, self._end + _REACH)], follows_a_cap=self._before.is_of_a_cap)
-        opening, closing = text[max(0, self._start - _REACH) : self._start], text[self._end : self._end + _REACH]
-        self._follows_the_draw = bool(re.search(DRAW, _SENTENCE_END.split(opening)[-1]))
-        self._is_near_the_draw = self._follows_the_draw or bool(re.search(DRAW, _SENTENCE_END.split(closing)[0]))
-        self._places = self._before.places(is_cut_off=self._after.is_cut_off) | {
-            "heading": outline.heading_over(self._start) if self._ticket is None else "",
-            "around": f"{self._before.text}{'●' if self.value % 50 else '◎'}{closing}",
-            "slash": self._slash(),
-            "after": self._after.rest,
-            "clause": self._after.clause,
-            "later": self._after.rest,
+        start, end = match.start("ticket") if match["ticket"] else self.at, match.end()
+        self.value, self._ticket = outline.values[self.at], outline.values[start] if match["ticket"] else None
+        self._outline, self._match, self._start, self._is_first = outline, match, start, not first
+        opening, closing = text[max(0, start - _REACH) : start], text[end : end + _REACH]
+        self._follows_the_draw = bool(re.search(DRAW, SENTENCE_END.split(opening)[-1]))
+        self._is_near_the_draw = self._follows_the_draw or bool(re.search(DRAW, SENTENCE_END.split(closing)[0]))
+
+        self._before, after = text[max(first, start - _REACH) : start], text[end : min(last, end + _REACH)]
+        self._lead, self._just_before = _lead(self._before), self._before[-16:]
+        self._size = _SIZE.match(after)
+        self._after = after[self._size.end() :] if self._size else after
+        reaches_a_cap = re.search("上限|定員", self._just_before) and re.match(_REACHED, self._after)
+        self._is_cut_off = bool(reaches_a_cap or _CUT_OFF.match(self._after))
+
+        self._places = _places_before(self._before) | {
+            "heading": outline.heading_over(start) if self._ticket is None else "",
+            "around": f"{self._before}{'●' if self.value % 50 else '◎'}{closing}",
+            "slash": "",
+            "after": self._after,
+            "clause": _CLAUSE_END.split(self._after, maxsplit=1)[0],
+            "later": self._after,
         }
+        if self._ticket is not None and not re.search("[番人名]", match[0]):
+            self._places["slash"] = f"{re.split(DRAW, self._places['before'])[-1]} {self._ticket}/{self.value}"
+        if self._is_cut_off:  # a cap that cut the line off is the count, and so is one that shut people out
+            self._places |= {"lead": self._places["before"], "uncut lead": ""}
 
     @property
     def continues_a_list(self) -> bool:
         """Then it is the same sort of thing as the figure before."""
-        turns = re.search("T|最終|実際|結果|結局|正|多い|少ない|[増減]|締", self._before.text)
-        return not self._is_first and self._before.lead in ("same", "hall") and not turns
+        turns = re.search("T|最終|実際|結果|結局|正|多い|少ない|[増減]|締", self._before)
+        return not self._is_first and self._lead in ("same", "hall") and not turns
 
-    def first_of(self, rules: Iterable[Rule], known: Surroundings) -> tuple[Rule, str] | None:
+    def first_of(self, rules: Iterable[Rule], reading: "Reading", halls: HallList) -> tuple[Rule, str] | None:
         """The first rule that holds, with the words that it found."""
+        places = self._places | {"floor": reading.subject.floor}
         for rule in rules:
-            if rule is known.stance:
+            if rule is reading.stance.rule:
                 return rule, ""
             if rule.where == "clock":
-                found = self._early_clock(rule, known.draw_time)
-            elif rule.where in ("post", "floor"):
-                found = self._outline.post_wide[rule] if rule.where == "post" else rule.find(known.floor)
+                found = self._early_clock(rule, reading, halls)
+            elif rule.where == "post":
+                found = self._outline.post_wide[rule]
             else:
-                found = None if rule in ANY_PHRASE else _held(rule, self._places[rule.where])
+                found = None if rule in ANY_PHRASE else rule.find(places[rule.where])
             if found:
                 return rule, found[0]
         return None
@@ -372,57 +330,61 @@ class _Candidate:
         is_vouched_for = self._is_vouched_for(kind) if self._ticket is None else self._is_a_ticket(self._ticket)
         return kind if is_vouched_for else None
 
-    def _slash(self) -> str:
-        if self._ticket is None or re.search("[番人名]", self._match[0]):
-            return ""
-        return f"{re.split(DRAW, self._before.sentence)[-1]} {self._ticket}/{self.value}"
-
-    def _early_clock(self, rule: Rule, draw_time: int) -> re.Match[str] | None:
+    def _early_clock(self, rule: Rule, reading: "Reading", halls: HallList) -> re.Match[str] | None:
         words = self._places["since a turn"]
-        for clock in [*rule.regex.finditer(words)][-1:] if not self._after.is_cut_off else ():
-            at = self._start - len(self._before.text) + len(self._before.trimmed) - len(words) + 1 + clock.start()
-            return clock if self._outline.values[at] < draw_time else None
-        return None
+        if self._is_cut_off or not (clock := last_match(rule.regex, words)):
+            return None
+        words_end = self._start - len(self._before) + len(self._places["uncut lead"]) + len("N")
+        minutes = self._outline.values[words_end - len(words) + clock.start()]
+        draws = [hall.draw_time for hall in halls if hall.slug in (reading.meaning.halls or [hall.slug])]
+        return clock if minutes < min((each.hour * 60 + each.minute for each in draws), default=0) else None
 
     def _kind_as_worded(self) -> Kind:
-        before, after = self._before, self._after
-        is_implied = (before.tells_of_a_cut_off and self.value % 10 == 0) or (after.is_closed and self.value % 50 == 0)
-        if before.is_cut_off or after.is_cut_off or is_implied:
+        is_implied = self.value % 10 == 0 and _A_CUT_OFF.fullmatch(self._before)
+        is_closed = self.value % 50 == 0 and _CLOSES.match(self._after)
+        if self._is_cut_off or is_implied or is_closed or _CUT_OFF_BEFORE.search(self._just_before):
             return "cut_off"
-        if before.is_over or after.is_over:
+        if self._before.endswith(("少なくとも", "最低でも", "オーバー")) or (self._size and self._size["over"]):
             return "over"
-        is_hedged = before.is_about or after.is_about or self._match["size"] or "約" in self._match[0]
-        return "about" if is_hedged else "exact"
+        is_hedged = _ABOUT_BEFORE.search(self._just_before) or (self._size and self._size["about"])
+        return "about" if is_hedged or self._match["size"] or "約" in self._match[0] else "exact"
+
+    def _sequel(self) -> _Sequel:
+        if _STILL_QUEUING.search(self._places["clause"]):
+            return "unknown"
+        if self._is_cut_off or _CLOSES.match(self._after) or _OF_THE_DRAW.match(self._after):
+            return "draw"
+        return "plain" if _PLAIN.match(self._after) else "unknown"
 
     def _is_a_ticket(self, ticket: float) -> bool:
         """And not odds, a score or a share."""
-        lead = self._before.lead
+        lead, is_of_a_draw = self._lead, self._outline.is_of_a_draw
         if ticket > self.value:
             return False
         if re.search("[番人名]", self._match[0]):
-            return lead != "unknown" or self._is_of_a_draw
-        is_plain = lead == "label" and self._after.sequel != "unknown"
-        if ticket == 1 and not is_plain:
+            return lead != "unknown" or is_of_a_draw
+        if ticket == 1 and (lead != "label" or self._sequel() == "unknown"):
             return False
-        return lead in _NAMED or self._is_near_the_draw or (lead != "unknown" and self._is_of_a_draw)
+        return lead in _NAMED or self._is_near_the_draw or (lead != "unknown" and is_of_a_draw)
 
     def _is_vouched_for(self, kind: Kind) -> bool:
-        lead, sequel = self._before.lead, self._after.sequel
+        lead, sequel, is_bare = self._lead, self._sequel(), bool(re.match(_BARE, self._after))
         if self.value < _A_PARTY:
-            return lead == "label" and (sequel == "draw" or self._after.is_bare)
+            return lead == "label" and (sequel == "draw" or is_bare)
         is_precise, is_a_crowd = self.value % 10 != 0, self.value >= _A_CROWD
-        is_no_prize = is_precise and self._after.is_bare and self._match[0].endswith("人")
-        if self._before.is_a_lottery and sequel != "draw" and not is_no_prize:
+        is_no_prize = is_precise and is_bare and self._match[0].endswith("人")
+        if _A_LOTTERY.search(self._just_before) and sequel != "draw" and not is_no_prize:
             return False
-        is_announced = lead in _NAMED or (lead == "open" and self._is_of_a_draw)
+        is_announced = lead in _NAMED or (lead == "open" and self._outline.is_of_a_draw)
         if kind == "exact" and self.value % 50 == 0:
-            is_stated = sequel == "draw" or (is_announced and self._after.is_bare)
-            return is_stated and lead != "unknown" and not self._before.describes_the_hall
+            is_stated = sequel == "draw" or (is_announced and is_bare)
+            return is_stated and lead != "unknown" and not _DESCRIBES_THE_HALL.search(self._places["before"])
         if sequel == "draw":
             return lead != "unknown" or is_precise or (is_a_crowd and self._is_near_the_draw)
         if sequel == "plain" and is_announced:
             return True
         if lead == "unknown":
-            is_likely = is_a_crowd and (is_precise or kind != "over") and not self._before.has_a_subject
+            has_a_subject = self._before.endswith(("が", "を", "も"))
+            is_likely = is_a_crowd and (is_precise or kind != "over") and not has_a_subject
             return is_likely and sequel == "plain" and self._follows_the_draw
         return is_precise and (lead == "label" or (is_a_crowd and self._is_near_the_draw))

@@ -3,17 +3,16 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date
 from itertools import tee
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
 
-from hall_toolkit.core.halls import HallList
 from hall_toolkit.japanese.days import Days, DayWord, shifted
-from hall_toolkit.japanese.figures import Figure
-from hall_toolkit.japanese.mentions import PASSED_OVER, Mention
-from hall_toolkit.japanese.plain import BLANK, URL, Span, outer_brackets, span_at
+from hall_toolkit.japanese.mentions import PASSED_OVER
+from hall_toolkit.japanese.plain import BLANK, URL, Span, span_at
 from hall_toolkit.japanese.rules import DRAW
-from hall_toolkit.japanese.sentences import Sentence
+from hall_toolkit.japanese.sentences import SENTENCE_END, Block, Sentence
 from hall_toolkit.japanese.subjects import IN_TURN
 
 if TYPE_CHECKING:
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 Halls = frozenset[str]
-Named = tuple[int, int, T]
 
 ELSEWHERE = "(elsewhere)"  # in place of a slug: another branch or chain
 _ANY_HALL = "(any)"
@@ -74,7 +72,6 @@ _POSTING_DAY = re.compile(
     rf"{_WHEN}(?:の?(?:公式の?)?{_POSTED}|(?:に|のうちに|の?時点で|(?<=[夜朝方時分0-9])[、 ])[^。]{{0,60}}?{_POSTED})"
 )
 _MOVES_ON = re.compile("けど|ので|から|のに|[すた]が|[ぁ-ねば-ん][。!\n]")
-_STOP = re.compile(r"[。!?\n]")
 _CARRIES_ON = re.compile(
     rf"{DRAW}|並び|人数|話|件|結果|まとめ|再掲|思い出|記録|データ|振り返|(?:行っ|来|打っ)た|\A[の分は)】(:、 ]*\Z"
 )
@@ -83,7 +80,6 @@ _OF_THE_LAST = re.compile(r"(?:それ[、は]?|たのは?|[ただ])\Z")
 _PICKS_A_DAY = re.compile("[^、。\n]{0,8}(?<![こそあ])[たるの]日[はがも]")  # 1,000人を超えた日は…
 _BEGINS = re.compile(r"\)? ?(?:から|より|~|に?(?:導入|稼働|入替|オープン|開催|実施|予定))")
 _IN_A_SENTENCE = re.compile("[)】]?(?:[はにもで~]|から|まで|以[来降]|より)")
-_EVENT_DAY = re.compile(r"[のは]")
 _OF_A_NOTICE = re.compile(f"{_POSTED}|予定|伝え|知らせ|との|として|明日|翌|あす")
 _HAS_HAPPENED = re.compile(r"た(?:\([^()]*\))?。")
 
@@ -102,10 +98,11 @@ class Meaning(NamedTuple):
     is_certain: bool = False  # of a post: one sure hall, and no doubt about the day
 
 
-class Anchor(NamedTuple, Generic[T]):
+@dataclass
+class Anchor(Generic[T]):
     start: int
     end: int
-    members: tuple[T, ...]  # more than one in `アイランドとエスパス`
+    members: list[T]  # more than one in `アイランドとエスパス`
     until: int | None = None  # a name in a comparison or in brackets speaks only this far
 
 
@@ -113,149 +110,160 @@ DayAnchor = Anchor[DayWord]
 Dated = tuple[Days, bool]  # with whether it is certain
 
 
-class Anchors(Generic[T]):
+class _Anchors(Generic[T]):
     """Which of the halls or days that a text names is meant at a given place."""
 
-    def __init__(self, text: str, named: Iterable[Named[T]], brackets: Sequence[Span], *, is_post: bool) -> None:
-        self.text, self.is_post, self._names_follow = text, is_post, False
-        self.all: list[Anchor[T]] = []
+    def __init__(self, document: "Document", named: Iterable[tuple[int, int, T]]) -> None:
+        self._text, self._is_post = document.text, document.is_post
+        self._all: list[Anchor[T]] = []
         for start, end, value in named:
-            last = self.all[-1] if self.all else None
-            if last and len(last.members) < _LOOK_BACK and _AND.fullmatch(text, last.end, start):
-                self.all[-1] = Anchor(last.start, end, (*last.members, value))
+            last = self._all[-1] if self._all else None
+            if last and len(last.members) < _LOOK_BACK and _AND.fullmatch(self._text, last.end, start):
+                last.end, last.members = end, [*last.members, value]
             else:
-                self.all.append(Anchor(start, end, (value,)))
-        self.all = [Anchor(*each[:3], self._reach(each, brackets)) for each in self.all]
-        self._starts = [each.start for each in self.all]
-
-    def see_if_names_follow(self, figures: Sequence[Figure]) -> None:
-        """As in `620人 エスパス、1480人 アイランド`."""
-        gaps = (_BESIDE.match(self.text, each.end) for each in figures)
-        if figures and self.all and self.all[0].start > figures[0].start:
-            starts = set(self._starts)
-            self._names_follow = all(gap and gap.end() in starts for gap in gaps)
-
-    def after(self, position: int) -> list[Anchor[T]]:
-        """The next few."""
-        first = bisect_left(self._starts, position)
-        return self.all[first : first + _LOOK_BACK]
-
-    def meant(self, span: Span, sentence: Sentence) -> Iterator[list[Anchor[T]]]:
-        """The candidates for what stands at `span`, nearest first. A heading or a cell may name several at once."""
-        start, end = span
-        index = bisect_left(self._starts, start)
-        if (following := self.next_in(sentence, end)) and self._is_attached(following, end):
-            yield [following]
-        for anchor in reversed(self.all[max(0, index - _LOOK_BACK) : index]):
-            if anchor.start >= sentence.paragraph_start and (anchor.until is None or start < anchor.until):
-                yield [anchor]
-        for place in (*sentence.labels, *sentence.above):
-            if found := self.within(place):
-                yield found
-
-    def next_in(self, sentence: Sentence, position: int) -> Anchor[T] | None:
-        return next((each for each in self.after(position)[:1] if each.start < sentence.end), None)
+                self._all.append(Anchor(start, end, [value]))
+        for anchor in self._all:
+            anchor.until = self._reach(anchor, document.asides)
+        self._starts = [each.start for each in self._all]
+        self._names_follow = False  # as in `620人 エスパス、1480人 アイランド`
+        counts = (each for each in document.figures if each.unit != "bare" or each.value >= 100)
+        self._figure_starts = [each.start for each in counts if each.unit != "time"]
 
     def between(self, start: int, end: int) -> list[Anchor[T]]:
         """The last few."""
         last = bisect_left(self._starts, end)
-        return self.all[max(bisect_left(self._starts, start), last - _LOOK_BACK) : last]
+        return self._all[max(bisect_left(self._starts, start), last - _LOOK_BACK) : last]
 
-    def within(self, span: Span) -> list[Anchor[T]]:
-        """Those that speak for the whole span: any in brackets only if there is no other."""
-        first = bisect_left(self._starts, span[0])
-        found = [each for each in self.all[first : first + _LOOK_BACK] if each.start < span[1]]
-        bracketed = [each for each in found if not _COMPARED.match(self.text, each.end)]
-        return [each for each in found if each.until is None] or bracketed
+    def listed_before(self, position: int) -> list[T]:
+        """`アイランドとエスパスは`, just before it."""
+        for anchor in self.between(position - _REACH, position)[-2:]:
+            if len(anchor.members) > 1 and _TO_THE_LIST.fullmatch(self._text, anchor.end, position):
+                return anchor.members
+        return []
 
-    def _is_attached(self, anchor: Anchor[T], end: int) -> bool:
-        """`1,480人のアイランド`, `1,480人（アイランド）`, `1,480人は前日の数字です`."""
-        gap = self.text[end : min(anchor.start, end + 4)]
-        if gap == "が" or gap.strip() == "(":
-            return bool((_ENDS_A_CLAUSE if gap == "が" else _ENDS_A_NOTE).match(self.text, anchor.end))
-        if self._names_follow:
-            return bool(_BESIDE.fullmatch(self.text, end, anchor.start))
-        if gap == " " and not self.is_post:
-            return bool(_ENDS_A_LINE.match(self.text, anchor.end))
-        if _IS_OF.fullmatch(self.text, end, anchor.start) and _ITS_NUMBER.match(self.text, anchor.end):
-            return True
-        return bool(_TO_A_FOLLOWING_NAME.fullmatch(self.text, end, anchor.start))
+    def _after(self, position: int) -> list[Anchor[T]]:
+        """The next few."""
+        first = bisect_left(self._starts, position)
+        return self._all[first : first + _LOOK_BACK]
 
-    def _reach(self, anchor: Anchor[T], brackets: Sequence[Span]) -> int | None:
-        if around := span_at(brackets, anchor.start):
-            is_subject = self.text[around[0]] == "[" and _OPENS_A_PHRASE.match(self.text, around[1])
-            opens_line = self.text[max(0, around[0] - 2) : around[0]].strip(" -|")[-1:] in ("", "\n", "。")
-            is_only_a_name = around[1] - around[0] <= anchor.end - anchor.start + 3
-            is_a_note = self.is_post and not re.search("[0-9]", self.text[anchor.end : min(around[1], anchor.end + 40)])
-            is_a_note = is_a_note and not re.search("[0-9][人名]様?.?\\Z", self.text[max(0, around[0] - 4) : around[0]])
-            if not is_a_note and not (is_only_a_name and (is_subject or opens_line)):
-                return around[1]
-        compared = _COMPARED.match(self.text, anchor.end)
-        if self.is_post and not (isinstance(word := anchor.members[0], DayWord) and word.is_written):
-            compared = compared or _TOUCHED_ON.match(self.text, anchor.end)
-        return compared.end() if compared else None
+    def _next_in(self, sentence: Sentence, position: int) -> Anchor[T] | None:
+        return next((each for each in self._after(position)[:1] if each.start < sentence.end), None)
 
+    def _meant(self, span: Span, sentence: Sentence) -> Iterator[list[Anchor[T]]]:
+        """The candidates for what stands at `span`, nearest first. A heading or a cell may name several at once."""
+        start, end = span
+        if (following := self._next_in(sentence, end)) and self._is_attached(following, end):
+            yield [following]
+        for anchor in reversed(self.between(sentence.paragraph_start, start)):
+            if anchor.until is None or start < anchor.until:
+                yield [anchor]
+        for first, last in (*sentence.labels, *sentence.above):  # one in brackets speaks only if there is no other
+            found = [each for each in self._after(first) if each.start < last]
+            unbounded = [each for each in found if each.until is None]
+            if found := unbounded or [each for each in found if not _COMPARED.match(self._text, each.end)]:
+                yield found
 
-class _Order:
-    """How a text's figures stand among its names of halls or days."""
-
-    def __init__(self, text: str, figures: Sequence[Figure]) -> None:
-        self._text = text
-        counts = (each for each in figures if each.unit != "time" and (each.unit != "bare" or each.value >= 100))
-        self._figure_starts = [each.start for each in counts]
-
-    def members(self, anchors: list[Anchor[T]], span: Span) -> Sequence[T]:
-        members = [member for anchor in anchors for member in anchor.members]
-        if len(anchors) == 1 < len(members) and IN_TURN.search(self._text, max(anchors[0].end, span[0] - 40), span[0]):
-            turn = bisect_left(self._figure_starts, span[0]) - bisect_left(self._figure_starts, anchors[0].end)
-            if self.count_figures(anchors[0].end, self._text.find("。", span[0], span[0] + 80)) == len(members):
+    def _members(self, anchors: list[Anchor[T]], span: Span) -> list[T]:
+        """All of them; but after それぞれ, the one whose turn it is."""
+        members, start = [member for anchor in anchors for member in anchor.members], span[0]
+        if len(anchors) == 1 < len(members) and IN_TURN.search(self._text, max(anchors[0].end, start - 40), start):
+            turn = self._count_figures(anchors[0].end, start)
+            if self._count_figures(anchors[0].end, self._text.find("。", start, start + 80)) == len(members):
                 return members[turn : turn + 1]
         return members
 
-    def named_later(self, anchors: Anchors[T], span: Span, sentence: Sentence) -> Anchor[T] | None:
+    def _named_later(self, span: Span, sentence: Sentence) -> Anchor[T] | None:
         """`最多は1,480人で、アイランドでした`: a name after the figure, with no figure of its own."""
-        later = anchors.next_in(sentence, span[1])
+        later = self._next_in(sentence, span[1])
         if not later or later.until is not None or _OPENS_A_CLAUSE.match(self._text, later.end):
             return None
-        return None if self.count_figures(later.end, sentence.end) else later
+        return None if self._count_figures(later.end, sentence.end) else later
 
-    def had_its_figure(self, anchor: Anchor[T], sentence: Sentence) -> bool:
-        return self.count_figures(anchor.end, sentence.start) > 0
+    def _had_its_figure(self, anchor: Anchor[T], sentence: Sentence) -> bool:
+        return self._count_figures(anchor.end, sentence.start) > 0
 
-    def count_figures(self, start: int, end: int) -> int:
+    def _count_figures(self, start: int, end: int) -> int:
         return bisect_left(self._figure_starts, end) - bisect_left(self._figure_starts, start)
 
+    def _is_attached(self, anchor: Anchor[T], end: int) -> bool:
+        """`1,480人のアイランド`, `1,480人（アイランド）`, `1,480人は前日の数字です`."""
+        gap = self._text[end : min(anchor.start, end + 4)]
+        if gap == "が" or gap.strip() == "(":
+            return bool((_ENDS_A_CLAUSE if gap == "が" else _ENDS_A_NOTE).match(self._text, anchor.end))
+        if self._names_follow:
+            return bool(_BESIDE.fullmatch(self._text, end, anchor.start))
+        if gap == " " and not self._is_post:
+            return bool(_ENDS_A_LINE.match(self._text, anchor.end))
+        if _IS_OF.fullmatch(self._text, end, anchor.start) and _ITS_NUMBER.match(self._text, anchor.end):
+            return True
+        return bool(_TO_A_FOLLOWING_NAME.fullmatch(self._text, end, anchor.start))
 
-class _Places:
-    def __init__(self, anchors: Anchors[str], order: _Order, mentions: Sequence[Mention], own: str | None) -> None:
-        """`own` is the slug of the hall that wrote the post."""
-        self._text, self._anchors, self._order, self._own = anchors.text, anchors, order, own
-        self._unsure = {each.start for each in mentions if not each.is_sure}
-        self._named = frozenset(slug for each in anchors.all for slug in each.members) - {_ANY_HALL}
+    def _reach(self, anchor: Anchor[T], asides: Sequence[Span]) -> int | None:
+        text = self._text
+        if around := span_at(asides, anchor.start):
+            start, end = around
+            is_subject = text[start] == "[" and _OPENS_A_PHRASE.match(text, end)
+            opens_line = text[max(0, start - 2) : start].strip(" -|")[-1:] in ("", "\n", "。")
+            is_only_a_name = end - start <= anchor.end - anchor.start + 3
+            is_a_note = self._is_post and not re.search("[0-9]", text[anchor.end : min(end, anchor.end + 40)])
+            is_a_note = is_a_note and not re.search(r"[0-9][人名]様?.?\Z", text[max(0, start - 4) : start])
+            if not is_a_note and not (is_only_a_name and (is_subject or opens_line)):
+                return end
+        compared = _COMPARED.match(text, anchor.end)
+        if self._is_post and not (isinstance(word := anchor.members[0], DayWord) and word.is_written):
+            compared = compared or _TOUCHED_ON.match(text, anchor.end)
+        return compared.end() if compared else None
 
-    def at(self, span: Span, sentence: Sentence, our_branches: Iterable[str], is_a_head_count: bool) -> Meaning:
-        nearest = next(self._anchors.meant(span, sentence), [])
-        slugs = set(self._order.members(nearest, span))
+
+class _HallAnchors(_Anchors[str]):
+    def __init__(self, document: "Document") -> None:
+        names = {each.start: (each.end, each.hall.slug if each.hall else ELSEWHERE) for each in document.mentions}
+        vague = {each.start(): (each.end(), _ANY_HALL) for each in _NO_HALL_IN_PARTICULAR.finditer(document.text)}
+        named = vague | names if document.is_post else names | vague
+        super().__init__(document, ((start, *named[start]) for start in sorted(named)))
+        self._halls, self._own = document.halls, document.own_hall
+        self._unsure = {each.start for each in document.mentions if not each.is_sure}
+        self.named = frozenset(slug for _, slug in named.values()) - {_ANY_HALL}
+        people = [each for each in document.figures if each.unit == "people"]
+        if self._is_post and people and named and self._starts[0] > people[0].start:
+            gaps, starts = (_BESIDE.match(self._text, each.end) for each in people), set(self._starts)
+            self._names_follow = all(gap and gap.end() in starts for gap in gaps)
+
+    def at(self, span: Span, sentence: Sentence, is_a_head_count: bool) -> Meaning:
+        nearest = next(self._meant(span, sentence), [])
+        slugs = set(self._members(nearest, span))
         is_own = bool(nearest) and sentence.whole[0] <= nearest[0].start < sentence.whole[1]
-        is_settled = self._anchors.is_post and (nearest or self._own)
-        if not is_own and not is_settled and (later := self._order.named_later(self._anchors, span, sentence)):
+        is_settled = self._is_post and (nearest or self._own)
+        if not is_own and not is_settled and (later := self._named_later(span, sentence)):
             slugs.update(later.members)
         if ELSEWHERE in slugs and nearest:
             since = self._text[max(nearest[0].end, span[0] - 12) : span[0]]
             is_a_heading = _ALONE_ON_ITS_LINE.match(self._text, nearest[0].end, nearest[0].end + 20)
-            is_left = not is_own and self._order.had_its_figure(nearest[0], sentence) and not is_a_heading
+            is_left = not is_own and self._had_its_figure(nearest[0], sentence) and not is_a_heading
             if is_left or nearest[0].start in self._unsure:
-                slugs |= self._named if self._anchors.is_post else {_ANY_HALL}
-            if any(branch in since for branch in our_branches):
+                slugs |= self.named if self._is_post else {_ANY_HALL}
+            if any(f"{area}店" in since for hall in self._halls for area in hall.area):
                 slugs.add(_ANY_HALL)  # 歌舞伎町店は2,100人、秋葉原店は386人
-        is_at_hand = is_own and not self._order.count_figures(nearest[0].end, span[0])
+        is_at_hand = is_own and not self._count_figures(nearest[0].end, span[0])
         halls = None if _ANY_HALL in slugs else frozenset(slugs) or None
         meaning = Meaning(halls, names_hall=is_own, has_own_hall=bool(halls and (is_at_hand or sentence.labels)))
-        return self._in_a_post(meaning, nearest, span, is_a_head_count) if self._anchors.is_post else meaning
+        return self._in_a_post(meaning, nearest, span, is_a_head_count) if self._is_post else meaning
+
+    def each(self, word: re.Match[str], sentence: Sentence) -> Halls:
+        """Those listed before いずれも; or its paragraph's, or else all of ours, if they are as many as it says."""
+        ours = frozenset(hall.slug for hall in self._halls)
+        if listed := ours.intersection(self.listed_before(word.start())):
+            return listed
+        named = ours & {slug for each in self.between(sentence.paragraph_start, word.start()) for slug in each.members}
+        if word["count"]:
+            count = int(word["count"].replace("両", "2"))
+            return next((each for each in (named, ours) if len(each) == count), frozenset())
+        is_of_two = word[0].startswith("どちら") and word.start() == sentence.start and len(named) == 2
+        return named if is_of_two else frozenset()
 
     def _in_a_post(self, meaning: Meaning, nearest: list[Anchor[str]], span: Span, is_a_head_count: bool) -> Meaning:
         if not nearest and self._own:
-            return meaning._replace(halls=frozenset([self._own]), is_certain=True)
+            return meaning._replace(halls=frozenset([self._own.slug]), is_certain=True)
         if not (anchor := nearest[0] if nearest else self._signature(span)):
             return meaning
         if passed := _NOT_VISITED.match(self._text, anchor.end):
@@ -266,57 +274,57 @@ class _Places:
 
     def _signature(self, span: Span) -> Anchor[str] | None:
         """A hall named afterwards as the whole post's subject: `抽選1480人でした #アイランド秋葉原`."""
-        for later in self._anchors.after(span[1]):
+        for later in self._after(span[1]):
             if _DESCRIBES.fullmatch(self._text, span[1], later.start):
                 return later
             if later.until is None:
-                return later if len(self._named) == 1 and _SIGNS.match(self._text, later.end) else None
+                return later if len(self.named) == 1 and _SIGNS.match(self._text, later.end) else None
         return None
 
 
-class _Datings:
-    def __init__(self, anchors: Anchors[DayWord], halls: Anchors[str], order: _Order, today: date) -> None:
-        self._text, self._anchors, self._halls, self._order, self._today = anchors.text, anchors, halls, order, today
-        words = (word for anchor in anchors.all for word in anchor.members)
-        heading = next(
-            (each.members[0] for each in anchors.all[:1] if is_its_heading(self._text, each.members[0])), None
-        )
-        self._home = (heading.days if heading else None) or frozenset([today])  # the day that a post returns to
+class _DayAnchors(_Anchors[DayWord]):
+    def __init__(self, document: "Document", halls: _HallAnchors) -> None:
+        words = document.day_words
+        super().__init__(document, ((each.start, each.end, each) for each in words))
+        self._halls, self._today = halls, document.today
+        heading = words[0].days if words and is_its_heading(self._text, words[0]) else None
+        self._home = heading or frozenset([self._today])  # the day that a post returns to
         self._first_date = next((word.days for word in words if word.is_written), None)
 
     def at(self, span: Span, sentence: Sentence, meaning: Meaning, is_a_head_count: bool) -> Meaning:
-        days, anchor = self._days_at(span, sentence, is_a_head_count) if self._anchors.all else (None, None)
+        days, anchor = self._days_at(span, sentence, is_a_head_count) if self._all else (None, None)
         if not anchor:
             return meaning
-        if days and self._anchors.is_post:
+        if days and self._is_post:
             days, is_certain = self._in_a_post(days, anchor, span, sentence, is_a_head_count)
             meaning = meaning._replace(is_certain=meaning.is_certain and is_certain)
         is_own = sentence.whole[0] <= anchor.start < sentence.whole[1]
-        row = sentence.block
-        columns = zip(row.cells[:8], row.header.cells if row.header else (), strict=False)
-        headers = (
-            self._text[at : min(to, at + 40)] for (start, end), (at, to) in columns if start <= anchor.start < end
-        )
-        is_posting_day = bool(_POSTING_DAY.match(self._text, anchor.end)) or any("投稿" in each for each in headers)
-        if is_posting_day and not is_own and not self._anchors.is_post and anchor.start >= sentence.paragraph_start:
+        is_posting_day = self._is_posting_day(anchor, sentence.block)
+        if is_posting_day and not is_own and not self._is_post and anchor.start >= sentence.paragraph_start:
             return meaning  # an earlier sentence's source dates nothing here
         if _PICKS_A_DAY.match(self._text, span[1]) and anchor.start < span[1]:
             days = None
-        is_event_day = is_own and bool(_EVENT_DAY.match(self._text, anchor.end))
+        is_event_day = is_own and self._text.startswith(("の", "は"), anchor.end)
         words = self._text[max(sentence.start, span[0] - 80) : min(sentence.end, span[1] + 80)]
         is_stated = (is_own or bool(_HAS_HAPPENED.search(words))) and not _OF_A_NOTICE.search(words)
         is_event_day = not is_posting_day and (is_event_day or is_stated)
         meaning = meaning._replace(days=days, names_day=is_own and bool(days), is_dated=True)
         return meaning._replace(is_posting_day=is_posting_day, is_event_day=is_event_day)
 
+    def _is_posting_day(self, anchor: DayAnchor, row: Block) -> bool:
+        columns = zip(row.cells[:8], row.header.cells if row.header else (), strict=False)
+        headers = (header for (start, end), header in columns if start <= anchor.start < end)
+        is_in_its_column = any("投稿" in self._text[start : min(end, start + 40)] for start, end in headers)
+        return is_in_its_column or bool(_POSTING_DAY.match(self._text, anchor.end))
+
     def _days_at(self, span: Span, sentence: Sentence, is_a_head_count: bool) -> tuple[Days | None, DayAnchor | None]:
-        candidates, is_post = self._anchors.meant(span, sentence), self._anchors.is_post
+        candidates, is_post = self._meant(span, sentence), self._is_post
         nearest = (self._dated_afterwards(span) if is_a_head_count else []) or next(candidates, [])
-        words = list(self._order.members(nearest, span))
+        words = list(self._members(nearest, span))
         is_own = bool(nearest) and nearest[0].start >= sentence.start
-        later = None if is_own or is_a_head_count else self._order.named_later(self._anchors, span, sentence)
+        later = None if is_own or is_a_head_count else self._named_later(span, sentence)
         if is_post and not (nearest or later or is_a_head_count):  # a notice may give its day last
-            begun = (each for each in self._anchors.after(span[1])[:1] if _BEGINS.match(self._text, each.end))
+            begun = (each for each in self._after(span[1])[:1] if _BEGINS.match(self._text, each.end))
             later = next(begun, None)
         if later and (nearest or is_post or later.members[0].is_written):
             words += later.members
@@ -336,7 +344,7 @@ class _Datings:
     def _in_a_post(self, days: Days, anchor: DayAnchor, span: Span, sentence: Sentence, is_people: bool) -> Dated:
         """A post soon returns to its own day: `昨日は負けた。抽選386人`. A heading or a notice keeps to its day."""
         word, either = anchor.members[-1], (days | {self._today}, False)
-        is_own, had_its_figure = anchor.start >= sentence.start, self._order.had_its_figure(anchor, sentence)
+        is_own, had_its_figure = anchor.start >= sentence.start, self._had_its_figure(anchor, sentence)
         if self._today in days or anchor.start >= span[1]:
             is_a_habit = word.kind == "digit" and self._text.startswith("は", anchor.end)
             return days, len(anchor.members) == 1 and not is_a_habit
@@ -347,7 +355,7 @@ class _Datings:
         if not is_people:
             is_over = (turn and is_own) if max(days) > self._today else (turn or had_its_figure)
             return either if is_over or word.kind == "holiday" else (days, True)
-        stop = None if is_own else _STOP.search(self._text, anchor.end, last)
+        stop = None if is_own else SENTENCE_END.search(self._text, anchor.end, last)
         if stop and had_its_figure:
             return either
         if is_own:
@@ -361,23 +369,23 @@ class _Datings:
     def _is_of_a_hall(self, start: int, end: int) -> bool:
         return bool(_CARRIES_ON.search(self._text[start:end]) or self._halls.between(start, end))
 
-    def _dated_afterwards(self, span: Span) -> list[Anchor[DayWord]]:
+    def _dated_afterwards(self, span: Span) -> list[DayAnchor]:
         """`抽選1480人。あ、これ昨日の話ね`."""
-        for anchor in self._anchors.after(span[1])[:2]:
-            is_next = anchor.start - span[1] < 60 and not self._order.count_figures(span[1], anchor.end + 12)
+        for anchor in self._after(span[1])[:2]:
+            is_next = anchor.start - span[1] < 60 and not self._count_figures(span[1], anchor.end + 12)
             is_of_it = _OF_THE_LAST.search(self._text, span[1], anchor.start) and anchor.until is None
             is_another = self._today not in (anchor.members[0].days or [self._today])
             if is_next and is_another and (is_of_it or _DATES_THE_LAST.match(self._text, anchor.end)):
                 return [anchor]
         return []
 
-    def _was_an_aside(self, anchor: Anchor[DayWord], sentence: Sentence) -> bool:
+    def _was_an_aside(self, anchor: DayAnchor, sentence: Sentence) -> bool:
         """After `前日は370人だった。`, an answer may go back to the day that it was about."""
-        is_in_the_paragraph = not self._anchors.is_post and anchor.start >= sentence.paragraph_start
+        is_in_the_paragraph = not self._is_post and anchor.start >= sentence.paragraph_start
         is_the_day_before = self._text.startswith(("前日", "前の日"), anchor.start)
-        return is_in_the_paragraph and is_the_day_before and self._order.had_its_figure(anchor, sentence)
+        return is_in_the_paragraph and is_the_day_before and self._had_its_figure(anchor, sentence)
 
-    def _counted_from(self, candidates: Iterator[list[Anchor[DayWord]]]) -> Days:
+    def _counted_from(self, candidates: Iterator[list[DayAnchor]]) -> Days:
         """前日 is the day before the one last named, or before the one that the whole text is about."""
         words = (word for anchors in candidates for anchor in anchors for word in anchor.members)
         last = next((word.days for word in words if word.days), frozenset())
@@ -385,39 +393,18 @@ class _Datings:
 
 
 class Meanings:
-    """`author` is a post's, and None for an answer or a summary."""
-
-    def __init__(self, document: "Document", halls: HallList, author: str | None) -> None:
-        text, mentions, figures = document.text, document.mentions, document.figures
-        self._text, self._is_post, order = text, author is not None, _Order(text, figures)
-        named = {each.start: (each.start, each.end, each.hall.slug if each.hall else ELSEWHERE) for each in mentions}
-        for each in _NO_HALL_IN_PARTICULAR.finditer(text):
-            if not (self._is_post and each.start() in named):
-                named[each.start()] = (*each.span(), _ANY_HALL)
-        self._ours = frozenset(hall.slug for hall in halls)
-        self._our_branches = {f"{area}店" for hall in halls for area in hall.area}
-        self.all_halls = frozenset(slug for _, _, slug in named.values()) - {_ANY_HALL}
-        brackets = outer_brackets(text, 0, len(text), "([" if self._is_post else "([「『")
-        self._halls = Anchors(text, sorted(named.values()), brackets, is_post=self._is_post)
-        dated = ((each.start, each.end, each) for each in document.day_words)
-        self._days = Anchors(text, dated, brackets, is_post=self._is_post)
-        if self._is_post:
-            self._halls.see_if_names_follow([each for each in figures if each.unit == "people"])
-        own = next((hall.slug for hall in halls if hall.owns(author or "")), None)
-        self._places = _Places(self._halls, order, mentions, own)
-        self._datings = _Datings(self._days, self._halls, order, document.today)
+    def __init__(self, document: "Document") -> None:
+        self._text, self._is_post, self._halls = document.text, document.is_post, _HallAnchors(document)
+        self._days, self.all_halls = _DayAnchors(document, self._halls), self._halls.named
 
     def at(self, span: Span, sentence: Sentence, *, is_a_head_count: bool = False) -> Meaning:
-        meaning = self._places.at(span, sentence, self._our_branches, is_a_head_count)
-        meaning = self._datings.at(span, sentence, meaning, is_a_head_count and self._is_post)
+        meaning = self._halls.at(span, sentence, is_a_head_count)
+        meaning = self._days.at(span, sentence, meaning, is_a_head_count and self._is_post)
         word = None if self._is_post else _EACH.search(self._text, max(sentence.start, span[0] - _REACH), span[0])
         if not word:
             return meaning
-        listed = self._ours.intersection(_listed_before(word, self._halls))
-        return meaning._replace(
-            each_hall=listed or _halls_counted(word, sentence, self._halls, self._ours),
-            each_day=tuple(each.days for each in _listed_before(word, self._days) if each.days),
-        )
+        each_day = tuple(each.days for each in self._days.listed_before(word.start()) if each.days)
+        return meaning._replace(each_hall=self._halls.each(word, sentence), each_day=each_day)
 
 
 def is_its_heading(text: str, word: DayWord) -> bool:
@@ -429,21 +416,3 @@ def _heads_its_line(text: str, word: DayWord) -> bool:
     """`7/14 アイランド秋葉原` is a heading, and `7/14は休みでした` is not."""
     before = text[max(0, word.start - 30) : word.start].rpartition("\n")[2]
     return not re.search("[ぁ-ん][^/】]*$", before) and not _IN_A_SENTENCE.match(text, word.end, word.end + 3)
-
-
-def _listed_before(word: re.Match[str], anchors: Anchors[T]) -> tuple[T, ...]:
-    """`アイランドとエスパスは`, just before the word."""
-    for anchor in anchors.between(word.start() - _REACH, word.start())[-2:]:
-        if len(anchor.members) > 1 and _TO_THE_LIST.fullmatch(word.string, anchor.end, word.start()):
-            return anchor.members
-    return ()
-
-
-def _halls_counted(word: re.Match[str], sentence: Sentence, halls: Anchors[str], ours: Halls) -> Halls:
-    """Those that its paragraph has named, or else all of ours, if they are as many as the word says."""
-    named = {slug for each in halls.between(sentence.paragraph_start, word.start()) for slug in each.members} & ours
-    if word["count"]:
-        count = int(word["count"].replace("両", "2"))
-        return next((frozenset(each) for each in (named, ours) if len(each) == count), frozenset())
-    is_of_two = word[0].startswith("どちら") and word.start() == sentence.start and len(named) == 2
-    return frozenset(named if is_of_two else ())

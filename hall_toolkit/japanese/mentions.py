@@ -51,10 +51,8 @@ HASHTAG = re.compile(r"#[^\W_]\w*+")
 HONORIFIC = "さん|氏|くん|君|ちゃん|選手|先生"
 VISITS = f"(?:{HONORIFIC})[がも ]?(?:来店|実[践戦])"
 _OF_A_PERSON = re.compile(rf"(?:(?!店){_WORD}){{0,5}}[ぁ-ん]{{0,4}}?(?:{HONORIFIC}|様?ご? ?来店)| \w{{1,6}}{VISITS}")
-_A_GIVEN_NAME, _OF_A_VISIT = (
-    re.compile("(?![のでにはもへとかまやよいきっを])[ぁ-ん]{2}"),
-    re.compile("来店|ゲスト|実[践戦]"),
-)
+_A_GIVEN_NAME = re.compile("(?![のでにはもへとかまやよいきっを])[ぁ-ん]{2}")
+_OF_A_VISIT = re.compile("来店|ゲスト|実[践戦]")
 _OPENS_A_NAME = re.compile(r"(?:#\w*|(?:ゲスト|演者|ライター)[はの: ]{0,2}|(?:来店者?|ゲスト|演者) ?:[^\n。]{0,16})\Z")
 
 # Halls that no list has: by the shape of the name, or by its place in a list of halls.
@@ -81,9 +79,10 @@ _NOT_A_NAME = re.compile(
     "|到着|今[回年]|圧巻|総[勢数]|合計|結局|実際|最[多高]|自分|締|打ち?切|上限|定員|平日|週末|土日"
     "|^[先前昨去今来翌明]々?[週月日回年夜晩]"
 )
+_WHO_IS_COUNTED = [rule for rule in LEAD_INS if rule.where == "subject" or rule.name == "bookings"]
 _NO_PART_OF_A_NAME = re.compile("秋葉原|アキバ|^(?:スロット|パチンコ|パチスロ)(?=.{3})|(?<=[ァ-ヺー]{3})スロット$")
 _HALL_LABELS = "抽選|並び|一般|総差枚|開店|新台"
-_LINE = re.compile(
+_LIST_LINE = re.compile(
     rf"(?m)(?:^|(?<= /))(?P<bullet>[0-9]{{1,2}}(?:[.)] ?|/[0-9]+(?:\(.\))? )"
     rf"|[①-⑳] ?|[^\w\n]*+(?:(?:店舗?名?|ホール名?) ?[:】] ?)?)"
     rf"(?P<name>{_NAME}{{1,20}}+(?:[ の](?![0-9]|{_HALL_LABELS}){_NAME}{{1,10}}+){{0,2}}"
@@ -96,9 +95,7 @@ _ITS_DRAW = r"(?:(?:抽選|並び)(?:人数|参加者?)?(?:\([^()\n]{1,5}\))?[ :
 _HEAD_COUNT = r"約?[0-9][0-9,]+[人名]"
 _ITS_COUNT = rf"[^\w\n]*+{_ITS_DRAW}?{_HEAD_COUNT}"
 _COUNT_BELOW = re.compile(rf"[^\w\n]*+\n+(?:[^\w\s].*\n|.{{0,30}}(?:来店|取材).{{0,30}}\n){{0,2}}?{_ITS_COUNT}")
-_COUNT_BESIDE = re.compile(
-    rf"(?:さん|様)?[^\w\n、。!]*+(?![、。!])(?:は?{_ITS_COUNT}|(?<=\W)[0-9]{{2,4}}$)", re.MULTILINE
-)
+_COUNT_BESIDE = re.compile(rf"(?m)(?:さん|様)?[^\w\n、。!]*+(?![、。!])(?:は?{_ITS_COUNT}|(?<=\W)[0-9]{{2,4}}$)")
 _ONE_TO_A_HALL = re.compile(rf"({_HALL_LABELS})[^\n0-9]{{0,8}}[0-9][0-9,]*+([:時]?)")
 _ITS_FIRST_LINES = re.compile(rf"[^\w\n]*+(?:\n(?:[^\n0-9]*\n){{0,2}}?[^\w\n]*+)?{_ONE_TO_A_HALL.pattern}")
 _BEFORE_ITS_COUNT = re.compile(
@@ -115,12 +112,15 @@ class Mention:
     hall: Hall | None  # None: another branch, chain or district
     is_sure: bool = True  # False for a short name that nothing ties to our area, or a word that may be no hall at all
 
+    @property
+    def places(self) -> range:
+        return range(self.start, self.end)
+
 
 def find_mentions(text: str, halls: HallList, author: str = "") -> list[Mention]:
     """Every hall named, ours or not, in order and with its place in `text`. `author` is a post's username."""
     folded = fold_width(text)
-    known = list(_names(halls).find(folded.text, author))
-    found = _with_own_districts(_with_unknown_halls(known, folded.text, halls), folded.text, halls)
+    found = _hall_names(halls).find(folded.text, author)
     return [Mention(*folded.span(each.start, each.end), each.hall, each.is_sure) for each in found]
 
 
@@ -201,7 +201,7 @@ class _Branches:
         return Mention(start, end, self.hall, is_local and bool(is_unqualified))
 
 
-class _Names:
+class _HallNames:
     def __init__(self, halls: HallList) -> None:
         self.branches = {hall: _Branches(hall) for hall in halls}
         self.areas = {"", *(fold(word) for hall in halls for word in hall.area)}
@@ -215,12 +215,13 @@ class _Names:
         self.pattern = re.compile(f"{_either([*self.full, *self.short])}|{clipped}")
 
     def find(self, text: str, author: str) -> Iterator[Mention]:
+        known: list[Mention] = []
         position = 0
         for mention in self._ours(text, author):
-            yield from _elsewhere(text, position, mention.start)
-            yield mention
+            known += [*_elsewhere(text, position, mention.start), mention]
             position = mention.end
-        yield from _elsewhere(text, position, len(text))
+        known += _elsewhere(text, position, len(text))
+        return self._with_own_districts(self._with_unknown_halls(known, text), text)
 
     def _ours(self, text: str, author: str) -> Iterator[Mention]:
         is_local: dict[Hall, bool] = {}
@@ -247,6 +248,44 @@ class _Names:
                 position = mention.end
                 yield mention
 
+    def _with_unknown_halls(self, known: list[Mention], text: str) -> list[Mention]:
+        """An unknown name takes in the district or chain inside it, but never one of our halls."""
+        ours = [each for each in known if each.hall]
+        listed = {at for each in known for at in each.places}
+        taken = {at for each in ours for at in each.places}
+        unknown: list[Mention] = []
+        for each in _unknown_halls(text, ours):
+            is_home = fold(text[each.start : each.end]).removesuffix("店").removesuffix("駅前") in self.areas
+            is_new = text[each.end - 1] == "店" or each.start not in listed
+            is_left = _AWAY.match(text, each.end) and not text.startswith("店さん", each.end - 1)
+            if is_new and not (is_home or is_left) and taken.isdisjoint(each.places):
+                unknown.append(each)
+                taken.update(each.places)
+        if not unknown:
+            return known
+        others = [each for each in known if not each.hall and taken.isdisjoint(each.places)]
+        return sorted([*ours, *unknown, *others], key=lambda each: each.start)
+
+    def _with_own_districts(self, mentions: list[Mention], text: str) -> Iterator[Mention]:
+        """秋葉原 is not elsewhere in a text on a hall there. In `エスパス上野 260人、秋葉原 348人` it is the hall."""
+        meant = {mention.hall for mention in mentions if mention.hall and mention.is_sure} or self.branches
+        own = {district for hall in meant for district in self.branches[hall].districts} if mentions else ()
+        chain: list[Hall] = []
+        for each in mentions:
+            word = text[each.start : each.end]
+            if each.hall or word not in own:
+                yield each
+                if word not in DISTRICTS:
+                    chain = [hall for hall in self.branches if word.startswith(tuple(map(fold, hall.short_names)))]
+                    chain = [] if each.hall and each.is_sure and word not in self.short else chain
+            elif figure := _BEFORE_A_FIGURE.match(text, each.end):
+                branches = (hall for hall in chain if word in map(fold, hall.area))
+                if branch := next(branches, None):
+                    yield Mention(each.start, figure.end(), branch)
+
+
+_hall_names = lru_cache(maxsize=16)(_HallNames)
+
 
 def _elsewhere(text: str, start: int, end: int) -> Iterator[Mention]:
     for match in _ELSEWHERE.finditer(text, start, end):
@@ -260,25 +299,6 @@ def _is_in_a_name(text: str, start: int, end: int) -> bool:
     first = max(0, start - _REACH)
     is_a_guest = _A_GIVEN_NAME.match(text, end) and _OF_A_VISIT.search(text, first, end + _REACH)
     return bool(is_a_guest or _OF_A_PERSON.match(text, end) or _OPENS_A_NAME.search(text, first, start))
-
-
-def _with_unknown_halls(known: list[Mention], text: str, halls: HallList) -> list[Mention]:
-    """An unknown name takes in the district or chain inside it, but never one of our halls."""
-    ours = [each for each in known if each.hall]
-    listed = {at for each in known for at in range(each.start, each.end)}
-    taken = {at for each in ours for at in range(each.start, each.end)}
-    unknown: list[Mention] = []
-    for each in _unknown_halls(text, ours):
-        is_home = fold(text[each.start : each.end]).removesuffix("店").removesuffix("駅前") in _names(halls).areas
-        is_new = text[each.end - 1] == "店" or each.start not in listed
-        is_left = _AWAY.match(text, each.end) and not text.startswith("店さん", each.end - 1)
-        if is_new and not (is_home or is_left) and taken.isdisjoint(range(each.start, each.end)):
-            unknown.append(each)
-            taken.update(range(each.start, each.end))
-    if not unknown:
-        return known
-    others = [each for each in known if not each.hall and taken.isdisjoint(range(each.start, each.end))]
-    return sorted([*ours, *unknown, *others], key=lambda each: each.start)
 
 
 def _unknown_halls(text: str, ours: list[Mention]) -> Iterator[Mention]:
@@ -298,7 +318,7 @@ def _listed_halls(text: str, ours: list[Mention]) -> Iterator[Mention]:
     A label that a hall has once, such as 抽選, settles it by coming again. The line just under a hall is more often its
     event or its guest.
     """
-    starts, lines = {each.start for each in ours}, list(_LINE.finditer(text))
+    starts, lines = {each.start for each in ours}, list(_LIST_LINE.finditer(text))
     bullets = {_bullet(line) for line in lines if line.start("name") in starts}
     beside_ours = [f"{text[each.end : each.end + 12]}\n".removeprefix("店") for each in ours[:5]]
     is_a_table = any(re.match(r"[^\w\n]{0,5}\w", each) for each in beside_ours)
@@ -329,7 +349,8 @@ def _listed_halls(text: str, ours: list[Mention]) -> Iterator[Mention]:
             is_sure = not text[max(0, line.start() - 80) : line.start() - 1].rpartition("\n")[2].startswith(bullet)
         elif not is_an_event and _COUNT_BELOW.match(text, end):
             is_sure = is_foreign
-        yield from [] if is_sure is None else [Mention(*line.span("name"), None, is_sure)]
+        if is_sure is not None:
+            yield Mention(*line.span("name"), None, is_sure)
 
 
 def _bullet(line: re.Match[str]) -> str:
@@ -340,9 +361,7 @@ def _may_be_a_name(word: str) -> bool:
     word = _NO_PART_OF_A_NAME.sub("", word).strip(" の")
     if not word or _NOT_A_NAME.search(word) or is_a_hall_word(word):
         return False
-    return not any(
-        rule.find(word) for rule in LEAD_INS if rule.where == "subject" or rule.name == "bookings"
-    )  # it says who is counted
+    return not any(rule.regex.search(word) for rule in _WHO_IS_COUNTED)
 
 
 def _is_a_proper_name(name: re.Match[str]) -> bool:
@@ -351,24 +370,3 @@ def _is_a_proper_name(name: re.Match[str]) -> bool:
     is_in_prose = bool(re.match("[ぁ-ん]", text[start - 1 : start]))
     is_a_predicate = is_in_prose and re.match("[。!だと]|です|でし", text[end : end + 2])
     return not _A_KIND_OF_SHOP.search(name[0]) and not is_a_predicate
-
-
-def _with_own_districts(mentions: list[Mention], text: str, halls: HallList) -> Iterator[Mention]:
-    """秋葉原 is not elsewhere in a text about a hall there. In `エスパス上野 260人、秋葉原 348人` it is the hall."""
-    meant = {mention.hall for mention in mentions if mention.hall and mention.is_sure} or halls
-    own = {district for hall in meant for district in _names(halls).branches[hall].districts} if mentions else ()
-    chain: list[Hall] = []
-    for each in mentions:
-        word = text[each.start : each.end]
-        if each.hall or word not in own:
-            yield each
-            if word not in DISTRICTS:
-                chain = [hall for hall in halls if word.startswith(tuple(map(fold, hall.short_names)))]
-                chain = [] if each.hall and each.is_sure and word not in _names(halls).short else chain
-        elif figure := _BEFORE_A_FIGURE.match(text, each.end):
-            yield from [Mention(each.start, figure.end(), hall) for hall in chain if word in map(fold, hall.area)][:1]
-
-
-@lru_cache(maxsize=16)
-def _names(halls: HallList) -> _Names:
-    return _Names(halls)

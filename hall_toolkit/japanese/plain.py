@@ -2,13 +2,16 @@
 
 import html
 import re
+import sys
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import Any, TypeVar
 
 from hall_toolkit.japanese.folding import JOINED, fold_width
 
 Span = tuple[int, int]
+Spanned = TypeVar("Spanned", bound=tuple[Any, ...])  # whatever opens with its start and end
 
 UNSUPPORTED, SECONDHAND = "〔未確認〕", "〔二次情報〕"
 REMOVED_LINK = "〔未確認のリンクを削除〕"
@@ -36,6 +39,7 @@ _IN_MARKDOWN = re.compile(
     r"|(?<![A-Za-z0-9_@])__|__(?![A-Za-z0-9_]))",
     re.MULTILINE,
 )
+_STAND_INS = {"target": URL, "bare": URL, "twice": URL, "space": " ", "bar": "¦", "gone": "…"}
 _CITATION_LABEL = re.compile(
     r"(?<=\[)(?:元の?|該当|この|関連)?"
     r"(?:出典|投稿|ポスト|リンク|ソース|告知|画像|告知画像|まとめ|報告|原文|参考|こちら|x)?"
@@ -91,19 +95,16 @@ class Plain:
         return [*origins, *range(position, len(self.original) + 1)]
 
     def _replace(self, noise: re.Match[str]) -> str:
-        stand_in = self._stand_in(noise)
+        kind = noise.lastgroup or ""
+        stand_in = _STAND_INS.get(kind, "")
+        if stand_in == URL:
+            self._urls.append(noise[kind].rstrip(TRAILING))
+        elif kind == "bullet":
+            stand_in = noise[0].replace("*", "-")
+        elif kind == "entity":
+            stand_in = html.unescape(noise[0]).replace(URL, " ")
         self._replaced[noise.start()] = noise.end(), len(stand_in)
         return stand_in
-
-    def _stand_in(self, noise: re.Match[str]) -> str:
-        if noise.lastgroup in ("target", "bare", "twice"):
-            self._urls.append(noise[noise.lastgroup].rstrip(TRAILING))
-            return URL
-        if noise.lastgroup == "bullet":
-            return noise[0].replace("*", "-")
-        if noise.lastgroup == "entity":
-            return html.unescape(noise[0]).replace(URL, " ")
-        return {"space": " ", "bar": "¦", "gone": "…"}.get(noise.lastgroup or "", "")
 
 
 def outer_brackets(text: str, start: int, end: int, openers: str) -> list[Span]:
@@ -123,17 +124,18 @@ def outer_brackets(text: str, start: int, end: int, openers: str) -> list[Span]:
     return pairs
 
 
-def span_at(spans: Sequence[Span], position: int) -> Span | None:
+def span_at(spans: Sequence[Spanned], position: int) -> Spanned | None:
     """The one of these ordered, separate spans that holds the position."""
     index = bisect_left(spans, (position + 1,)) - 1
     return spans[index] if index >= 0 and position < spans[index][1] else None
 
 
-def blanked(text: str, spans: Sequence[Span], blank: str = BLANK) -> str:
-    pieces, position = [], 0
-    for start, end in sorted(spans):
-        if end > position:
-            start = max(start, position)
-            pieces += [text[position:start], blank * (end - start)]
-            position = end
-    return "".join([*pieces, text[position:]])
+def last_match(pattern: re.Pattern[str], text: str, start: int = 0, end: int = sys.maxsize) -> re.Match[str] | None:
+    return max(pattern.finditer(text, start, end), key=re.Match.start, default=None)
+
+
+def blanked(text: str, spans: Iterable[Span], blank: str = BLANK) -> str:
+    characters = list(text)
+    for start, end in spans:
+        characters[start:end] = blank * (end - start)
+    return "".join(characters)

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from hall_toolkit.japanese.plain import last_match
+
 Sense = Literal["count", "unknown", "denied", "asked", "forecast", "cap", "early", "usual", "other people", "withdrawn"]
 Where = Literal[
     "post",
@@ -46,7 +48,12 @@ class Rule:
         return re.compile(self.pattern)
 
     def find(self, text: str) -> re.Match[str] | None:
-        return (self.regex.match if self.where in ("after", "question") else self.regex.search)(text)
+        if self.where in ("after", "question"):
+            return self.regex.match(text)
+        if self.where not in ("lead", "uncut lead", "subject"):
+            return self.regex.search(text)
+        last = last_match(self.regex, text)
+        return last if last and not _NAMES_THE_DRAW.search(text, last.end()) else None
 
 
 DRAW = "抽選|抽せん|ちゅうせん|チュウセン|抽籤|くじ引き"
@@ -56,6 +63,7 @@ APOLOGY = "ごめん(?:なさい)?|す[みい]ません|失礼(?:しました)?"
 ON_SECOND_THOUGHT = f"{APOLOGY}|改め|もとい|いや|あ?違う|追記|数え直(?:したら|すと)"
 CUT_OFF = "打ち?切"
 
+_NAMES_THE_DRAW = re.compile(rf"{DRAW}|総数|実際|実数|結果|正しくは|(?<=[ 、,。\n])参加(?:者|人数)")
 _DENIED, _ASKED = "否定されているものです。", "質問や仮定の中に出てくるものです。"
 _FORECAST, _CAP, _EARLY = "予想の人数です。", "上限の人数です。", "抽選前の並びの人数です。"
 _OTHERS, _USUAL, _WITHDRAWN = "抽選の参加者とは別の人数です。", "普段や以前の人数です。", "訂正前の人数です。"

@@ -7,9 +7,11 @@ from typing import Literal
 
 from hall_toolkit.japanese.plain import LINK, URL, Plain, Span, outer_brackets, span_at
 
+SENTENCE_END = re.compile(r"[。!?\n]")
+
 _DEEPEST = 6
 _BOLD_LEVEL = 7
-_LINE = re.compile(r"^(?P<indent>[ \t]*+)(?P<rest>.*)", re.MULTILINE)
+_MARKDOWN_LINE = re.compile(r"^(?P<indent>[ \t]*+)(?P<rest>.*)", re.MULTILINE)
 _HEADING = re.compile(r"(#{1,6}) ")
 _ITEM = re.compile(r"(?:[-+]|[0-9]{1,3}[.)]) +|[・•①-⑳]|\([0-9]{1,2}\)")
 _QUOTE = re.compile(r"(?:- +)?>[> ]*")
@@ -70,7 +72,7 @@ def sentences_of_markdown(plain: Plain) -> list[Sentence]:
     spoken: dict[int, Span] = {}  # by block: the part that gives context to what stands under it
     of_item: dict[int, list[Sentence]] = {}
     row_names: list[Span] = []
-    for block in _blocks(plain):
+    for block in _Splitter(plain).blocks:
         above = tuple(spoken[each.start] for each in block.above if each.start in spoken)
         urls = plain.urls_in(block.start, block.end)
         if block.cells:
@@ -100,7 +102,8 @@ def _row_names(text: str, row: Block, last: list[Span]) -> list[Span]:
     """Its first cells. 〃, or a blank at the start, stands for the cell above."""
     names = row.cells[:_LABEL_CELLS]
     for i, (start, end) in enumerate(names[: len(last)] if row.header else ()):
-        if text[start:end].strip() in ("〃", "同上", *[""] * (i == 0)):
+        name = text[start:end].strip()
+        if name in ("〃", "同上") or (i == 0 and not name):
             names[i] = last[i]
     return names if row.header else []
 
@@ -143,18 +146,6 @@ def _link_quotations(text: str, sentences: list[Sentence]) -> None:
             first = i + 1
 
 
-def _blocks(plain: Plain) -> list[Block]:
-    splitter = _Splitter(plain)
-    for line, original in zip(_LINE.finditer(plain.text), _original_lines(plain), strict=True):
-        splitter.add(line, original)
-    return splitter.blocks
-
-
-def _original_lines(plain: Plain) -> list[str]:
-    ends = [plain.span(each.start(), each.end())[0] for each in re.finditer("\n", plain.text)]
-    return [plain.original[start + 1 : end] for start, end in zip([-1, *ends], [*ends, None], strict=True)]
-
-
 class _Splitter:
     def __init__(self, plain: Plain) -> None:
         self.blocks: list[Block] = []
@@ -163,8 +154,11 @@ class _Splitter:
         self._items: dict[int, Block] = {}  # by indent
         self._lead_in: Block | None = None
         self._open: Block | None = None  # what the next line may continue
+        ends = [plain.span(*each.span())[0] for each in re.finditer("\n", plain.text)]
+        for line, start, end in zip(_MARKDOWN_LINE.finditer(plain.text), [-1, *ends], [*ends, None], strict=True):
+            self._read(line, plain.original[start + 1 : end])
 
-    def add(self, line: re.Match[str], original: str) -> None:
+    def _read(self, line: re.Match[str], original: str) -> None:
         rest, (start, end), indent = line["rest"].rstrip(), line.span("rest"), len(line["indent"])
         last = self._open
         if last and last.kind not in ("header", "row") and _TABLE_RULE.match(rest):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from hall_toolkit.japanese.figures import Figure, Unit
 from hall_toolkit.japanese.machines import known_machines, unlisted_machine
-from hall_toolkit.japanese.plain import Span
+from hall_toolkit.japanese.plain import Span, last_match
 from hall_toolkit.japanese.sentences import Sentence
 
 _REACH = 80
@@ -14,15 +14,12 @@ _MONEY = re.compile("(?P<投資>投資|投入|使っ|使い)|(?P<回収>回収|�
 _TOPICS: dict[Unit, re.Pattern[str]] = {  # the groups' names are shown in reasons
     "people": re.compile(
         "(?P<一般入場>一般(?!的|の(?:方|人|投稿|ユーザ|アカ|利用|客)|ユーザ|アカ)|抽選(?:なし|無し|外|とは別|(?:を受け"
-        "|に参加[しせ])[なず]))"
-        "|(?P<再整列>再整列)"
-        "|(?P<抽選>抽選|抽せん|整理券|くじ)|(?P<スタッフや演者>(?:店員|スタッフ|演者|ゲスト"
-        "|警備員)(?=[^、。によ「]{0,4}$))"
+        "|に参加[しせ])[なず]))|(?P<再整列>再整列)|(?P<抽選>抽選|抽せん|整理券|くじ)"
+        "|(?P<スタッフや演者>(?:店員|スタッフ|演者|ゲスト|警備員)(?=[^、。によ「]{0,4}$))"
     ),
     "time": re.compile(
         "(?P<抽選や整列>抽選|抽せん|整理券|締め?切|〆|受付|集合|整列)|(?P<開店や入場>開店|オープン|入場|open)"
-        "|(?P<閉店>閉店)"
-        "|(?P<来店>来店|取材|実[戦践])"
+        "|(?P<閉店>閉店)|(?P<来店>来店|取材|実[戦践])"
     ),
     "yen": _MONEY,
     "coins": _MONEY,
@@ -41,10 +38,9 @@ _TO_ITS_FIGURE = re.compile(
 )
 _TO_A_LABEL = re.compile(r"(?:から|より|~|開始|スタート|様|(?<=[人名])が|で(?:した|す)(?=\())* ?(?P<bracket>[(【\[])?")
 _IS_APART = re.compile(r"[^()】\]\n]{0,6}?(?:[0-9別除含込]|抜き)")  # 412人(パチンコは83人)
-_CLEFT = re.compile(
-    r"[^、。0-9\n]{0,10}[ただる]のは、?(?P<name>[^、。(\n]{2,24}?)(?:だ|で[すしあ]|との|[(。])"
-)  # 出たのは北斗だ
-_FLOOR_LATER = re.compile(f"(?:の|[^、。0-9]{{0,10}}[ただる]のは、?)(?:{_FLOOR.pattern})")
+_IT_WAS = "[ただる]のは、?"  # 出たのは北斗だ
+_CLEFT = re.compile(rf"[^、。0-9\n]{{0,10}}{_IT_WAS}(?P<name>[^、。(\n]{{2,24}}?)(?:だ|で[すしあ]|との|[(。])")
+_FLOOR_LATER = re.compile(f"(?:の|[^、。0-9]{{0,10}}{_IT_WAS})(?:{_FLOOR.pattern})")
 _FLOOR_ABOVE = re.compile(rf"(?m)^[^\w\n]*(?:{_FLOOR.pattern})(?:の?抽選|コーナー|フロア|館)?[^\w\n]*\n(?![^·]*·)")
 _NAMED_ABOVE = re.compile(r"\n([^\n。·枚玉円万k投回]{2,24})\n[^\w\n]*(?:平均|差枚)*[^\w\n]*\Z")  # 北斗, over 平均+900枚
 _SEPARATOR = re.compile(
@@ -107,21 +103,21 @@ def _floors(text: str, placed: Sequence[tuple[Figure, Sentence]]) -> Iterator[st
     taken: dict[tuple[int, Unit], int] = {}
     labels_follow: dict[tuple[int, Unit], bool] = {}
     for figure, sentence in placed:
-        key, is_of_a_machine = (sentence.start, figure.unit), figure.unit in _OF_A_MACHINE
+        key = (sentence.start, figure.unit)
         start = max(taken.get(key, sentence.start), figure.start - _REACH // 2)
-        taken[key], named = figure.end, [*_FLOOR.finditer(text, start, figure.end)][-1:]
-        if named and not is_of_a_machine and not _TO_ITS_FIGURE.fullmatch(text, named[0].end(), figure.start):
-            named = []
-        if is_of_a_machine and not named and (later := _FLOOR_LATER.match(text, figure.end, sentence.end)):
-            named = [later]
-        after, is_bracketed = (None, False) if is_of_a_machine else _floor_after(text, figure, sentence)
-        if after and (labels_follow.setdefault(key, not named) or (is_bracketed and not named)):
-            taken[key], named = after.end(), [after]
-        labels_follow.setdefault(key, False)
-        named = named or [each for label in sentence.labels[:2] for each in _FLOOR.finditer(text, *label)][:1]
-        if not named and not is_of_a_machine:
-            named = [*_FLOOR_ABOVE.finditer(text, max(0, sentence.start - _REACH // 2), sentence.start)][-1:]
-        yield (named[0].lastgroup or "") if named else ""
+        taken[key], named = figure.end, last_match(_FLOOR, text, start, figure.end)
+        in_a_label = next((each for label in sentence.labels[:2] for each in _FLOOR.finditer(text, *label)), None)
+        if figure.unit in _OF_A_MACHINE:
+            named = named or _FLOOR_LATER.match(text, figure.end, sentence.end) or in_a_label
+        else:
+            named = named if named and _TO_ITS_FIGURE.fullmatch(text, named.end(), figure.start) else None
+            after, is_bracketed = _floor_after(text, figure, sentence)
+            follows = labels_follow.setdefault(key, bool(after and not named))
+            if after and (follows or (is_bracketed and not named)):
+                taken[key], named = after.end(), after
+            above = max(0, sentence.start - _REACH // 2)
+            named = named or in_a_label or last_match(_FLOOR_ABOVE, text, above, sentence.start)
+        yield (named.lastgroup or "") if named else ""
 
 
 def _floor_after(text: str, figure: Figure, sentence: Sentence) -> tuple[re.Match[str] | None, bool]:
