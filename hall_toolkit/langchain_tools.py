@@ -4,7 +4,7 @@ import json
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from langchain_core.runnables import ensure_config
 from langchain_core.tools import BaseTool, InjectedToolArg, StructuredTool, ToolException
@@ -15,10 +15,6 @@ from hall_toolkit.core.results import Result
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.run import ActiveRuns, Run, RunTable
 from hall_toolkit.runtime.tool import AnyTool
-
-if TYPE_CHECKING:
-    pass
-
 
 # LangGraph's ToolNode injects its runtime into any parameter called "runtime".
 _Injected = Annotated[Any, InjectedToolArg]
@@ -122,7 +118,7 @@ def _run_of_turn(state: object, checkpoint: str | None, step: int) -> Run:
     return run
 
 
-def _field(holder: object, name: str) -> Any:
+def field_of(holder: object, name: str) -> Any:
     return holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)
 
 
@@ -130,12 +126,12 @@ def _ai_messages_of_turn(state: object) -> list[Hashable]:
     """Their keys, newest first."""
     keys: list[Hashable] = []
     for message in reversed(_messages_in(state)):
-        kind = message[0] if isinstance(message, tuple) else _field(message, "type") or _field(message, "role")
+        kind = message[0] if isinstance(message, tuple) else field_of(message, "type") or field_of(message, "role")
         if kind in ("human", "user") or isinstance(message, str):
-            if _field(_field(message, "additional_kwargs"), "lc_source") != "summarization":
+            if field_of(field_of(message, "additional_kwargs"), "lc_source") != "summarization":
                 break
-        elif calls := _field(message, "tool_calls"):
-            keys.append(_field(message, "id") or tuple(_field(call, "id") for call in calls))
+        elif calls := field_of(message, "tool_calls"):
+            keys.append(field_of(message, "id") or tuple(field_of(call, "id") for call in calls))
     return keys
 
 
@@ -144,5 +140,5 @@ def _messages_in(state: object) -> list[Any]:
         return state
     # A ToolNode may be given another `messages_key`, which it does not pass on.
     values = state.values() if isinstance(state, Mapping) else getattr(state, "__dict__", {}).values()
-    lists = (each for each in (_field(state, "messages"), *values) if isinstance(each, list))
-    return next((each for each in lists if any(_field(item, "tool_calls") for item in reversed(each))), [])
+    lists = (each for each in (field_of(state, "messages"), *values) if isinstance(each, list))
+    return next((each for each in lists if any(field_of(item, "tool_calls") for item in reversed(each))), [])

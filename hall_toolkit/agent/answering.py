@@ -5,20 +5,19 @@ from collections.abc import Awaitable, Callable
 from copy import copy
 from dataclasses import dataclass, fields, is_dataclass, replace
 from enum import Enum
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Self
 
 from langchain_core.messages import BaseMessage, HumanMessage
 from pydantic import AnyUrl, BaseModel
 
-from hall_toolkit.agent.asking import ModelReply
+from hall_toolkit.agent.asking import ModelReply, blocking, without_loop
 from hall_toolkit.checks.checker import CheckedAnswer, Checker, joined
 from hall_toolkit.checks.review import Reviewed, Reviewer
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.plain_text import one_line
 from hall_toolkit.core.prices import Usage, add_usd
 from hall_toolkit.core.shapes import Claim, Verdict
-from hall_toolkit.runtime.credentials import Keys
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.services.gemini.access import COST, cost_of
 from hall_toolkit.services.reading_model import ReadingModel
@@ -28,10 +27,12 @@ _MAY_CLAIM = re.compile(r"[.:@「]|\d.*[^\x00-\x7f]|[^\x00-\x7f].*\d")
 # The flag says whether the model may call tools.
 Ask = Callable[[list[BaseMessage], bool], ModelReply]
 AsyncAsk = Callable[[list[BaseMessage], bool], Awaitable[ModelReply]]
+AsyncReview = Callable[..., Awaitable[Reviewed]]
 
 
 @dataclass(frozen=True)
 class Answer:
+    question: "Question"
     reply: ModelReply  # unchecked: never show it
     reviewed: Reviewed
     usage: Usage  # the reviews' and the repair's too
@@ -59,61 +60,44 @@ class Answer:
 
 @dataclass(frozen=True)
 class Question:
-    """Build one with `of`."""
-
+    pipeline: Pipeline
     messages: list[BaseMessage]
-    check: Callable[[str], CheckedAnswer]
-    keys: Keys
-    may_repair: bool
+    checker: Checker
     may_call: bool
-    reviewer: Reviewer | None
-    reviews_any_model: bool  # nobody's text goes to a vendor that they did not choose
+    may_repair: bool
 
     @classmethod
     def of(cls, pipeline: Pipeline, messages: list[BaseMessage], checker: Checker, *, may_call: bool = False) -> Self:
-        settings, keys = pipeline.settings, pipeline.keys
-        is_off = settings.review is False or settings.claim_check == "off"
-        reviewer = None if is_off else Reviewer(checker, ReadingModel(pipeline), keys.masker)
-        is_chosen = bool(settings.review) or pipeline.reading_model is not None
-        return cls(messages, checker.check, keys, settings.claim_check == "repair", may_call, reviewer, is_chosen)
+        return cls(pipeline, messages, checker, may_call, pipeline.settings.claim_check == "repair")
 
     def answer(self, ask: Ask) -> Answer:
-        first = self._read(ask(self.messages, self.may_call))
-        repair = self._repair_of(first)
-        return _better(first, self._read(ask(repair, False), first)) if repair else first
+        return without_loop(self.aanswer(blocking(ask), blocking(Reviewer.review)))
 
-    async def aanswer(self, ask: AsyncAsk) -> Answer:
-        first = await self._aread(await ask(self.messages, self.may_call))
-        repair = self._repair_of(first)
-        return _better(first, await self._aread(await ask(repair, False), first)) if repair else first
+    async def aanswer(self, ask: AsyncAsk, review: AsyncReview = Reviewer.areview) -> Answer:
+        review = partial(review, Reviewer(self.checker, ReadingModel(self.pipeline), self.pipeline.keys.masker))
+        first = await self._read(await ask(self.messages, self.may_call), review)
+        faults = first.claims("unsupported")
+        if not (faults and self.may_repair and first.reply.is_final):
+            return first
+        repair = [*self.messages, first.reply.message, HumanMessage(_repair_request(faults))]
+        return _better(first, await self._read(await ask(repair, False), review, first))
 
-    def _read(self, reply: ModelReply, first: Answer | None = None) -> Answer:
-        parts, reviewer = self._by_the_rules(reply), self._reviewer_of(reply, is_repair=bool(first))
-        earlier = first.reviewed.doubts if first else None
-        return _priced(reply, reviewer.review(parts, earlier) if reviewer else Reviewed(parts, joined(parts)))
+    async def _read(self, reply: ModelReply, review: AsyncReview, first: Answer | None = None) -> Answer:
+        parts = [self.checker.check(self.pipeline.keys.masker.content(text)) for text in _texts_of(reply)]
+        # A first reply's text also ends the turn if it was cut off, or came with calls that it may not make.
+        is_shown = reply.is_final or (not first and reply.message.text and (reply.error or not self.may_call))
+        if is_shown and self._is_reviewed(reply):
+            reviewed = await review(parts, first.reviewed.doubts if first else None)
+        else:
+            reviewed = Reviewed(parts, joined(parts))
+        cost = add_usd(cost_of(reply.message), reviewed.whole.model_cost_usd)
+        return Answer(self, reply, reviewed, Usage(model_cost_usd=cost))
 
-    async def _aread(self, reply: ModelReply, first: Answer | None = None) -> Answer:
-        parts, reviewer = self._by_the_rules(reply), self._reviewer_of(reply, is_repair=bool(first))
-        earlier = first.reviewed.doubts if first else None
-        return _priced(reply, await reviewer.areview(parts, earlier) if reviewer else Reviewed(parts, joined(parts)))
-
-    def _by_the_rules(self, reply: ModelReply) -> list[CheckedAnswer]:
-        return [self.check(self.keys.masker.content(text)) for text in _texts_of(reply)]
-
-    def _reviewer_of(self, reply: ModelReply, *, is_repair: bool) -> Reviewer | None:
-        """A first reply's text also ends the turn if it was cut off, or came with calls that it may not make."""
-        is_shown = reply.is_final or (not is_repair and reply.message.text and (reply.error or not self.may_call))
-        is_by_our_model = COST in reply.message.response_metadata
-        return self.reviewer if is_shown and (self.reviews_any_model or is_by_our_model) else None
-
-    def _repair_of(self, first: Answer) -> list[BaseMessage] | None:
-        if self.may_repair and first.reply.is_final and (faults := first.claims("unsupported")):
-            return [*self.messages, first.reply.message, HumanMessage(_repair_request(faults))]
-        return None
-
-
-def _priced(reply: ModelReply, reviewed: Reviewed) -> Answer:
-    return Answer(reply, reviewed, Usage(model_cost_usd=add_usd(cost_of(reply.message), reviewed.whole.model_cost_usd)))
+    def _is_reviewed(self, reply: ModelReply) -> bool:
+        settings = self.pipeline.settings
+        # By default, nobody's text goes to a vendor that they did not choose.
+        is_chosen = self.pipeline.reading_model is not None or COST in reply.message.response_metadata
+        return settings.claim_check != "off" and (is_chosen if settings.review is None else settings.review)
 
 
 def _texts_of(reply: ModelReply) -> list[str]:

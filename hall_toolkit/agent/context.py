@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Mapping
 from datetime import date
 from difflib import get_close_matches
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 from typing_extensions import TypedDict
@@ -14,6 +14,7 @@ from hall_toolkit.core.arguments import is_blank
 from hall_toolkit.core.dates import parse_date
 from hall_toolkit.core.errors import excerpt, invalid
 from hall_toolkit.core.halls import HallList
+from hall_toolkit.langchain_tools import field_of
 
 
 # TypedDicts, because LangGraph would turn the caller's context into any other schema, and drop its other keys.
@@ -53,7 +54,7 @@ class CleanContext(TypedDict):
 
 def read_context(context: object, halls: HallList, parents_halls: object = None) -> CleanContext:
     """Raises ToolError."""
-    given = {name: _value(context, name) for name in HallContext.__annotations__}
+    given = {name: field_of(context, name) for name in HallContext.__annotations__}
     day, instructions = given["article_date"], given["instructions"] or ""
     if not isinstance(instructions, str):
         raise invalid("instructions", "文字列で指定してください。")
@@ -63,10 +64,6 @@ def read_context(context: object, halls: HallList, parents_halls: object = None)
         article_date=None if is_blank(day) else parse_date(day, "article_date").isoformat(),
         instructions=instructions,
     )
-
-
-def _value(context: object, name: str) -> Any:
-    return context.get(name) if isinstance(context, Mapping) else getattr(context, name, None)
 
 
 def _slugs(selection: object, halls: HallList) -> list[str]:
@@ -79,7 +76,7 @@ def _slugs(selection: object, halls: HallList) -> list[str]:
 
 def warn_of_unread_keys(context: object, *, has_halls_elsewhere: bool) -> None:
     """A `selected_halls` that is misspelt or misplaced would otherwise turn the guard off in silence."""
-    unset = [name for name in HallContext.__annotations__ if is_blank(_value(context, name))]
+    unset = [name for name in HallContext.__annotations__ if is_blank(field_of(context, name))]
     for key in context if isinstance(context, Mapping) else (it for it in dir(context) if it[0] != "_"):
         spelt = "selected_halls" if key == "halls" else str(key).lower()  # as the tools and the report name it
         if key not in HallContext.__annotations__ and (meant := get_close_matches(spelt, unset, 1, 0.85)):

@@ -3,6 +3,7 @@
 import operator
 import re
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Annotated, Any, NotRequired, cast, get_args, get_origin, get_type_hints
 
@@ -22,17 +23,16 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command
 from typing_extensions import TypedDict
 
-from hall_toolkit.agent.answering import Answer, Question
-from hall_toolkit.agent.asking import Errors, ModelReply, aask_unseen, ask_unseen, tool_choice_for_none
-from hall_toolkit.agent.counting import CountedCall, refusal, unfinished_usage, unreadable_arguments, without_turn_keys
+from hall_toolkit.agent.answering import Answer, AsyncReview, Question
+from hall_toolkit.agent.asking import ModelReply, ask_unseen, blocking, tool_choice_for_none, without_loop
+from hall_toolkit.agent.counting import Finish, counting, refusal, unfinished_usage, without_turn_keys
 from hall_toolkit.agent.state import TurnBrief, TurnInput, TurnState, calls_used, upgraded
 from hall_toolkit.agent.thread import last_request
 from hall_toolkit.agent.turn import TurnRules, Update
 from hall_toolkit.checks.evidence import EvidenceTools
+from hall_toolkit.checks.review import Reviewer
 from hall_toolkit.langchain_tools import HallTool, tools_of
-from hall_toolkit.runtime.run import Run
-from hall_toolkit.toolkit import HallToolkit, pipeline_of
-from hall_toolkit.tools import driven_by_us
+from hall_toolkit.toolkit import HallToolkit
 
 
 def _output_only(hint: Any) -> Any:
@@ -56,6 +56,8 @@ MiddlewareState: Any = TypedDict(  # type: ignore[misc]
 
 _Request = ModelRequest[Any]
 _Response = ModelResponse[Any]
+_AsyncHandler = Callable[[_Request], Awaitable[_Response]]
+_Concluded = ExtendedModelResponse[Any]
 _ToolOutput = ToolMessage | Command[Any]
 _GAVE_UP = re.compile(r"Model call failed after \d+ attempts? with ")  # ModelRetryMiddleware says so as the model
 
@@ -77,11 +79,8 @@ class HallMiddleware(AgentMiddleware[Any, Any, Any]):
         allow_links: Iterable[str] | None = None,
         evidence_tools: EvidenceTools = (),
     ) -> None:
-        pipeline = driven_by_us(pipeline_of(toolkit or HallToolkit()))
-        self.tools = tools_of(pipeline)
-        self._names = {tool.name for tool in self.tools}
-        self._settings, self._keys = pipeline.settings, pipeline.keys
-        self._rules = TurnRules(pipeline, instructions, allow_links, evidence_tools)
+        self._rules = TurnRules(toolkit, instructions, allow_links, evidence_tools)
+        self.tools = tools_of(self._rules.pipeline)
 
     @hook_config(can_jump_to=["end"])
     def before_agent(self, state: Any, runtime: Runtime[Any]) -> Update:
@@ -90,84 +89,61 @@ class HallMiddleware(AgentMiddleware[Any, Any, Any]):
             update["structured_response"] = None
         return update | {"jump_to": "end"} if update["error"] else update
 
-    def wrap_model_call(
-        self, request: _Request, handler: Callable[[_Request], _Response]
-    ) -> ExtendedModelResponse[Any]:
-        question, responses = self._question(request), list[_Response]()
+    def wrap_model_call(self, request: _Request, handler: Callable[[_Request], _Response]) -> _Concluded:
+        return without_loop(self._call_model(request, blocking(handler), blocking(Reviewer.review)))
 
-        def ask(messages: list[BaseMessage], may_call: bool) -> ModelReply:
-            def send() -> AIMessage:
-                responses.append(handler(_narrowed(request, messages, may_call)))
-                return _reply_in(responses[-1])
-
-            return _with_structured(ask_unseen(send, self._keys, _theirs_to_handle(responses)), responses)
-
-        return self._conclude(request, question, question.answer(ask), responses)
-
-    async def awrap_model_call(
-        self, request: _Request, handler: Callable[[_Request], Awaitable[_Response]]
-    ) -> ExtendedModelResponse[Any]:
-        question, responses = self._question(request), list[_Response]()
-
-        async def ask(messages: list[BaseMessage], may_call: bool) -> ModelReply:
-            async def send() -> AIMessage:
-                responses.append(await handler(_narrowed(request, messages, may_call)))
-                return _reply_in(responses[-1])
-
-            return _with_structured(await aask_unseen(send, self._keys, _theirs_to_handle(responses)), responses)
-
-        return self._conclude(request, question, await question.aanswer(ask), responses)
+    async def awrap_model_call(self, request: _Request, handler: _AsyncHandler) -> _Concluded:
+        return await self._call_model(request, handler, Reviewer.areview)
 
     def wrap_tool_call(self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], _ToolOutput]) -> Any:
-        counted = self._counted(request)
-        with counted.running() as own:
-            return _with_usage(self._refusal(request) or handler(request), counted, own)
+        with self._counting(request) as finish:
+            return _with_usage(refusal(self._rules, request.tool_call) or handler(request), finish)
 
     async def awrap_tool_call(
         self, request: ToolCallRequest, handler: Callable[[ToolCallRequest], Awaitable[_ToolOutput]]
     ) -> Any:
-        counted = self._counted(request)
-        with counted.running() as own:
-            return _with_usage(self._refusal(request) or await handler(request), counted, own)
+        with self._counting(request) as finish:
+            return _with_usage(refusal(self._rules, request.tool_call) or await handler(request), finish)
+
+    async def _call_model(self, request: _Request, handler: _AsyncHandler, review: AsyncReview) -> _Concluded:
+        question = self._question(request)
+
+        async def ask(messages: list[BaseMessage], may_call: bool) -> ModelReply:
+            async def send() -> ModelReply:
+                return _reply_in(await handler(_narrowed(request, messages, may_call)))
+
+            # `response_format` says what is raised, and a summary may mend an overflow. A failed repair is no error.
+            is_repair = messages is not question.messages
+            let_through = () if is_repair else (StructuredOutputError, ContextOverflowError)
+            return await ask_unseen(send, question.pipeline.keys, let_through)
+
+        answer = await question.aanswer(ask, review)
+        message, update = self._rules.conclude(cast(Any, request.state), answer)
+        called = {call["id"] for call in message.tool_calls}
+        replies = [_requoted(each, answer) for each in answer.reply.tool_replies if each.tool_call_id in called]
+        if last_round := last_request(request.state["messages"]):
+            update |= (unfinished_usage(_wave_of(request.state), last_round.tool_calls) + answer.usage).fields()
+        return ExtendedModelResponse(ModelResponse([message, *replies], answer.structured), Command(update=update))
 
     def _question(self, request: _Request) -> Question:
         theirs = {tool.name for tool in request.tools if not isinstance(tool, HallTool | dict)}
-        ours = self._names - theirs  # LangChain lets the caller's namesake replace a middleware's tool
+        ours = self._rules.pipeline.tools.keys() - theirs  # LangChain lets the caller's namesake replace ours
         question = self._rules.question(
             upgraded(request.state), request.messages, ours=ours, droppable=ours, has_role=bool(request.system_message)
         )
         # A repair would leave the text and the structured response saying different things.
         return replace(question, may_repair=False) if request.response_format else question
 
-    def _conclude(
-        self, request: _Request, question: Question, answer: Answer, responses: list[_Response]
-    ) -> ExtendedModelResponse[Any]:
-        first = responses[0] if responses and not answer.error else ModelResponse([])
-        # LangChain itself answers a call that gives the structured response, and quotes the model as it does.
-        replies = [each for each in first.result if isinstance(each, ToolMessage)]
-        structured_by = {each.name or "" for each in replies}
-        message, update = self._rules.conclude(cast(Any, request.state), question, answer, structured_by)
-        called = {call["id"] for call in message.tool_calls}
-        replies = [_requoted(each, first, question, answer) for each in replies if each.tool_call_id in called]
-        if last_round := last_request(request.state["messages"]):
-            update |= (unfinished_usage(_wave_of(request.state), last_round.tool_calls) + answer.usage).fields()
-        return ExtendedModelResponse(ModelResponse([message, *replies], answer.structured), Command(update=update))
-
-    def _counted(self, request: ToolCallRequest) -> CountedCall:
+    def _counting(self, request: ToolCallRequest) -> AbstractContextManager[Finish]:
         state = upgraded(request.state)
-        call, selections, named = request.tool_call, state["hall_brief"]["selections"], self._rules.evidence_tools
-        used, results = calls_used(state), state["hall_results"]
-        return CountedCall(call, selections, used, _wave_of(state), named, self._settings, results)
-
-    def _refusal(self, request: ToolCallRequest) -> ToolMessage | None:
-        error = unreadable_arguments(request.tool_call)
-        return refusal(request.tool_call, error, self._settings.response_format) if error else None
+        selections, results = state["hall_brief"]["selections"], state["hall_results"]
+        return counting(self._rules, request.tool_call, selections, calls_used(state), _wave_of(state), results)
 
 
-def _with_usage(output: Any, counted: CountedCall, own: Run) -> Any:
+def _with_usage(output: Any, finish: Finish) -> Any:
     """One `Command` wherever it can be, which is all that middleware around ours expects."""
     outputs = output if isinstance(output, list) else [output]
-    update = counted.finish(own, outputs)
+    update = finish(outputs)
     if isinstance(output, ToolMessage):
         return Command(update={"messages": [output], **update})
     outputs = [without_turn_keys(each) if isinstance(each, Command) else each for each in outputs]
@@ -176,19 +152,11 @@ def _with_usage(output: Any, counted: CountedCall, own: Run) -> Any:
     return [Command(update=update), *outputs]
 
 
-def _theirs_to_handle(responses: list[_Response]) -> Errors:
-    """`response_format` says what is raised, and a summary may mend an overflow. A failed repair is no error."""
-    return () if responses else (StructuredOutputError, ContextOverflowError)
-
-
-def _with_structured(reply: ModelReply, responses: list[_Response]) -> ModelReply:
-    return reply if reply.error else replace(reply, structured=responses[-1].structured_response)
-
-
-def _requoted(reply: ToolMessage, response: _Response, question: Question, answer: Answer) -> ToolMessage:
+def _requoted(reply: ToolMessage, answer: Answer) -> ToolMessage:
+    """LangChain itself answers a call that gives the structured response, and quotes the model as it does."""
     if answer.structured is None:  # a complaint
-        return reply.model_copy(update={"status": "error", "content": question.check(reply.text).text})
-    quoted = reply.text.replace(str(response.structured_response), str(answer.structured))
+        return reply.model_copy(update={"status": "error", "content": answer.question.checker.check(reply.text).text})
+    quoted = reply.text.replace(str(answer.reply.structured), str(answer.structured))
     return reply.model_copy(update={"content": quoted})
 
 
@@ -203,11 +171,12 @@ def _narrowed(request: _Request, messages: list[BaseMessage], may_call: bool) ->
     return request.override(tools=[], tool_choice=None)
 
 
-def _reply_in(response: _Response) -> AIMessage:
-    reply = next((each for each in response.result if isinstance(each, AIMessage)), AIMessage(""))
-    if _GAVE_UP.match(reply.text):
-        raise RuntimeError(reply.text)
-    return reply
+def _reply_in(response: _Response) -> ModelReply:
+    message = next((each for each in response.result if isinstance(each, AIMessage)), AIMessage(""))
+    if _GAVE_UP.match(message.text):
+        raise RuntimeError(message.text)
+    replies = [each for each in response.result if isinstance(each, ToolMessage)]
+    return ModelReply(message, None, response.structured_response, replies)
 
 
 def _wave_of(state: Any) -> str:

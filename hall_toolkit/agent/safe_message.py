@@ -2,14 +2,15 @@
 
 import json
 import uuid
-from collections.abc import Callable, Collection, Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from difflib import SequenceMatcher
 from itertools import accumulate, pairwise
 from typing import Any
 
 from langchain_core.messages import AIMessage, ToolCall
 
-from hall_toolkit.agent.answering import Answer, Question, rewritten
+from hall_toolkit.agent.answering import Answer, rewritten
+from hall_toolkit.checks.checker import Checker
 from hall_toolkit.checks.evidence import MARKS
 from hall_toolkit.checks.link_check import check_links
 from hall_toolkit.checks.supplied_links import SuppliedLinks
@@ -39,25 +40,18 @@ def failure_message(error: ToolError) -> AIMessage:
     return AIMessage(text, response_metadata={FAILURE: True})
 
 
-def safe_message(
-    answer: Answer,
-    question: Question,
-    *,
-    calls: Sequence[ToolCall],
-    error: ToolError | None,
-    notice: str | None,
-    structured_by: Collection[str],
-) -> AIMessage:
-    raw = answer.reply.message
+def safe_message(answer: Answer, calls: Sequence[ToolCall], error: ToolError | None, notice: str | None) -> AIMessage:
+    raw, checker, masker = answer.reply.message, answer.question.checker, answer.question.pipeline.keys.masker
+    structured_by = {reply.name or "" for reply in answer.reply.tool_replies}
 
     def checked(value: object) -> Any:
         """A string that parsing changed or dropped has not been checked yet."""
-        return rewritten(value, lambda text: answer.texts.get(text) or question.check(text).text)
+        return rewritten(value, lambda text: answer.texts.get(text) or checker.check(text).text)
 
     def safe_calls(value: Any) -> Any:
         if structured_by:  # an attempt that LangChain rejected stays in the thread too
             value = _with_arguments(value, structured_by, checked)
-        return map_strings(value, question.keys.masker.content)
+        return map_strings(value, masker.content)
 
     if answer.structured is not None and not calls:  # the text is the response, as JSON
         text = _as_json(raw.text, checked)
@@ -68,7 +62,7 @@ def safe_message(
     return raw.model_copy(
         update={
             "id": str(uuid.uuid4()),  # a cached or scripted reply may repeat an id, and would replace its twin
-            "content": _content(raw, text, question, safe_calls if calls else None),
+            "content": _content(raw, text, checker, safe_calls if calls else None),
             "tool_calls": safe_calls(list(calls)),
             "invalid_tool_calls": [],
             "additional_kwargs": (safe_calls(raw.additional_kwargs) if calls else {}) | thoughts,
@@ -98,7 +92,7 @@ def _as_json(text: str, change: _Change) -> str:
         return str(change(text))
 
 
-def _content(raw: AIMessage, text: str, question: Question, safe_calls: _Change | None) -> str | list[Any]:
+def _content(raw: AIMessage, text: str, checker: Checker, safe_calls: _Change | None) -> str | list[Any]:
     """Every block that stays keeps its place, its id and its signature. With no `safe_calls`, calls are dropped."""
     if isinstance(raw.content, str):
         return text
@@ -115,7 +109,7 @@ def _content(raw: AIMessage, text: str, question: Question, safe_calls: _Change 
             kept += [block] if share or "id" in block or "extras" in block else []
         elif kind in _CALL_BLOCKS:
             kept += [safe_calls(block)] if safe_calls else []
-        elif _is_thinking(kind) or not _links_out(block, question):
+        elif _is_thinking(kind) or not _links_out(block, checker):
             kept.append(block)
     return kept
 
@@ -123,8 +117,10 @@ def _content(raw: AIMessage, text: str, question: Question, safe_calls: _Change 
 def _shared_out(checked: str, texts: list[str]) -> list[str]:
     """Cuts the checked text where the blocks were cut. They are checked as one, since a link may span two."""
     whole = "".join(texts)
-    if checked == whole or len(texts) == 1:
-        return texts if checked == whole else [checked]
+    if checked == whole:
+        return texts
+    if len(texts) == 1:
+        return [checked]
     runs, cuts = SequenceMatcher(None, whole, checked).get_matching_blocks()[:-1], []
     for start in accumulate(map(len, texts[:-1])):
         cut = next((run.b + min(start - run.a, run.size) for run in reversed(runs) if run.a <= start), 0)
@@ -136,7 +132,7 @@ def _is_thinking(name: str) -> bool:
     return "thinking" in name or "reasoning" in name
 
 
-def _links_out(block: dict[str, Any], question: Question) -> bool:
+def _links_out(block: dict[str, Any], checker: Checker) -> bool:
     """For media blocks, which some viewers show."""
     shown = " ".join(str(block.get(name, "")) for name in ("url", "image_url"))
-    return "image" in str(block.get("type")) or bool(question.check(shown).removed_links)
+    return "image" in str(block.get("type")) or bool(checker.check(shown).removed_links)

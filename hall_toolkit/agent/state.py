@@ -13,7 +13,6 @@ from hall_toolkit.core.errors import Service
 from hall_toolkit.core.prices import Usage, add_usd
 from hall_toolkit.core.results import Json
 from hall_toolkit.core.shapes import Claim, ErrorFields, Review
-from hall_toolkit.runtime.run import ActiveRuns, Run
 
 
 class TurnInput(TypedDict):
@@ -74,8 +73,3 @@ def upgraded(stored: Any) -> Any:
 
 def calls_used(state: TurnState) -> Usage:
     return Usage(state.get("x_calls", 0), state.get("grok_calls", 0))
-
-
-def runs_of(state: WorkingState) -> ActiveRuns:
-    """The turn so far, inside any `run_scope`."""
-    return ActiveRuns(Run(used=calls_used(state)), *map(Run, state["hall_brief"]["selections"]))

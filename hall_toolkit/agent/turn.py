@@ -1,7 +1,7 @@
 """The rules of a turn, written once. Our graph and the middleware only say when each applies."""
 
 from collections.abc import Collection, Container, Iterable, Sequence
-from datetime import date, datetime
+from datetime import datetime
 from itertools import takewhile
 from typing import Any
 
@@ -13,7 +13,7 @@ from hall_toolkit.agent.answering import Answer, Question
 from hall_toolkit.agent.context import CleanContext, read_context, warn_of_unread_keys
 from hall_toolkit.agent.prompt import system_prompt
 from hall_toolkit.agent.safe_message import calls_of, failure_message, safe_message
-from hall_toolkit.agent.state import TurnBrief, WorkingState, runs_of
+from hall_toolkit.agent.state import TurnBrief, WorkingState
 from hall_toolkit.agent.thread import for_model, is_too_long
 from hall_toolkit.checks.checker import MAX_CHARACTERS, Checker
 from hall_toolkit.checks.evidence import EvidenceTools, names_of
@@ -24,9 +24,10 @@ from hall_toolkit.core.prices import Usage
 from hall_toolkit.core.results import DEMO_NOTICE, error_fields
 from hall_toolkit.core.tool_names import ALL_TOOLS
 from hall_toolkit.langchain_tools import parents_results
-from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.run import ActiveRuns
 from hall_toolkit.services.gemini.failures import model_failed
+from hall_toolkit.toolkit import HallToolkit, pipeline_of
+from hall_toolkit.tools import driven_by_us
 
 Update = dict[str, Any]
 
@@ -36,17 +37,17 @@ _NO_ANSWER_IN_TIME = "ツールを使える回数の上限までに、モデル�
 class TurnRules:
     def __init__(
         self,
-        pipeline: Pipeline,
-        instructions: str | None,
-        allow_links: Iterable[str] | None,
-        evidence_tools: EvidenceTools,
+        toolkit: HallToolkit | None,
+        instructions: str | None = None,
+        allow_links: Iterable[str] | None = None,
+        evidence_tools: EvidenceTools = (),
     ) -> None:
         if not isinstance(instructions, str | None):
             raise TypeError("instructions は文字列で指定してください。")
-        self._pipeline = pipeline
+        self.pipeline = driven_by_us(pipeline_of(toolkit or HallToolkit()))
+        self.evidence_tools = names_of(evidence_tools)
         self._instructions = instructions or ""
         self._allowed_hosts = allowed_hosts(allow_links or ())
-        self.evidence_tools = names_of(evidence_tools)
 
     def begin(self, state: WorkingState, context: object) -> Update:
         """A fresh turn. With a bad context or question it has an `error`, and is over."""
@@ -60,11 +61,11 @@ class TurnRules:
         given, runs = CleanContext(selections=[[]], article_date=None, instructions=""), ActiveRuns()
         try:
             _refuse_long_question(state["messages"])
-            self._pipeline.halls.allowed_by(runs.selections)
-            given = read_context(context, self._pipeline.halls, state.get("selected_halls") if is_subgraph else None)
+            self.pipeline.halls.allowed_by(runs.selections)
+            given = read_context(context, self.pipeline.halls, state.get("selected_halls") if is_subgraph else None)
         except ToolError as error:
             update |= {"messages": [failure_message(error)], "error": error_fields(error)}
-        brief = TurnBrief(**given, started_at=now_jst().isoformat(), calls=self._pipeline.calls_left(runs))
+        brief = TurnBrief(**given, started_at=now_jst().isoformat(), calls=self.pipeline.calls_left(runs))
         if is_subgraph:  # these keys go back to the parent, so they stay as it gave them
             shown = {"selected_halls": state.get("selected_halls", []), "article_date": state.get("article_date")}
         else:
@@ -84,45 +85,27 @@ class TurnRules:
 
         `ours` names the tools that no namesake of the caller's has replaced.
         """
-        pipeline, brief = self._pipeline, state["hall_brief"]
-        rounds = state.get("tool_rounds", 0)
-        started_at = datetime.fromisoformat(brief["started_at"])
-        day = date.fromisoformat(brief["article_date"]) if brief["article_date"] else None
-        prompt = system_prompt(
-            pipeline.halls,
-            now=started_at,
-            selected=pipeline.halls.allowed_by(runs_of(state).selections),
-            article_date=day,
-            tools=[tool for tool in pipeline.tools.values() if tool.name in ours],
-            calls=brief["calls"] or self._pipeline.calls_left(ActiveRuns()),
-            instructions=[self._instructions, brief["instructions"]],
-            has_role=has_role,
-        )
+        pipeline, brief, rounds = self.pipeline, state["hall_brief"], state.get("tool_rounds", 0)
+        prompt = system_prompt(pipeline, brief, ours, self._instructions, has_role=has_role)
         checker = Checker(
             self._evidence(state, ours),
             pipeline.halls,
             pipeline.settings.claim_check,
             allow_links=self._allowed_hosts,
             evidence_tools=self.evidence_tools,
-            today=day or started_at.date(),
+            today=datetime.fromisoformat(brief["article_date"] or brief["started_at"]).date(),
         )
         messages = [SystemMessage(prompt), *for_model(thread, droppable, rounds)]
         return Question.of(pipeline, messages, checker, may_call=rounds < pipeline.settings.max_rounds)
 
-    def conclude(
-        self, state: WorkingState, question: Question, answer: Answer, structured_by: Collection[str] = ()
-    ) -> tuple[AIMessage, Update]:
-        """The message for the thread, and the rest of the state.
-
-        `structured_by` names the calls that gave a structured response, which is no round, or tried to.
-        """
+    def conclude(self, state: WorkingState, answer: Answer) -> tuple[AIMessage, Update]:
+        """The thread's message, and the rest of the state. A call that gives a structured response is no round."""
         checked, error, is_structured = answer.checked, answer.error, answer.structured is not None
-        calls = calls_of(answer.reply.message) if not error and (is_structured or question.may_call) else []
+        calls = calls_of(answer.reply.message) if not error and (is_structured or answer.question.may_call) else []
         if not (calls or error or answer.reply.message.text.strip()):
             error = model_failed(_NO_ANSWER_IN_TIME)
-        notice = DEMO_NOTICE if self._pipeline.settings.demo and not (calls or is_structured) else None
-        message = safe_message(answer, question, calls=calls, error=error, notice=notice, structured_by=structured_by)
-        return message, {
+        notice = DEMO_NOTICE if self.pipeline.settings.demo and not (calls or is_structured) else None
+        return safe_message(answer, calls, error, notice), {
             "tool_rounds": state.get("tool_rounds", 0) + bool(calls and not is_structured),
             "model_cost_usd": answer.usage.model_cost_usd,
             "sources": checked.sources,
