@@ -9,7 +9,7 @@ import pytest
 from langchain.mcp import MCPAdapter
 from mcp import Client, StdioServerParameters
 
-from hall_toolkit.server.http_guard import CallRate
+from hall_toolkit.server.http_server import CallRate
 from tests.support.processes import CLI, HttpServer, cli, tool_call
 from tests.support.tools import FETCH, GROK, LOOKUP, Outcome, Tools, grok_answer, x_page
 from tests.support.upstream import wait_for

@@ -1,4 +1,8 @@
-"""Hands jobs to DBOS, which queues them, gives each to one server, and recovers those of a server that died."""
+"""Hands jobs to DBOS, which queues them, gives each to one server, and recovers those of a server that died.
+
+DBOS recovers work by executor id, so each live server needs its own: the lowest numbered seat that it could lock. The
+operating system or PostgreSQL frees a seat when its holder dies, so the seats also tell which servers are alive.
+"""
 
 import itertools
 import logging
@@ -6,9 +10,11 @@ import tempfile
 import threading
 import time
 from collections import Counter
+from collections.abc import Callable
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 from filelock import FileLock, Timeout
 
@@ -16,7 +22,6 @@ from hall_toolkit.core.errors import excerpt
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.runtime.store.drivers import PostgreSQL, SQLite, StoreError
 from hall_toolkit.runtime.store.jobs import KEEP_SECONDS, JobStore
-from hall_toolkit.server.job_run import JobRunner
 
 # DBOS only resumes work of the same version and names, so these stay fixed across releases.
 _APPLICATION_VERSION = "1"
@@ -29,25 +34,17 @@ _TICKS_BEFORE_ADOPTING = 4  # after PostgreSQL restarts, a live server needs a t
 logger = logging.getLogger(__name__)
 
 
-class Seats(Protocol):
-    """Numbered locks that tell which servers on a store are alive.
-
-    DBOS recovers work by executor id, so each live server needs its own. A server's id is the lowest seat that it could
-    lock, and the operating system or PostgreSQL frees a seat when its holder dies.
-    """
-
-    def take(self, number: int) -> bool:
-        """True if this server now holds the seat, or already did."""
-
-    def leave(self, number: int) -> None: ...
-
-
 class FileSeats:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._held: dict[int, FileLock] = {}
 
+    def queue_url(self) -> str:
+        self._folder.mkdir(exist_ok=True)
+        return f"sqlite:///{self._folder / 'queue.db'}"
+
     def take(self, number: int) -> bool:
+        """True if this server now holds the seat, or already did."""
         if number not in self._held:
             lock = FileLock(self._folder / f"server-{number}.lock", thread_local=False)
             try:
@@ -65,6 +62,9 @@ class PostgreSQLSeats:
     def __init__(self, url: str) -> None:
         self._driver = PostgreSQL(url)
         self._held: set[int] = set()
+
+    def queue_url(self) -> str:
+        return self._driver.url
 
     def take(self, number: int) -> bool:
         if not self._driver.is_open():
@@ -90,10 +90,8 @@ class JobQueue:
     def __init__(self, pipeline: Pipeline, store: JobStore) -> None:
         self._pipeline = pipeline
         self._store = store
-        self._runner = JobRunner(pipeline, store)
         self._wake = threading.Event()
         self._scratch: tempfile.TemporaryDirectory[str] | None = None
-        self._seats: Seats | None = None
         self._seat = 0
         self._workflow: Any = None
         self._vacant_ticks: Counter[int] = Counter()
@@ -126,40 +124,39 @@ class JobQueue:
         from dbos import DBOS, SetWorkflowID
 
         unfinished = self._store.unfinished_ids()
-        seats = self._seats if self._workflow and self._seats else self._launch()
-        seats.take(self._seat)
+        self._workflow = self._workflow or self._launch()
+        self._seats.take(self._seat)
         known = _workflows(workflow_ids=unfinished) if unfinished else []
         known_ids = {workflow.workflow_id for workflow in known}
         for job_id in unfinished:
             if job_id not in known_ids:
                 with SetWorkflowID(job_id):  # so that two servers enqueueing it make one workflow
                     DBOS.enqueue_workflow(_QUEUE, self._workflow, job_id)
-        self._adopt(seats, {int(each.executor_id) for each in known if each.status == "PENDING"} - {self._seat})
-        if clear_out and (
-            old := _workflows(end_time=datetime.fromtimestamp(time.time() - KEEP_SECONDS, UTC).isoformat())
-        ):
+        self._adopt({int(each.executor_id) for each in known if each.status == "PENDING"} - {self._seat})
+        expired_before = datetime.fromtimestamp(time.time() - KEEP_SECONDS, UTC)
+        if clear_out and (old := _workflows(end_time=expired_before.isoformat())):
             DBOS.delete_workflows([workflow.workflow_id for workflow in old])
 
-    def _adopt(self, seats: Seats, busy_seats: set[int]) -> None:
+    def _adopt(self, busy_seats: set[int]) -> None:
         """Queues again what was running on a seat that has stayed empty."""
         from dbos import DBOS
 
         vacant: Counter[int] = Counter()
-        for seat in filter(seats.take, busy_seats):
+        for seat in filter(self._seats.take, busy_seats):
             try:
                 vacant[seat] = self._vacant_ticks[seat] + 1
                 if vacant[seat] >= _TICKS_BEFORE_ADOPTING:
                     for workflow in _workflows(status="PENDING", executor_id=str(seat)):
                         DBOS.resume_workflow(workflow.workflow_id, queue_name=_QUEUE)
             finally:
-                seats.leave(seat)
+                self._seats.leave(seat)
         self._vacant_ticks = vacant
 
-    def _launch(self) -> Seats:
+    def _launch(self) -> Callable[[str], None]:
         from dbos import DBOS, WorkflowSerializationFormat
 
-        url, seats = self._location()
-        self._seat = next(filter(seats.take, itertools.count()))
+        url = self._seats.queue_url()
+        self._seat = next(filter(self._seats.take, itertools.count()))
         DBOS.destroy(destroy_registry=True)  # whatever a failed launch left behind
         DBOS(
             config={
@@ -175,26 +172,28 @@ class JobQueue:
         # DBOS holds only the id, as JSON. The evidence is in the store, under its format version and its expiry.
         @DBOS.workflow(name=_WORKFLOW, serialization_type=WorkflowSerializationFormat.PORTABLE)
         def workflow(job_id: str) -> None:
-            self._runner.run(job_id)
+            self._run_job(job_id)
 
         DBOS.launch()
         DBOS.register_queue(_QUEUE, worker_concurrency=_JOBS_AT_ONCE, polling_interval_sec=0.25)
-        self._workflow = workflow
-        return seats
+        return workflow
 
-    def _location(self) -> tuple[str, Seats]:
+    @cached_property
+    def _run_job(self) -> Callable[[str], None]:
+        # Imported here, so that an editor that never asks for a report does not wait for LangChain.
+        from hall_toolkit.server.job_run import JobRunner
+
+        return JobRunner(self._pipeline, self._store).run
+
+    @cached_property
+    def _seats(self) -> FileSeats | PostgreSQLSeats:
         driver = self._pipeline.database.driver
         if isinstance(driver, PostgreSQL):
-            self._seats = self._seats or PostgreSQLSeats(driver.url)
-            return driver.url, self._seats
+            return PostgreSQLSeats(driver.url)
         if isinstance(driver, SQLite) and driver.path:
-            folder = driver.path.with_name(f"{driver.path.name}-jobs")
-            folder.mkdir(exist_ok=True)
-        else:
-            self._scratch = self._scratch or tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
-            folder = Path(self._scratch.name)
-        self._seats = self._seats or FileSeats(folder)
-        return f"sqlite:///{folder / 'queue.db'}", self._seats
+            return FileSeats(driver.path.with_name(f"{driver.path.name}-jobs"))
+        self._scratch = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
+        return FileSeats(Path(self._scratch.name))
 
 
 def _workflows(**filters: Any) -> list[Any]:

@@ -1,32 +1,26 @@
 """Runs one job's report, buying nothing that an earlier attempt already bought."""
 
 from collections.abc import Callable
-from functools import cached_property
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
+from hall_toolkit.agent.asking import Model
 from hall_toolkit.core import errors
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.prices import GROK_RESERVATION_USD, Usage
 from hall_toolkit.core.results import Json, error_fields
 from hall_toolkit.core.tool_names import GROK
 from hall_toolkit.report.calls import Journal, T
+from hall_toolkit.report.report_graph import report_builder
 from hall_toolkit.runtime.pipeline import Pipeline, failure
 from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.store.jobs import Job, JobStore
 
-if TYPE_CHECKING:
-    from hall_toolkit.agent.asking import Model
-
+_CUT_OFF = (
+    "回答を待つ間にサーバーが止まりました。二重の課金を避けるため、聞き直していません。必要なら作り直してください。"
+)
 _GROK_WAS_CUT_OFF = {
     "data": None,
-    "error": error_fields(
-        errors.failed(
-            "grok",
-            "回答を待つ間にサーバーが止まりました。二重の課金を避けるため、聞き直していません。"
-            "必要なら作り直してください。",
-            retryable=True,
-        )
-    ),
+    "error": error_fields(errors.failed("grok", _CUT_OFF, retryable=True)),
     **Usage(grok_calls=1, cost_usd=GROK_RESERVATION_USD).fields(),
     "has_asked": True,
     "searches_answered": 0,
@@ -42,17 +36,9 @@ class JobRunner:
     def __init__(self, pipeline: Pipeline, store: JobStore) -> None:
         self._pipeline = pipeline
         self._store = store
-
-    @cached_property
-    def _model(self) -> "Model":
-        from hall_toolkit.agent.asking import Model
-
-        return Model(self._pipeline, None)
+        self._model = Model(pipeline, None)
 
     def run(self, job_id: str) -> None:
-        # Imported here, so that an editor that never asks for a report does not wait for LangChain.
-        from hall_toolkit.report.report_graph import report_builder
-
         try:
             if not (self._store.mark_running(job_id) and (job := self._store.get(job_id))):
                 return

@@ -2,10 +2,10 @@
 
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
+from mcp.types import ToolAnnotations
 from pydantic import BeforeValidator, Field
 
 from hall_toolkit.core.arguments import Arguments, for_halls, read_text
@@ -25,6 +25,8 @@ _POLLING = "完了まで1〜2分かかるので、get_job_status での確認は
 _LINKS = (
     "url と imageUrl は1時間有効で、知っていれば誰でも開ける。依頼者以外に渡したり、ログやチケットに転載したりしない。"
 )
+_FREE = ToolAnnotations(read_only_hint=True, destructive_hint=False, idempotent_hint=True, open_world_hint=False)
+_STARTS_A_JOB = _FREE.model_copy(update={"read_only_hint": False, "open_world_hint": True})
 
 
 class StartArguments(ReportArguments):
@@ -44,12 +46,11 @@ class NoArguments(Arguments):
     pass
 
 
-@dataclass(frozen=True)
-class JobTool:
+class JobTool(NamedTuple):
     description: str
     schema: type[Arguments]
     run: Callable[[Any], Json]
-    is_read_only: bool = True
+    hints: ToolAnnotations = _FREE
 
 
 class JobTools:
@@ -68,7 +69,7 @@ class JobTools:
                 f"同じキーと同じ引数なら元のジョブを返し、二重には課金しない。{_POLLING}完成した{_LINKS}",
                 for_halls(StartArguments, pipeline.halls),
                 self._start,
-                is_read_only=False,
+                _STARTS_A_JOB,
             ),
             "get_job_status": JobTool(
                 f"ジョブの状態（queued、running、succeeded、failed）と、完了していれば結果を返す。無料。{_POLLING}"
