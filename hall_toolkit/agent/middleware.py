@@ -1,6 +1,5 @@
 """`HallMiddleware`: the rules of a turn, in anyone's `create_agent`."""
 
-import operator
 import re
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import AbstractContextManager
@@ -26,7 +25,7 @@ from typing_extensions import TypedDict
 from hall_toolkit.agent.answering import Answer, AsyncReview, Question
 from hall_toolkit.agent.asking import ModelReply, ask_unseen, blocking, tool_choice_for_none, without_loop
 from hall_toolkit.agent.counting import Finish, counting, refusal, unfinished_usage, without_turn_keys
-from hall_toolkit.agent.state import TurnBrief, TurnInput, TurnState, calls_used, upgraded
+from hall_toolkit.agent.state import TurnInput, TurnState, WorkingState, calls_used, upgraded
 from hall_toolkit.agent.thread import last_request
 from hall_toolkit.agent.turn import TurnRules, Update
 from hall_toolkit.checks.evidence import EvidenceTools
@@ -35,24 +34,18 @@ from hall_toolkit.langchain_tools import HallTool, tools_of
 from hall_toolkit.toolkit import HallToolkit
 
 
-def _output_only(hint: Any) -> Any:
+def _field(name: str, hint: Any) -> Any:
+    """A key of our graph's state as `create_agent` declares it, which has one schema for input and output too."""
+    if name in TurnInput.__annotations__:
+        return NotRequired[hint]
     kind, *reducer = get_args(hint) if get_origin(hint) is Annotated else (hint,)
-    return Annotated[kind, OmitFromInput, *reducer]
+    hidden = OmitFromInput if name in TurnState.__annotations__ else PrivateStateAttr
+    return NotRequired[Annotated[kind, hidden, *reducer]]
 
 
-_FIELDS: dict[str, Any] = {
-    name: hint if name in TurnInput.__annotations__ else _output_only(hint)
-    for name, hint in get_type_hints(TurnState, include_extras=True).items()
-    if name != "messages"
-} | {
-    "hall_brief": Annotated[TurnBrief, PrivateStateAttr],
-    "hall_results": Annotated[list[dict[str, Any]], PrivateStateAttr, operator.add],
-}
-
-MiddlewareState: Any = TypedDict(  # type: ignore[misc]
-    "MiddlewareState", {name: NotRequired[hint] for name, hint in _FIELDS.items()}
-)
-
+_HINTS = get_type_hints(WorkingState, include_extras=True)
+_FIELDS = {name: _field(name, hint) for name, hint in _HINTS.items() if name not in ("messages", "held_replies")}
+MiddlewareState: Any = TypedDict("MiddlewareState", _FIELDS)  # type: ignore[misc]
 
 _Request = ModelRequest[Any]
 _Response = ModelResponse[Any]

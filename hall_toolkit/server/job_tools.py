@@ -15,7 +15,6 @@ from hall_toolkit.core.report_document import read_report
 from hall_toolkit.core.results import Json, Result, to_json
 from hall_toolkit.report.brief import ReportArguments, read_brief
 from hall_toolkit.runtime.pipeline import Pipeline, failure
-from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.store.jobs import KEEP_SECONDS, LINK_SECONDS, LIST_LIMIT, Job, JobStore
 from hall_toolkit.server.job_queue import JobQueue
 
@@ -87,7 +86,7 @@ class JobTools:
         tool = self.tools[name]
         try:
             data = tool.run(tool.schema.read(raw))
-        except (ToolError, StoreError) as error:
+        except ToolError as error:
             return failure(error, self._pipeline.keys)
         return Result(to_json(data), ("result.markdown", "result.draft") if "result" in data else ())
 
