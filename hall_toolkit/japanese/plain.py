@@ -131,7 +131,8 @@ def span_at(spans: Sequence[Spanned], position: int) -> Spanned | None:
 
 
 def last_match(pattern: re.Pattern[str], text: str, start: int = 0, end: int = sys.maxsize) -> re.Match[str] | None:
-    return max(pattern.finditer(text, start, end), key=re.Match.start, default=None)
+    matches = list(pattern.finditer(text, start, end))
+    return matches[-1] if matches else None
 
 
 def blanked(text: str, spans: Iterable[Span], blank: str = BLANK) -> str:
