@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from hall_toolkit.draws import agreement
-from hall_toolkit.draws.agreement import weigh, without
+from hall_toolkit.draws.agreement import weigh, with_slips
 
 KINDS = {"": "exact", "~": "about", "+": "over", "!": "cut_off", "-": "withdrawn"}
 
@@ -86,7 +86,8 @@ def test_a_copy_of_a_slip_does_not_outlive_its_correction():
     ],
 )
 def test_forgetting(script, gone, expected):
-    assert outcome(without(said(script), set(gone))) == expected
+    lost = with_slips(said(script), set(gone))
+    assert outcome([each for each in said(script) if each.post_id not in lost]) == expected
 
 
 voices = st.tuples(

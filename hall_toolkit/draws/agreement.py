@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
@@ -38,7 +38,7 @@ class Testimony:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class DrawVerdict:
     status: Literal["agreed", "single", "disputed", "not_found"]
     sources: Sequence[Testimony] = ()
     count: int | None = None
@@ -47,24 +47,25 @@ class Verdict:
     rivals: Sequence[int] = ()  # the numbers that it outvoted, the strongest first
 
 
-def weigh(testimonies: Iterable[Testimony]) -> Verdict:
+def weigh(testimonies: Iterable[Testimony]) -> DrawVerdict:
     voices = _voices(sorted(testimonies))
     if not voices:
-        return Verdict("not_found")
-    official = next((each for each in reversed(voices) if each.is_official), None)
-    sides = sorted(_sides(voices), key=len, reverse=True)
-    if official:
-        return _verdict("agreed", next((side for side in sides if official in side), [official]), is_safe=True)
-    rivals = len(sides[1]) if len(sides) > 1 else 0
-    if len(sides[0]) < 2 * rivals:
-        return Verdict("disputed", voices)
-    is_safe = len(sides[0]) - 1 >= 2 * (rivals + 1) and sum(each.is_firm for each in sides[0]) > 1
-    verdict = _verdict("agreed" if len(sides[0]) > 1 else "single", sides[0], is_safe=is_safe)
-    return replace(verdict, rivals=[side[0].count for side in sides[1:]])
+        return DrawVerdict("not_found")
+    lead, *rivals = sides = sorted(_sides(voices), key=len, reverse=True)
+    if official := next((each for each in reversed(voices) if each.is_official), None):
+        lead = next((side for side in sides if official in side), [official])
+        return DrawVerdict("agreed", sorted(lead), lead[0].count, _qualifier_of(lead), is_safe=True)
+    against = len(rivals[0]) if rivals else 0
+    if len(lead) < 2 * against:
+        return DrawVerdict("disputed", voices)
+    is_safe = len(lead) - 1 >= 2 * (against + 1) and sum(each.is_firm for each in lead) > 1
+    status: Literal["agreed", "single"] = "agreed" if len(lead) > 1 else "single"
+    outvoted = [side[0].count for side in rivals]
+    return DrawVerdict(status, sorted(lead), lead[0].count, _qualifier_of(lead), is_safe, outvoted)
 
 
-def without(testimonies: Sequence[Testimony], post_ids: Collection[str]) -> list[Testimony]:
-    """What is left once posts are forgotten. A slip does not come back when its correction goes."""
+def with_slips(testimonies: Sequence[Testimony], post_ids: Collection[str]) -> set[str]:
+    """The posts that go when these are forgotten. A slip does not come back when its correction goes."""
     gone = [each for each in testimonies if each.post_id in post_ids]
     slips = {
         each.wording
@@ -72,7 +73,7 @@ def without(testimonies: Sequence[Testimony], post_ids: Collection[str]) -> list
         for later in gone
         if each.account == later.account and each < later and (each.count != later.count or later.kind == "withdrawn")
     }
-    return [each for each in testimonies if each.post_id not in post_ids and each.wording not in slips]
+    return {each.post_id for each in testimonies if each.post_id in post_ids or each.wording in slips}
 
 
 def _voices(testimonies: Sequence[Testimony]) -> list[Testimony]:
@@ -114,7 +115,6 @@ def _supports(loose: Testimony, count: int) -> bool:
     return is_near(loose.count, count) and (loose.kind == "about" or loose.count <= count)
 
 
-def _verdict(status: Literal["agreed", "single"], side: Sequence[Testimony], *, is_safe: bool) -> Verdict:
+def _qualifier_of(side: Sequence[Testimony]) -> Qualifier:
     qualifiers = [QUALIFIERS[each.kind] for each in side if each.count == side[0].count]
-    qualifier = "at_least" if "at_least" in qualifiers else qualifiers[0]
-    return Verdict(status, sorted(side), side[0].count, qualifier, is_safe)
+    return "at_least" if "at_least" in qualifiers else qualifiers[0]

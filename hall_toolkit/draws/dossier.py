@@ -3,11 +3,11 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import time
-from operator import add
+from operator import add, attrgetter
 from typing import NamedTuple
 
 from hall_toolkit.core.halls import Hall
-from hall_toolkit.draws.agreement import Testimony, Verdict, weigh, without
+from hall_toolkit.draws.agreement import DrawVerdict, Testimony, weigh, with_slips
 from hall_toolkit.runtime.store.ledger import digest
 
 
@@ -66,11 +66,11 @@ class Dossier:
         return [each for each in self.testimonies if each.posted_at[11:] >= drawn]
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> DrawVerdict:
         return weigh(self.since_the_draw)
 
     @property
-    def standing(self) -> Verdict | None:
+    def standing(self) -> DrawVerdict | None:
         """The verdict, unless a search that was cut short has changed it, or none has yet read enough."""
         verdict = self.verdict
         if self.is_final or self.earned == (verdict.status, verdict.count):
@@ -109,17 +109,13 @@ class Dossier:
     def has_struck(self, post_id: str) -> bool:
         return bool(self.struck) and _mark(post_id) in self.struck
 
-    def strike_with_slips(self, post_ids: Collection[str]) -> None:
-        left = without(self.testimonies, post_ids)
-        self.strike(each.post_id for each in self.testimonies if each not in left)
-
     def forgetting(self, post_ids: Collection[str]) -> "Dossier | None":
         """Weighed again; None if it has no source left, since what remains is what those sources outvoted."""
         if self.post_ids.isdisjoint(post_ids):
             return self
         counts = {source.count for source in self.verdict.sources}
         left = replace(self, struck=set(self.struck), redo=self.redo and self.redo.forgetting(post_ids))
-        left.strike_with_slips(post_ids)
+        left.strike(with_slips(self.testimonies, post_ids))
         if counts and not any(each.count in counts for each in left.testimonies):
             return None
         if self.standing:
@@ -137,23 +133,20 @@ class Dossier:
         return new if new.edition > self.edition or new.mutes != self.mutes else self._joined_with(new)
 
     def _joined_with(self, new: "Dossier") -> "Dossier":
-        heard = {each.post_id: each for each in sorted([*self.testimonies, *new.testimonies], key=_is_official)}
+        testimonies = sorted([*self.testimonies, *new.testimonies], key=attrgetter("is_official"))
+        heard = {each.post_id: each for each in testimonies}  # a post that either knows to be the hall's stays so
         both = replace(
             self,
+            struck=self.struck | new.struck,
             testimonies=sorted(heard.values()),
             notice=max(filter(None, (self.notice, new.notice)), default=None),
             read={key: joined([*self.read.get(key, ()), *new.read.get(key, ())], max) for key in self.read | new.read},
-            struck=self.struck | new.struck,
             checked_to=max(self.checked_to, new.checked_to),
         )
-        both.strike(())
+        both.strike(())  # what one has struck, the other may still hold
         now = (both.verdict.status, both.verdict.count)
         both.earned = now if now in (self.earned, new.earned) else new.earned or self.earned
         return both
-
-
-def _is_official(testimony: Testimony) -> bool:
-    return testimony.is_official
 
 
 def _mark(post_id: str) -> str:

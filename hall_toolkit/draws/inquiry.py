@@ -12,7 +12,7 @@ from typing import NamedTuple
 from hall_toolkit.core.dates import JST, jst_iso
 from hall_toolkit.core.halls import Hall, Mute
 from hall_toolkit.core.shapes import Post
-from hall_toolkit.draws.agreement import Testimony, Verdict, weigh
+from hall_toolkit.draws.agreement import DrawVerdict, Testimony, weigh, with_slips
 from hall_toolkit.draws.dossier import Dossier, DrawNotice, Stretch, joined, newest_gap
 from hall_toolkit.draws.searches import Search, Searches
 from hall_toolkit.japanese.counts import Count
@@ -92,7 +92,7 @@ class Inquiry:
         return self._until > self._drawn_at
 
     @property
-    def answer(self) -> Verdict | None:
+    def answer(self) -> DrawVerdict | None:
         """The verdict, if enough has been read to give it."""
         if not self.is_drawn or self._unvetted:
             return None
@@ -104,7 +104,7 @@ class Inquiry:
         return self._verdict if is_enough else None
 
     @property
-    def standing(self) -> Verdict | None:
+    def standing(self) -> DrawVerdict | None:
         """Its answer, or else an earlier call's, unless that may rest on an account that has been muted since."""
         return None if self._unvetted else self.answer or self.dossier.standing
 
@@ -178,7 +178,7 @@ class Inquiry:
 
     def reweigh(self, forgotten: Collection[str]) -> None:
         """After each page that has touched it."""
-        self.dossier.strike_with_slips(forgotten)
+        self.dossier.strike(with_slips(self.dossier.testimonies, forgotten))
         self._verdict = self.dossier.verdict
         # That nothing has been posted yet will soon be untrue.
         if self.answer and (self._verdict.sources or self._until >= self._morning_ends_at):

@@ -11,9 +11,10 @@ from typing import Literal, NamedTuple
 from hall_toolkit.core.addresses import post_url
 from hall_toolkit.core.dates import JST, WEEKDAYS, Period, now_jst
 from hall_toolkit.core.halls import Hall, special_day_test
+from hall_toolkit.core.report_document import no_count
 from hall_toolkit.core.shapes import DrawGroup, DrawRow, DrawSource, UsualCount
 from hall_toolkit.draws import notes
-from hall_toolkit.draws.agreement import QUALIFIERS, Testimony, Verdict
+from hall_toolkit.draws.agreement import QUALIFIERS, DrawVerdict, Testimony
 from hall_toolkit.draws.dossier import Dossier
 from hall_toolkit.draws.history import DayAndSlug, History, Kept, RecordedCount
 from hall_toolkit.runtime.store.database import Database
@@ -30,7 +31,7 @@ class RowFindings(NamedTuple):
     """How a call leaves a day."""
 
     dossier: Dossier
-    verdict: Verdict | None  # None if too little has been read to give one
+    verdict: DrawVerdict | None  # None if too little has been read to give one
     gap: str  # and then why
     texts: Mapping[str, str] = {}  # of the posts that it fetched
 
@@ -119,19 +120,7 @@ def _spread(counts: list[int]) -> UsualCount:
 
 
 def _row(day: date, hall: Hall, known: RowFindings | RecordedCount) -> DrawRow:
-    row = DrawRow(
-        date=day.isoformat(),
-        hall=hall.slug,
-        hall_name=hall.name,
-        status="not_searched",
-        count=None,
-        qualifier=None,
-        sources=[],
-        note=None,
-        final=False,
-        day_type=day_type(hall, day),
-        usual=None,
-    )
+    row = no_count(day.isoformat(), hall.slug, hall.name, "") | {"day_type": day_type(hall, day)}
     if isinstance(known, RecordedCount):
         people, qualifier, note = known
         return row | {"status": "recorded", "count": people, "qualifier": qualifier, "note": note, "final": True}
