@@ -14,6 +14,7 @@ from hall_toolkit.japanese.folding import fold_width
 
 MAX_SPAN_DAYS = 31
 _KINDS: tuple[FactKind, ...] = get_args(FactKind)
+_STRONGEST_FIRST: tuple[FactStatus, ...] = ("cancelled", "reported", "announced")
 _NOT_THE_NAME = re.compile("さん|(?:の?(?:来店|取材))+$")
 
 
@@ -41,8 +42,13 @@ class Attestation:
             raise ValueError("not a fact")
 
     @property
-    def subject(self) -> tuple[str, str, str, str]:
-        return self.day, self.kind, bare_name(self.name) or _plain(self.name), bare_name(self.value)
+    def topic(self) -> tuple[str, str]:
+        """What a cancellation has to name."""
+        return self.kind, bare_name(self.name) or _plain(self.name)
+
+    @property
+    def subject(self) -> tuple[str, ...]:
+        return self.day, *self.topic, bare_name(self.value)
 
     @property
     def order(self) -> tuple[bool, str, int]:
@@ -64,25 +70,23 @@ def merge(hall: Hall, attestations: Iterable[Attestation]) -> list[Fact]:
     standing: dict[tuple[str, ...], list[Attestation]] = defaultdict(list)
     cancellations: dict[tuple[str, ...], list[Attestation]] = defaultdict(list)
     for each in sorted(attestations, key=lambda each: (each.order, each.is_from_photo, repr(each))):
-        (cancellations[each.subject[1:3]] if each.status == "cancelled" else standing[each.subject]).append(each)
+        (cancellations[each.topic] if each.status == "cancelled" else standing[each.subject]).append(each)
     facts, upheld = [], set()
-    for subject, sources in standing.items():
-        against = [each for each in cancellations.get(subject[1:3], ()) if _cancels(each, sources)]
+    for sources in standing.values():
+        against = [each for each in cancellations.get(sources[0].topic, ()) if _cancels(each, sources)]
         upheld.update(against)
-        is_reported = any(each.status == "reported" for each in sources)
-        status: FactStatus = "cancelled" if against else "reported" if is_reported else "announced"
-        facts.append(_fact(hall, status, sources, against))
+        facts.append(_fact(hall, sources, against))
     beside: dict[tuple[str, ...], list[Attestation]] = defaultdict(list)
     for each in (each for group in cancellations.values() for each in group if each not in upheld):
         beside[each.subject].append(each)
-    facts += [_fact(hall, "cancelled", sources, ()) for sources in beside.values()]
+    facts += [_fact(hall, sources, ()) for sources in beside.values()]
     return sorted(facts, key=lambda fact: (fact["date"], _KINDS.index(fact["kind"])))
 
 
 def _cancels(cancellation: Attestation, sources: Sequence[Attestation]) -> bool:
     """A stranger cannot call off a visit, and a stranger's stale list does not bring one back."""
     is_of_its_day = cancellation.day <= sources[0].day <= (cancellation.until or cancellation.day)
-    values = {cancellation.subject[3], sources[0].subject[3]} - {""}
+    values = {bare_name(cancellation.value), bare_name(sources[0].value)} - {""}
     if not (is_of_its_day and bare_name(cancellation.name)) or len(values) > 1:
         return False
     its_own = {each for each in sources if each.account and each.account == cancellation.account}
@@ -93,7 +97,8 @@ def _cancels(cancellation: Attestation, sources: Sequence[Attestation]) -> bool:
     return may_cancel and not is_back_on
 
 
-def _fact(hall: Hall, status: FactStatus, sources: Sequence[Attestation], against: Sequence[Attestation]) -> Fact:
+def _fact(hall: Hall, sources: Sequence[Attestation], against: Sequence[Attestation]) -> Fact:
+    status = min((each.status for each in (*against, *sources)), key=_STRONGEST_FIRST.index)
     best = min(sources, key=lambda each: (bool(each.post_id), each.is_from_photo, not each.is_official))
     spans = sorted((each for each in sources if each.until), key=lambda each: (each.is_official, each.order))
     posted = [each for each in (*against, *sources) if each.post_id]

@@ -74,11 +74,11 @@ class Example(NamedTuple):
     is_own: bool = False
 
     def shown(self, number: int, halls: HallList) -> tuple[Json, list[Json]]:
-        hall, keys = halls.halls[0], ("quote", "kind", "status", "date", "name", "value")
+        hall, replies = halls.halls[0], []
         post = {"id": str(number), "text": self.text.format(hall=hall.name)}
-        facts = (dict(zip(keys, fact.split("|"), strict=True)) for fact in self.facts)
-        whole = (each | {"post": post["id"], "hall": hall.slug} for each in facts)
-        replies = [{key: each[key].replace("{hall}", hall.name) for key in _FIELDS} for each in whole]
+        for quote, kind, status, *words in (fact.split("|") for fact in self.facts):
+            values = (post["id"], quote.format(hall=hall.name), kind, status, hall.slug, *words)
+            replies.append(dict(zip(_FIELDS, values, strict=True)))
         return post | ({"account_of": hall.slug} if self.is_own else {}), replies
 
 

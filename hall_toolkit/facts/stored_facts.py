@@ -22,7 +22,12 @@ from hall_toolkit.runtime.store.forgetting import holds_nothing_forgotten
 from hall_toolkit.runtime.store.ledger import digest, origin_of
 
 _EDITOR = ""  # as an origin: what the editor recorded holds for every X address
+_OF_A_HALL = f"origin IN (:origin, '{_EDITOR}') AND hall = :hall"
 _ROW = ":origin, :hall, :day, :post_id, :digest, :document"
+_NOTE = (
+    "INSERT INTO hall_fact_progress VALUES (:key, :document, :until) ON CONFLICT (digest) DO UPDATE"
+    " SET document = excluded.document, expires_at = excluded.expires_at"
+)
 _NOBODY = "名前不明"
 _NEWEST, _OLDEST = 30, 7 * 86400 - 180  # seconds ago; the oldest is still within X's reach when the call ends
 logger = logging.getLogger(__name__)
@@ -45,17 +50,11 @@ class FactStore:
 
     def read(self, hall: Hall, period: Period) -> list[Attestation]:
         """With the days before the period, on which a span that reaches it may begin."""
-        rows = self._database.execute(
-            "SELECT document FROM hall_facts"
-            " WHERE origin IN (:origin, :editor) AND hall = :hall AND day BETWEEN :first AND :last",
-            origin=self._origin,
-            editor=_EDITOR,
-            hall=key_of(hall),
-            first=date.fromordinal(max(1, period.first.toordinal() - MAX_SPAN_DAYS)).isoformat(),
-            last=period.last.isoformat(),
-        )
+        first = date.fromordinal(max(1, period.first.toordinal() - MAX_SPAN_DAYS))
+        sql = f"SELECT document FROM hall_facts WHERE {_OF_A_HALL} AND day BETWEEN :first AND :last"
+        days = {"first": first.isoformat(), "last": period.last.isoformat()}
         shape, whole = TypeAdapter(Attestation), []
-        for (document,) in rows:
+        for (document,) in self._database.execute(sql, origin=self._origin, hall=key_of(hall), **days):
             try:
                 whole.append(shape.validate_json(document))
             except ValueError:
@@ -63,18 +62,19 @@ class FactStore:
         return whole
 
     def has_any(self, halls: Iterable[Hall]) -> bool:
-        sql = "SELECT 1 FROM hall_facts WHERE origin IN (:origin, :editor) AND hall = :hall LIMIT 1"
-        return any(self._database.execute(sql, origin=self._origin, editor=_EDITOR, hall=key_of(h)) for h in halls)
+        sql = f"SELECT 1 FROM hall_facts WHERE {_OF_A_HALL} LIMIT 1"
+        return any(self._database.execute(sql, origin=self._origin, hall=key_of(hall)) for hall in halls)
 
     def visits(self, halls: Iterable[Hall], period: Period) -> dict[tuple[date, str], list[str]]:
         """The names of the visits that stand, by day and slug. A name keeps one spelling throughout."""
         spellings: dict[str, str] = {}
         names: dict[tuple[date, str], dict[str, None]] = defaultdict(dict)
         for hall in halls:
-            for fact in merge(hall, (each for each in self.read(hall, period) if each.kind == "visit")):
-                first, last = map(date.fromisoformat, (fact["date"], fact["until"] or fact["date"]))
-                first, last = max(first, period.first), min(last, period.last)
-                for n in range((last - first).days + 1) if fact["status"] != "cancelled" else ():
+            facts = merge(hall, (each for each in self.read(hall, period) if each.kind == "visit"))
+            for fact in (fact for fact in facts if fact["status"] != "cancelled"):
+                first = max(date.fromisoformat(fact["date"]), period.first)
+                last = min(date.fromisoformat(fact["until"] or fact["date"]), period.last)
+                for n in range((last - first).days + 1):
                     name = spellings.setdefault(bare_name(fact["name"]), fact["name"] or _NOBODY)
                     names[first + timedelta(n), hall.slug][name] = None
         return {key: list(each) for key, each in names.items()}
@@ -123,12 +123,6 @@ class FactStore:
 
     def _key(self, name: str) -> str:
         return digest(self._origin, name)[:32]
-
-
-_NOTE = (
-    "INSERT INTO hall_fact_progress VALUES (:key, :document, :until) ON CONFLICT (digest) DO UPDATE"
-    " SET document = excluded.document, expires_at = excluded.expires_at"
-)
 
 
 @dataclass

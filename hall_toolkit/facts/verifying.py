@@ -20,11 +20,10 @@ from hall_toolkit.japanese import read
 from hall_toolkit.japanese.figures import Figure
 from hall_toolkit.japanese.folding import fold_width
 from hall_toolkit.japanese.mentions import DISTRICTS, HONORIFIC, Mention, find_mentions, hall_parts
-from hall_toolkit.japanese.plain import blanked
+from hall_toolkit.japanese.plain import Span, blanked
 from hall_toolkit.japanese.quoting import find_quotation
 
-Place = tuple[int, int]
-Days = tuple[date, date]
+_FirstAndLast = tuple[date, date]
 _DAY_BEGINS_AT = 8  # o'clock; what is reported earlier happened the day before
 _PIECE = 300  # characters
 _MOST_PLACES = 20  # tried for the same words in one post
@@ -59,8 +58,8 @@ def verify(proposal: object, post: PostToRead, halls: HallList) -> StatedFact | 
         return Dropped("hall")
     dated, name, value = (text_at(proposal, key).strip() for key in ("date", "name", "value"))
     dates = _places(dated, post.text) if dated else None
-    claim, layout = _Proposal(hall, cast(FactKind, kind), cast(FactStatus, status), dates), _layout_of(post, halls)
-    quotes = _places(text_at(proposal, "quote"), post.text)
+    claim = _Proposal(hall, cast(FactKind, kind), cast(FactStatus, status), dates)
+    layout, quotes = _layout_of(post, halls), _places(text_at(proposal, "quote"), post.text)
     outcome: StatedFact | Dropped = Dropped("words" if quotes else "quotation")
     # A list may say the same of several halls or days. Where it first says it of this one, a denial is final.
     found = ((quote, *words) for quote in quotes for words in layout.find(name, value, quote))
@@ -76,16 +75,16 @@ class _Proposal:
     hall: Hall
     kind: FactKind
     status: FactStatus
-    dates: list[Place] | None  # where its date's words stand; None if it gives none
+    dates: list[Span] | None  # where its date's words stand; None if it gives none
 
     @property
     def is_ahead(self) -> bool:
         return self.status != "reported" and self.kind != "result"
 
 
-def _places(words: str, text: str, offset: int = 0) -> list[Place]:
+def _places(words: str, text: str, offset: int = 0) -> list[Span]:
     """A long post is searched in overlapping pieces, since each search takes time for all the text it is given."""
-    places: list[Place] = []
+    places: list[Span] = []
     step = max(_PIECE, 2 * len(words))
     for first in range(0, len(text), step):
         piece, at = text[first : first + 2 * step], 0
@@ -95,7 +94,7 @@ def _places(words: str, text: str, offset: int = 0) -> list[Place]:
     return places
 
 
-def _overlap(first: Place, second: Place) -> bool:
+def _overlap(first: Span, second: Span) -> bool:
     return first[0] < second[1] and second[0] < first[1]
 
 
@@ -112,21 +111,22 @@ class _Layout:
     """Where a post's halls, days, figures and addresses stand."""
 
     def __init__(self, post: PostToRead, halls: HallList) -> None:
-        self._post, self._halls, self._text, self._today = post, halls, post.text, post.posted_at.date()
+        self._halls, self._text, self._today = halls, post.text, post.posted_at.date()
+        self._just_closed = (post.posted_at - timedelta(hours=_DAY_BEGINS_AT)).date()
         document, folded = read(post.text, halls, self._today, post.author), fold_width(post.text)
-        self._days = {(day.start, day.end): day for day in document.named_days}
         self._figures = dict(zip(document.figure_spans, document.figures, strict=True))
         self._uncut = [*self._figures, *(folded.span(*each.span()) for each in _UNCUT.finditer(folded.text))]
-        self._parts, mentions = (find(post.text, halls, post.author) for find in (hall_parts, find_mentions))
+        self._addresses = [folded.span(*each.span()) for each in _ADDRESS.finditer(folded.text)]
+        self._parts = hall_parts(post.text, halls, post.author)
+        mentions = find_mentions(post.text, halls, post.author)
         self._mentions = [each for each in mentions if post.text[each.start : each.end] not in DISTRICTS]
-        self._addresses = [folded.span(*match.span()) for match in _ADDRESS.finditer(folded.text)]
+        self._days = {(day.start, day.end): day for day in document.named_days}
         self._prose, self._undated_text = blanked(post.text, self._addresses), blanked(post.text, [*self._days])
         self._labels = [day for day in self._days if not _IN_A_PHRASE.match(post.text, day[1])]
         self._opening = {day for day in self._days if not self._has_words(self._line(day[0])[0], day[0])}  # their lines
-        self._in_digits = {day for day in self._days if any(map(str.isdigit, post.text[slice(*day)]))}
-        self._just_closed = (post.posted_at - timedelta(hours=_DAY_BEGINS_AT)).date()
+        self._in_digits = {day for day in self._days if any(map(str.isdigit, self._at(day)))}
 
-    def verify(self, claim: _Proposal, quote: Place, name: Place | None, value: Place | None) -> StatedFact | Dropped:
+    def verify(self, claim: _Proposal, quote: Span, name: Span | None, value: Span | None) -> StatedFact | Dropped:
         words = [each for each in (name, value) if each]
         if (at := self._place_for(claim.hall, quote, words or [quote])) is None:
             return Dropped("hall")
@@ -140,11 +140,11 @@ class _Layout:
         is_signed = is_cancelled and name and not value and _is_signature(self._text, name)
         if _is_denied(self._prose, [] if is_signed else words, quote, claim.kind) != is_cancelled:
             return Dropped("denial")
-        until, quoted = days[1] if days[1] > days[0] else None, self._text[slice(*quote)]
-        name_words, value_words = (one_line(self._text[slice(*each)]) if each else None for each in (name, value))
-        return StatedFact(claim.hall, days[0], until, claim.kind, claim.status, name_words, value_words, quoted)
+        until = days[1] if days[1] > days[0] else None
+        its_name, its_value = (one_line(self._at(each)) if each else None for each in (name, value))
+        return StatedFact(claim.hall, days[0], until, claim.kind, claim.status, its_name, its_value, self._at(quote))
 
-    def find(self, name: str, value: str, quote: Place) -> Iterator[tuple[Place | None, Place | None]]:
+    def find(self, name: str, value: str, quote: Span) -> Iterator[tuple[Span | None, Span | None]]:
         """Where the name and the value stand in the quotation, whole and together."""
         for its_name, its_value in product(*(self._whole(each, quote) if each else [None] for each in (name, value))):
             goes_on = its_name and its_value and its_value[0] <= its_name[1] < its_value[1]
@@ -152,30 +152,33 @@ class _Layout:
             if not (is_cut or (its_name and its_value and self._are_of_two_rows(its_name, its_value))):
                 yield its_name, its_value
 
-    def _whole(self, words: str, quote: Place) -> Iterator[Place]:
-        for place in _places(words, self._text[slice(*quote)], quote[0]):
+    def _whole(self, words: str, quote: Span) -> Iterator[Span]:
+        for place in _places(words, self._at(quote), quote[0]):
             is_cut = any(first < edge < last for first, last in self._uncut for edge in place)
             is_address = any(_overlap(place, address) for address in self._addresses)
-            is_long = len(one_line(self._text[slice(*place)])) > MAX_WORDS
+            is_long = len(one_line(self._at(place))) > MAX_WORDS
             if not (is_cut or is_address or is_long or self._loses_a_sign(place)):
                 yield place
 
-    def _figures_in(self, place: Place) -> list[Figure]:
+    def _figures_in(self, place: Span) -> list[Figure]:
         return [figure for span, figure in self._figures.items() if _overlap(span, place)]
 
-    def _loses_a_sign(self, place: Place) -> bool:
+    def _loses_a_sign(self, place: Span) -> bool:
         """One that follows its figure too, as in `4200枚のマイナス`."""
         signed = {(each.value, each.sign) for each in self._figures_in(place) if each.sign and not each.share}
-        alone = read(self._text[slice(*place)], self._halls, self._today).figures if signed else []
+        alone = read(self._at(place), self._halls, self._today).figures if signed else []
         return not signed <= {(each.value, each.sign) for each in alone}
 
-    def _are_of_two_rows(self, name: Place, value: Place) -> bool:
+    def _are_of_two_rows(self, name: Span, value: Span) -> bool:
         """The name has such a figure on its own line, and the value another name on its."""
         row, other = self._line(name[0]), self._line(value[0])
         units, beside = ({each.unit for each in self._figures_in(place)} for place in (value, (name[1], row[1])))
         return row != other and bool(units & beside) and self._has_words(other[0], value[0])
 
-    def _line(self, at: int, breaks: str = "\n") -> Place:
+    def _at(self, place: Span) -> str:
+        return self._text[place[0] : place[1]]
+
+    def _line(self, at: int, breaks: str = "\n") -> Span:
         start = max(self._text.rfind(each, 0, at) for each in breaks) + 1
         return start, min((end for each in breaks if (end := self._text.find(each, at)) >= 0), default=len(self._text))
 
@@ -183,7 +186,7 @@ class _Layout:
         """Other than days, and the と that joins them."""
         return any(each.isalnum() and each != "と" for each in self._undated_text[start:end])
 
-    def _place_for(self, hall: Hall, quote: Place, words: list[Place]) -> int | None:
+    def _place_for(self, hall: Hall, quote: Span, words: list[Span]) -> int | None:
         """Where the post says this of the hall: at the fact's words or, under a list's heading, at the hall's name."""
         letters = [at for at in range(*quote) if self._text[at].isalnum()] or [quote[0]]
         start, end = letters[0], letters[-1] + 1  # the bullet of the next hall's line does not count
@@ -209,7 +212,7 @@ class _Layout:
         lines = (self._line(each) for each in range(at + 1, end) if self._text[each - 1] == "\n")
         return top >= heading_end and all(self._names_a_hall(line) or not self._has_words(*line) for line in lines)
 
-    def _names_a_hall(self, line: Place) -> bool:
+    def _names_a_hall(self, line: Span) -> bool:
         return any(_overlap((each.start, each.end), line) for each in self._mentions)
 
     def _name_end(self, part: Mention) -> int:
@@ -217,7 +220,7 @@ class _Layout:
         inside = (each for each in self._mentions if part.start <= each.start < part.end)
         return next((each.end for each in inside if part.hall in (None, each.hall)), part.start)
 
-    def _dated(self, claim: _Proposal, dates: list[Place], at: int) -> Days | None:
+    def _dated(self, claim: _Proposal, dates: list[Span], at: int) -> _FirstAndLast | None:
         after = bisect_right(self._labels, (at, len(self._text)))
         nearby = self._labels[max(0, after - _DAYS_ABOVE) : after + 1]
         for place in dates:
@@ -226,7 +229,7 @@ class _Layout:
             if len(periods) != 1 or not (days := periods.pop()):
                 continue
             if named[0][0] < place[0] or place[1] < named[-1][1]:  # 12/27 may be cut from 12/27(日), as it is the same
-                alone = read(self._text[slice(*place)], self._halls, self._today).named_days
+                alone = read(self._at(place), self._halls, self._today).named_days
                 if [day.period(claim.is_ahead) for day in alone] != [days]:
                     continue
             rivals = (other for other in nearby if self._is_another_day(other, days, claim))
@@ -236,14 +239,14 @@ class _Layout:
                 return (self._just_closed,) * 2 if has_closed and days[0] == self._today else days
         return None
 
-    def _is_another_day(self, other: Place, days: Days, claim: _Proposal) -> bool:
+    def _is_another_day(self, other: Span, days: _FirstAndLast, claim: _Proposal) -> bool:
         """One that the fact could be of. A result says 本日 under any date, and 1/2 for half of the machines."""
         if not (its := self._days[other].period(claim.is_ahead)) or its[0] <= days[0] <= days[1] <= its[1]:
             return False
         is_today = its[0] == self._today and other not in self._in_digits
-        return its[1] >= self._today if claim.is_ahead else not is_today and self._text[slice(*other)] != "1/2"
+        return its[1] >= self._today if claim.is_ahead else not is_today and self._at(other) != "1/2"
 
-    def _is_nearer(self, other: Place, day: Place, at: int, claim: _Proposal) -> bool:
+    def _is_nearer(self, other: Span, day: Span, at: int, claim: _Proposal) -> bool:
         """Whether the layout gives the words at `at` to the `other` day, as a timetable does."""
         if not self._has_words(min(other[1], day[1]), max(other[0], day[0])):  # 1/5・1/6
             return False
@@ -260,7 +263,7 @@ class _Layout:
         days_come_first = day in self._opening and self._has_words(self._labels[-1][1], len(self._text))
         return day < other or (day[0] > at and days_come_first)
 
-    def _undated(self, claim: _Proposal, at: int) -> Days | None:
+    def _undated(self, claim: _Proposal, at: int) -> _FirstAndLast | None:
         """A report is of the day of its post, unless it stands under another, which the model has left out."""
         if claim.status == "reported" and claim.kind != "new_machine":
             ends = {day: self._line(day[0], _CLAUSE_ENDS)[1] for day in self._labels if day[0] <= at}
@@ -269,7 +272,7 @@ class _Layout:
             ]
             days, said = (self._just_closed,) * 2, (self._days[day].period(False) for day in above[-1:])
             return days if all(each in (days, (self._today,) * 2) for each in said) else None
-        periods = {day.period(claim.is_ahead) for span, day in self._days.items() if self._text[slice(*span)] != "現在"}
+        periods = {day.period(claim.is_ahead) for span, day in self._days.items() if self._at(span) != "現在"}
         only = periods.pop() if len(periods) == 1 else None
         return only if only and only[0] == only[1] else None
 
@@ -309,7 +312,7 @@ _plain = partial(unicodedata.normalize, "NFKC")
 _REACH = 120  # characters in which a clause is taken to end
 
 
-def _is_denied(text: str, words: list[Place], quote: Place, kind: FactKind) -> bool | None:
+def _is_denied(text: str, words: list[Span], quote: Span, kind: FactKind) -> bool | None:
     """By the clauses of the name and the value, or else by the whole quotation. None if it is in doubt."""
     start = min(words or [quote])[0]
     heading = _HEADED_OFF.search(_plain(text[max(0, start - _REACH) : start]))
@@ -328,7 +331,7 @@ def _is_denied(text: str, words: list[Place], quote: Place, kind: FactKind) -> b
     return is_denied
 
 
-def _is_signature(text: str, name: Place) -> bool:
+def _is_signature(text: str, name: Span) -> bool:
     """A guest may sign an apology, whose denial then stands above the name."""
     return text[: name[0]].endswith("\n\n") and not re.search(r"(?<![#\w])\w", text[name[1] :])
 
