@@ -1,6 +1,5 @@
 """Forgets posts everywhere that the store could hold them. Blocks, and raises StoreError."""
 
-from collections import Counter
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -40,6 +39,6 @@ def purge_missing(database: Database, base_url: str, post_ids: Collection[str]) 
 
     A job that is running stays, as it may be the one that asked.
     """
-    held: Counter[str] = forget_posts(database, post_ids, base_url) + forget_facts(database, post_ids, base_url)
+    held = forget_posts(database, post_ids, base_url) + forget_facts(database, post_ids, base_url)
     if sources := forgotten_among(database, post_ids).union(held):
         purge(database, sources, spares_unfinished=True)

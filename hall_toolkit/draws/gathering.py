@@ -13,7 +13,7 @@ from hall_toolkit.core.prices import x_cost
 from hall_toolkit.core.shapes import Post
 from hall_toolkit.draws.dossier import Stretch
 from hall_toolkit.draws.history import RECENT, History
-from hall_toolkit.draws.inquiry import Inquiry, Look, Opening
+from hall_toolkit.draws.inquiry import Inquiry, Look
 from hall_toolkit.japanese.counts import Count, read_counts, read_draw_time, read_follow_up
 from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.store.forgetting import forgotten_among, mark_forgotten
@@ -48,12 +48,11 @@ class Gathering:
         self._allowance = Allowance(self.access, self.halls, self.cap_usd, MAX_SEARCHES, MAX_SECONDS)
 
     async def run(self) -> None:
-        """Raises OutOfTime, OverCap, ToolError or StoreError. What was found by then is in the inquiries."""
+        """Raises OutOfTime, OverCap or ToolError. What was found by then is in the inquiries."""
         steps = {inquiry: inquiry.next_step() for inquiry in self.inquiries}
         while waiting := [(inquiry, step) for inquiry, step in steps.items() if step]:
             inquiry, step = min(waiting, key=lambda each: _turn(*each))
-            inquiry.pages += isinstance(step, Look)  # what an opening tells lasts only for this call, so is used next
-            taken = self._open(inquiry, step) if isinstance(step, Opening) else self._look(inquiry, step)
+            taken = self._look(inquiry, step) if isinstance(step, Look) else self._open(inquiry, step)
             for changed in await taken:
                 steps[changed] = changed.next_step()
                 await self._keep(changed)
@@ -73,31 +72,25 @@ class Gathering:
         await self.access.database.run(partial(keep, is_up_to_date=inquiry.is_up_to_date))
 
     async def _look(self, inquiry: Inquiry, look: Look) -> list[Inquiry]:
-        search = look.search
-        token, window = self._next_pages.pop(
-            (search.query, look.start, look.end), ("", self._window(look.start, look.end))
-        )
+        inquiry.pages += 1  # an opening is no turn: what it tells lasts only for this call, so is used next
+        search, anew = look.search, ("", self._window(look.start, look.end))
+        token, window = self._next_pages.pop((search.query, look.start, look.end), anew)
         try:
             page = await self._allowance.search(Wanted(ids=True), search.query, window, token)
         except PageTokenRefused:  # the look goes on by time instead
             self._tokenless.add(search.query)
             return []
-        forgotten, posts, is_whole = await self._forgotten(page, inquiry), self._current(page), page.is_whole
+        forgotten = await self._forgotten(page, inquiry)
         if search.is_follow_up:
-            heard, is_whole = await self._corrections(posts, page, inquiry)
+            heard, is_whole = await self._corrections(page, inquiry)
         elif search.author:
-            for post, moment in posts if search in inquiry.searches.own else ():
+            for post, moment in self._current(page) if search in inquiry.searches.own else ():
                 draw_time = read_draw_time(post["text"], moment, self.halls, search.author, inquiry.day)
                 if draw_time and post["id"] not in forgotten:
                     inquiry.hear_notice(moment, draw_time)
-            heard = self._counts(posts, [inquiry], search.author)
-        else:  # one post often lists several halls, and need be bought only once
-            heard = self._counts(posts, [each for each in self.inquiries if each.day == inquiry.day])
-            if heard and not has_every_mute(search.query, self.halls.mute):
-                # Authors are bought only for posts with a count, and only if the query had no room for a mute.
-                opened = await self._by_ids(sorted({each.post["id"] for each in heard}), authors=True)
-                allowed = {post["id"] for post, _ in self._current(opened)}
-                heard, is_whole = [each for each in heard if each.post["id"] in allowed], is_whole and opened.is_whole
+            heard, is_whole = self._counts(page, [inquiry], search.author), page.is_whole
+        else:
+            heard, is_whole = await self._anyones_counts(page, inquiry, search.query)
         start = look.start
         if page.next_token:  # more posts may share the oldest one's second
             seconds = [int(at.timestamp()) + 1 for post in page.posts if (at := time_of(post))]
@@ -111,15 +104,16 @@ class Gathering:
         self.searches += is_whole
         return self._tell(inquiry, page, heard, forgotten, search.author)
 
-    async def _open(self, inquiry: Inquiry, opening: Opening) -> list[Inquiry]:
-        spare_usd = (self._allowance.usd_left - x_cost(posts=PAGE)) / 2  # leaves enough to follow them up
-        opening = replace(opening, post_ids=opening.post_ids[: max(1, int(spare_usd / x_cost(posts=1)))])
-        page = await self._by_ids(opening.post_ids, authors=opening.for_mutes and bool(self.halls.mute.accounts))
+    async def _open(self, inquiry: Inquiry, post_ids: list[str]) -> list[Inquiry]:
+        spare_usd = (self.cap_usd - self.access.cost_usd - x_cost(posts=PAGE)) / 2  # leaves enough to follow them up
+        post_ids = post_ids[: max(1, int(spare_usd / x_cost(posts=1)))]
+        needs_authors = bool(inquiry.unvetted and self.halls.mute.accounts)
+        page = await self._allowance.open(Wanted(authors=needs_authors, ids=True), post_ids)
         if gone := inquiry.dossier.post_ids.intersection(page.not_found):
             await self.access.database.run(lambda: mark_forgotten(self.access.database, gone))
         forgotten = await self._forgotten(page, inquiry)
-        inquiry.close_opening(opening, is_whole=page.is_whole)
-        return self._tell(inquiry, page, self._counts(self._current(page), [inquiry]), forgotten)
+        inquiry.close_opening(post_ids, is_whole=page.is_whole)
+        return self._tell(inquiry, page, self._counts(page, [inquiry]), forgotten)
 
     def _tell(
         self, inquiry: Inquiry, page: Page, heard: Sequence[_Heard], forgotten: set[str], author: str = ""
@@ -128,33 +122,39 @@ class Gathering:
         listeners = list(dict.fromkeys([inquiry, *(each.listener for each in heard)]))
         for listener in listeners:
             for post in page.posts:
-                origin, is_muted = page.origins[post["id"]], self.halls.mute.hides(post["username"], post["text"])
-                listener.see(post, origin.author_id, origin.versions, is_muted=is_muted)
+                is_muted = self.halls.mute.hides(post["username"], post["text"])
+                listener.see(post, page.origins[post["id"]], is_muted=is_muted)
         for listener, post, moment, reading in heard:
             listener.hear(post, moment, reading, author)
         for listener in listeners:
             listener.reweigh(forgotten)
         return listeners
 
-    def _counts(
-        self, posts: Sequence[tuple[Post, datetime]], listeners: Sequence[Inquiry], author: str = ""
-    ) -> list[_Heard]:
+    def _counts(self, page: Page, listeners: Sequence[Inquiry], author: str = "") -> list[_Heard]:
         halls, by_hall = self._as_drawn(listeners), {each.as_drawn: each for each in listeners}
         return [
             _Heard(by_hall[hall], post, moment, reading)
-            for post, moment in posts
+            for post, moment in self._current(page)
             if moment.date() == listeners[0].day
             for hall, reading in read_counts(post["text"], moment, halls, author).items()
             if hall in by_hall
         ]
 
-    async def _corrections(
-        self, posts: Sequence[tuple[Post, datetime]], page: Page, inquiry: Inquiry
-    ) -> tuple[list[_Heard], bool]:
+    async def _anyones_counts(self, page: Page, inquiry: Inquiry, query: str) -> tuple[list[_Heard], bool]:
+        """For all that day's halls, as a post that lists several need be bought only once; and whether it is whole."""
+        heard = self._counts(page, [each for each in self.inquiries if each.day == inquiry.day])
+        if not heard or has_every_mute(query, self.halls.mute):
+            return heard, page.is_whole
+        # Authors are bought only for posts with a count, and only if the query had no room for a mute.
+        opened = await self._allowance.open(Wanted(authors=True, ids=True), sorted({each.post["id"] for each in heard}))
+        allowed = {post["id"] for post, _ in self._current(opened)}
+        return [each for each in heard if each.post["id"] in allowed], page.is_whole and opened.is_whole
+
+    async def _corrections(self, page: Page, inquiry: Inquiry) -> tuple[list[_Heard], bool]:
         """What the witnesses said later, and whether X gave all that it takes to tell."""
-        heard, halls, is_whole = self._counts(posts, [inquiry]), self._as_drawn([inquiry]), page.is_whole
+        heard, halls, is_whole = self._counts(page, [inquiry]), self._as_drawn([inquiry]), page.is_whole
         plain = {each.post["id"] for each in heard}
-        for post, moment in posts:
+        for post, moment in self._current(page):
             author_id, second = page.origins[post["id"]].author_id, int(moment.timestamp())
             source = inquiry.witness(author_id)
             if post["id"] in plain or not source or second <= source.second or moment.date() != inquiry.day:
@@ -198,10 +198,7 @@ class Gathering:
         first, last = (datetime.fromtimestamp(each, JST) for each in (start, end))
         return Window(first, last, needs_archive=start < int((self.now - RECENT).timestamp()))
 
-    async def _by_ids(self, post_ids: Sequence[str], *, authors: bool) -> Page:
-        return await self._allowance.open(Wanted(authors=authors, ids=True), post_ids)
 
-
-def _turn(inquiry: Inquiry, step: Look | Opening) -> tuple[bool, bool, int, int]:
+def _turn(inquiry: Inquiry, step: Look | list[str]) -> tuple[bool, bool, int, int]:
     """Cheap searches before dear ones, the newest day first, and its halls by turns."""
-    return inquiry.can_wait, step.is_dear, -inquiry.day.toordinal(), inquiry.pages
+    return inquiry.can_wait, isinstance(step, Look) and step.is_dear, -inquiry.day.toordinal(), inquiry.pages

@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
 from datetime import date, datetime, time
 from functools import partial
 from itertools import chain, pairwise
@@ -19,6 +18,7 @@ from hall_toolkit.japanese.counts import Count
 from hall_toolkit.japanese.folding import fold_width
 from hall_toolkit.runtime.store.ledger import digest
 from hall_toolkit.services.x.client import PAGE
+from hall_toolkit.services.x.replies import Origin
 
 _NOT_WORDING = re.compile(r"\A[rq]t ?@[a-z0-9_]+:?|https?://[!-~]+|#\w+|@[a-z0-9_]+|\s")
 _MINUTE, _HOUR = 60, 3600
@@ -42,15 +42,6 @@ class Look(NamedTuple):
     is_spare: bool = False  # it draws on the wider sample's posts
 
 
-@dataclass(frozen=True)
-class Opening:
-    """Posts to open by id, which tells their authors, and whether they were edited or deleted."""
-
-    post_ids: list[str]
-    for_mutes: bool = False
-    is_dear = False
-
-
 class Inquiry:
     def __init__(
         self, day: date, hall: Hall, searches: Searches, mute: Mute, dossier: Dossier, reach: datetime, now: datetime
@@ -69,13 +60,14 @@ class Inquiry:
         self._mutes = {self._hash(each) for each in (*mute.accounts, *mute.words)}
         if not dossier.mutes <= self._mutes:  # what was muted has never been bought
             dossier.read = {}
-        self._unvetted = {each.post_id for each in dossier.testimonies} if self._mutes - dossier.mutes else set()
-        dossier.mutes = dossier.mutes if self._unvetted else self._mutes
+        # Posts that were heard before a mute, and count only once they have been opened and held against it.
+        self.unvetted = {each.post_id for each in dossier.testimonies} if self._mutes - dossier.mutes else set()
+        dossier.mutes = dossier.mutes if self.unvetted else self._mutes
         self._tried = dict(dossier.read)  # with pages that were not whole, which this call does not ask for again
-        self._opened = dossier.followed_up(self._until - _MINUTE * (not self._is_over))
+        self._opened = dossier.followed_up(self._until if self._is_over else self._until - _MINUTE)
         self._verdict = dossier.verdict
         # Today's rows always have a little more to read. With many halls, they would take every call's searches.
-        self.can_wait = not (self._is_over or self._unvetted) and self._until - dossier.checked_to < _STALE_AFTER
+        self.can_wait = not (self._is_over or self.unvetted) and self._until - dossier.checked_to < _STALE_AFTER
 
     @property
     def as_drawn(self) -> Hall:
@@ -94,7 +86,7 @@ class Inquiry:
     @property
     def answer(self) -> DrawVerdict | None:
         """The verdict, if enough has been read to give it."""
-        if not self.is_drawn or self._unvetted:
+        if not self.is_drawn or self.unvetted:
             return None
         if self._verdict.status == "agreed":
             is_enough = self._is_official or not self._first_unread(chain(self._own(), self._morning()))
@@ -106,7 +98,7 @@ class Inquiry:
     @property
     def standing(self) -> DrawVerdict | None:
         """Its answer, or else an earlier call's, unless that may rest on an account that has been muted since."""
-        return None if self._unvetted else self.answer or self.dossier.standing
+        return None if self.unvetted else self.answer or self.dossier.standing
 
     @property
     def is_up_to_date(self) -> bool:
@@ -116,46 +108,45 @@ class Inquiry:
         """Only when the call is over, since another hall's page may yet bring a word on this one."""
         self.dossier.is_final = self._is_over and self.can_be_searched and self.is_up_to_date
 
-    def next_step(self) -> Look | Opening | None:
-        if self._unvetted:
-            return Opening(sorted(self._unvetted)[:PAGE], for_mutes=True)
-        if self._edits:
-            return Opening(sorted(self._edits)[:PAGE])
+    def next_step(self) -> Look | list[str]:
+        """Or the ids of posts to open, which tells their authors, edits and deletions. Empty when it is done."""
+        if due := self.unvetted or self._edits:
+            return sorted(due)[:PAGE]
         if look := self._first_unread(chain(self._own(), self._morning(), self._evening())):
             return look
         witnesses = self._witnesses
         unseen = [each.post_id for each in witnesses if each.post_id not in self._opened]
-        look = self._follow_up([each for each in witnesses if not each.is_official])
-        return look or (Opening(unseen[:PAGE]) if unseen else None)
+        return self._follow_up([each for each in witnesses if not each.is_official]) or unseen[:PAGE]
 
     def turn_page(self, look: Look, stretch: Stretch, *, is_whole: bool) -> None:
         for key in self._keys(look.search):
             for read in (self._tried, self.dossier.read) if is_whole else (self._tried,):
                 read[key] = joined([*read.get(key, ()), stretch])
         self.is_whole &= is_whole
-        self._spare_posts -= stretch.posts * look.is_spare
+        if look.is_spare:
+            self._spare_posts -= stretch.posts
 
-    def close_opening(self, opening: Opening, *, is_whole: bool) -> None:
+    def close_opening(self, post_ids: Iterable[str], *, is_whole: bool) -> None:
         """One that did not come is protected, and can be checked no further."""
-        self._opened.update(opening.post_ids)
+        self._opened.update(post_ids)
         self._edits -= self._opened
         self.is_whole &= is_whole
-        if opening.for_mutes:
-            self._unvetted -= self._opened
-            if not self._unvetted and self.is_whole:
+        if self.unvetted:
+            self.unvetted -= self._opened
+            if not self.unvetted and self.is_whole:
                 self.dossier.mutes = self._mutes
 
-    def see(self, post: Post, author_id: str, versions: list[str], *, is_muted: bool) -> None:
+    def see(self, post: Post, origin: Origin, *, is_muted: bool) -> None:
         """Any post that came, whatever it says: an edit may have taken the number out."""
         known = {each.post_id for each in self.dossier.testimonies}
-        if superseded := known.intersection(versions[:-1]):
+        if superseded := known.intersection(origin.versions[:-1]):
             self.dossier.strike(superseded)
-            self._edits |= {versions[-1]} - {post["id"]} - known
+            self._edits |= {origin.versions[-1]} - {post["id"]} - known
         self._edits.discard(post["id"])
         if is_muted:
             self.dossier.testimonies = [each for each in self.dossier.testimonies if each.post_id != post["id"]]
         self._opened.add(post["id"])
-        self.texts[post["id"]], self._author_ids[post["id"]] = post["text"], author_id
+        self.texts[post["id"]], self._author_ids[post["id"]] = post["text"], origin.author_id
 
     def hear_notice(self, posted_at: datetime, draw_time: time) -> None:
         notice = DrawNotice(str(jst_iso(posted_at)), draw_time)
@@ -252,11 +243,12 @@ class Inquiry:
 
     def _sample(self) -> Iterator[Look]:
         """The first posts after the draw, until they are enough or one that has no word of a total gives a count."""
-        people, others, morning = self.searches.people, self.searches.others, self._in_morning(self.searches.people)
+        totals, people, others = self.searches.totals, self.searches.people, self.searches.others
+        morning = self._in_morning(people)
         edges = [min(morning.start + minutes * _MINUTE, morning.end) for minutes in _SAMPLE_MINUTES]
         windows = list(pairwise([*edges, morning.end]))
         for (start, end), enough in zip(windows, (PAGE, PAGE // 2, 0), strict=True):
-            yield from (Look(search, start, end, PAGE) for search in (self.searches.totals, people))
+            yield from (Look(search, start, end, PAGE) for search in (totals, people))
             for first, last in windows if self._ignores_one_character else ():
                 yield Look(others, first, last, PAGE)
                 if self._found(others, last).posts >= PAGE:

@@ -125,7 +125,8 @@ def _row(day: date, hall: Hall, known: RowFindings | RecordedCount) -> DrawRow:
         people, qualifier, note = known
         return row | {"status": "recorded", "count": people, "qualifier": qualifier, "note": note, "final": True}
     dossier, verdict = known.dossier, known.verdict
-    row["sources"] = [_source(each, known.texts) for each in (verdict or dossier.verdict).sources]
+    if dossier.testimonies:
+        row["sources"] = [_source(each, known.texts) for each in (verdict or dossier.verdict).sources]
     if verdict:
         row["status"], row["count"], row["qualifier"] = verdict.status, verdict.count, verdict.qualifier
         row["note"], row["final"] = notes.on_a_verdict(verdict.status, is_final=dossier.is_final), dossier.is_final

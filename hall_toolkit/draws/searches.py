@@ -42,12 +42,12 @@ class Searches:
     def __init__(self, hall: Hall, mute: Mute, limit: int) -> None:
         self._hall, self._mute, self._limit = hall, mute, limit
         parts = [
-            f"{any_of(_PEOPLE)} {_none(_OTHER_PEOPLE, _TOTALS)}",
-            f"{any_of(_DRAW)} {_none(_OWN_TICKET, _PEOPLE, _TOTALS)}",
-            f"{any_of(_PEOPLE)} {any_of(_OTHER_PEOPLE)} {_none(_TOTALS)}",
-            _none(_DRAW, _OWN_TICKET, _PEOPLE, _TOTALS),
-            f"{any_of(_OWN_TICKET)} {_none(_PEOPLE, _TOTALS)}",
-            f"{any_of(_PEOPLE_IN_WORDS)} {_none(_TOTALS)}",
+            f"{any_of(_PEOPLE)} {_none(_OTHER_PEOPLE, _TOTALS)}",  # people
+            f"{any_of(_DRAW)} {_none(_OWN_TICKET, _PEOPLE, _TOTALS)}",  # the draw alone, as with 123/1480
+            f"{any_of(_PEOPLE)} {any_of(_OTHER_PEOPLE)} {_none(_TOTALS)}",  # people who are seldom the draw's
+            _none(_DRAW, _OWN_TICKET, _PEOPLE, _TOTALS),  # chatter
+            f"{any_of(_OWN_TICKET)} {_none(_PEOPLE, _TOTALS)}",  # ticket numbers
+            f"{any_of(_PEOPLE_IN_WORDS)} {_none(_TOTALS)}",  # no share: people again, for when X ignores 人
         ]
         recap = f"({any_of(_TOTALS)} OR ({any_of([*_DRAW, '並ん'])} {any_of([*_PEOPLE, '名様'])}))"
         self._names, is_crowded = self._names_within(limit - max(map(len, [*parts, recap])) - 1)

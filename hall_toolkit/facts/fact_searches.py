@@ -43,33 +43,33 @@ class Position(NamedTuple):
         return datetime.fromtimestamp(self.second, JST)
 
 
-Stretch = tuple[Position, Position]  # the first is in it, and the second is not
-_STRETCHES = TypeAdapter(list[Stretch])
+Interval = tuple[Position, Position]  # the first is in it, and the second is not
+_INTERVALS = TypeAdapter(list[Interval])
 
 
 @dataclass(eq=False)
 class SearchProgress:
-    """One watermark could not hold a backlog and new posts together, so it keeps every stretch that was read."""
+    """One watermark could not hold a backlog and new posts together, so it keeps every interval that was read."""
 
     name: str  # under which it is stored
-    read: list[Stretch] = field(default_factory=list)
-    bought: list[Stretch] = field(default_factory=list)  # with what this call has yet to read
+    read: list[Interval] = field(default_factory=list)
+    bought: list[Interval] = field(default_factory=list)  # with what this call has yet to read
 
     def load(self, document: str) -> None:
         try:
-            read = _joined(_STRETCHES.validate_json(document))
-            _ = [edge.time for stretch in read for edge in stretch]
+            read = _joined(_INTERVALS.validate_json(document))
+            _ = [edge.time for interval in read for edge in interval]
             self.read = self.bought = read
         except (ValueError, OverflowError, OSError):
             logger.warning("A search's stored progress is damaged, so it starts again.")
 
-    def unread(self, reach: Stretch) -> list[Stretch]:
+    def unread(self, reach: Interval) -> list[Interval]:
         edges = [reach[0], *(min(max(edge, reach[0]), reach[1]) for each in self.read for edge in each), reach[1]]
         return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if start < end]
 
-    def mark_read(self, stretches: Iterable[Stretch], reach: Stretch) -> str:
+    def mark_read(self, intervals: Iterable[Interval], reach: Interval) -> str:
         """Gives what to store."""
-        self.read = [each for each in _joined([*self.read, *stretches]) if each[1] >= reach[0]]
+        self.read = [each for each in _joined([*self.read, *intervals]) if each[1] >= reach[0]]
         return json.dumps(self.read)
 
 
@@ -81,12 +81,10 @@ class FactSearch:
     author: str = ""  # a hall's own account or a reporter, if the search is of theirs
     needs_authors: bool = False  # for a mute that did not fit
     leaves_out: str = ""  # the terms that keep its posts out of another hall's search
-    overlaps: list[tuple[SearchProgress, str]] = field(
-        default_factory=list
-    )  # terms to add wherever that one has bought
-    waiting: list[Stretch] = field(default_factory=list)  # to be bought in this call, newest last
+    overlaps: Sequence[tuple[SearchProgress, str]] = ()  # terms to add wherever that one has bought
+    waiting: list[Interval] = field(default_factory=list)  # to be bought in this call, newest last
     next_token: str = ""
-    _asked: tuple[str, Position, Position] = field(init=False)  # by the request that gave the token
+    _asked: tuple[str, Position, Position] = ("", Position(0), Position(0))  # by the request that gave the token
 
     def next_request(self) -> tuple[str, Window]:
         """For the newest waiting posts, as far back as the same other searches have bought theirs."""
@@ -100,8 +98,8 @@ class FactSearch:
         end, since_id = self._asked[2], str(start.post - 1) if start.post else ""
         return query, Window(start.time, end.time, since_id=since_id, until_id=str(end.post or ""))
 
-    def turn_page(self, page: Page) -> Stretch:
-        """Gives the stretch that the page held."""
+    def turn_page(self, page: Page) -> Interval:
+        """Gives the interval that the page held."""
         (first, end), start, self.next_token = self.waiting.pop(), self._asked[1], page.next_token
         if page.next_token:
             oldest = min((Position.of(post["id"]) for post in page.posts), default=end)
@@ -113,12 +111,12 @@ class FactSearch:
         return start, end
 
 
-Searches = dict[Hall, list[FactSearch]]
+SearchesByHall = dict[Hall, list[FactSearch]]
 
 
-def _joined(stretches: Iterable[Stretch]) -> list[Stretch]:
-    joined: list[Stretch] = []
-    for start, end in sorted(each for each in stretches if each[0] < each[1]):
+def _joined(intervals: Iterable[Interval]) -> list[Interval]:
+    joined: list[Interval] = []
+    for start, end in sorted(each for each in intervals if each[0] < each[1]):
         if joined and start <= joined[-1][1]:
             joined[-1] = joined[-1][0], max(joined[-1][1], end)
         else:
@@ -126,15 +124,15 @@ def _joined(stretches: Iterable[Stretch]) -> list[Stretch]:
     return joined
 
 
-def read_by_all(searches: Sequence[FactSearch]) -> Stretch | None:
-    """The latest stretch that every one of them has read."""
+def read_by_all(searches: Sequence[FactSearch]) -> Interval | None:
+    """The latest interval that every one of them has read."""
     common = searches[0].progress.read
     for search in searches[1:]:
         common = _joined((max(a[0], b[0]), min(a[1], b[1])) for a in common for b in search.progress.read)
     return common[-1] if common else None
 
 
-def searches_for(halls: HallList, *, reads_photos: bool) -> Searches:
+def searches_for(halls: HallList, *, reads_photos: bool) -> SearchesByHall:
     """Each hall's, in the order of reading. Each leaves out what another holds, so that no post is paid for twice."""
     shared = cache(partial(_of_account, halls=halls, reads_photos=reads_photos))  # by halls that share an account
     searches = {hall: [shared(each) for each in _accounts_of(hall) if not halls.mute.hides(each, "")] for hall in halls}
@@ -157,13 +155,16 @@ def _accounts_of(hall: Hall) -> tuple[str, ...]:
 def _of_account(account: str, halls: HallList, reads_photos: bool) -> FactSearch:
     query, theirs = f"from:{account} -is:retweet", [each for each in halls if each.is_known_to(account)]
     names = any_of(name for each in theirs for name in (each.name, *each.aliases, *each.short_names))
-    if not (is_own := any(each.owns(account) for each in halls)) and len(names) + len(query) < _LIMIT:
+    is_own = any(each.owns(account) for each in halls)
+    if not is_own and len(names) + len(query) < _LIMIT:
         query = f"{names} {query}"
     progress, texts = _progress_of(query, theirs, halls)
-    query, photos = with_mutes(query, Mute(words=halls.mute.words), _LIMIT), [(texts, " has:images")] * is_own
+    query = with_mutes(query, Mute(words=halls.mute.words), _LIMIT)
+    search = FactSearch(query, progress, texts, author=account, leaves_out=f" -from:{account}")
+    if not is_own:
+        return search
     # With no key only the texts count as read. Once there is one, only the posts with photos are bought again.
-    progress, overlaps = (progress, photos) if reads_photos or not is_own else (texts, [])
-    return FactSearch(query, progress, texts, account, leaves_out=f" -from:{account}", overlaps=overlaps)
+    return replace(search, overlaps=[(texts, " has:images")]) if reads_photos else replace(search, progress=texts)
 
 
 def _of_words(words: Sequence[str], earlier: tuple[str, ...], hall: Hall, halls: HallList) -> FactSearch:
@@ -173,7 +174,8 @@ def _of_words(words: Sequence[str], earlier: tuple[str, ...], hall: Hall, halls:
     query = with_mutes(with_mutes(whole, Mute(_accounts_of(hall), earlier), _LIMIT), halls.mute, _LIMIT)
     # X negates no group, so a post that has only a short name beside an area word may be bought for each hall.
     leaves_out = "".join(f' -"{name}"' for name in (hall.name, *hall.aliases) if f'"{name}"' in names)
-    return FactSearch(query, *_progress_of(whole, [hall], halls), "", not has_every_mute(query, halls.mute), leaves_out)
+    needs_authors = not has_every_mute(query, halls.mute)
+    return FactSearch(query, *_progress_of(whole, [hall], halls), needs_authors=needs_authors, leaves_out=leaves_out)
 
 
 def _progress_of(query: str, its_halls: Iterable[Hall], halls: HallList) -> tuple[SearchProgress, SearchProgress]:

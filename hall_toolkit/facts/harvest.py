@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from hall_toolkit.core.addresses import time_of
 from hall_toolkit.core.dates import jst_iso, now_jst
@@ -17,7 +17,7 @@ from hall_toolkit.core.halls import Hall, HallList
 from hall_toolkit.core.prices import Usage, add_usd
 from hall_toolkit.core.results import text_at
 from hall_toolkit.core.shapes import Post
-from hall_toolkit.facts.fact_searches import FactSearch, Position, Stretch
+from hall_toolkit.facts.fact_searches import FactSearch, Interval, Position
 from hall_toolkit.facts.merging import Attestation
 from hall_toolkit.facts.proposals import PostToRead, propose
 from hall_toolkit.facts.stored_facts import FactStore, Knowledge, key_of
@@ -29,14 +29,7 @@ from hall_toolkit.runtime.store.forgetting import forgotten_among
 from hall_toolkit.runtime.store.ledger import digest
 from hall_toolkit.services.photos import PhotoReader
 from hall_toolkit.services.reading_model import ReadingModel
-from hall_toolkit.services.x.client import (
-    PAGE,
-    Allowance,
-    OutOfTime,
-    OverCap,
-    PageTokenRefused,
-    Wanted,
-)
+from hall_toolkit.services.x.client import PAGE, Allowance, OutOfTime, OverCap, PageTokenRefused, Wanted
 from hall_toolkit.services.x.replies import Page
 
 MAX_SECONDS = 90
@@ -105,7 +98,7 @@ class Harvest:
     has_advanced: bool = False
     _bought: Counter[Hall] = field(default_factory=Counter)  # posts
     _unread: dict[str, _Unread] = field(default_factory=dict)  # by id: all that this call has met
-    _unmarked: list[tuple[FactSearch, Stretch, list[_Unread]]] = field(default_factory=list)  # until those are read
+    _unmarked: list[tuple[FactSearch, Interval, list[_Unread]]] = field(default_factory=list)  # until those are read
     _queue: list[_Unread] = field(default_factory=list)
     _suspects: list[_Unread] = field(default_factory=list)  # were in a batch that got a bad reply
     _superseded: set[str] = field(default_factory=set)
@@ -114,8 +107,8 @@ class Harvest:
         self._allowance = Allowance(self.access, self.halls, self.cap_usd, _MAX_SEARCHES, _BUYING_SECONDS, self.started)
 
     async def run(self) -> None:
-        """Raises OutOfTime, OverCap, ToolError or StoreError. What was found by then is in `known`."""
-        for search in (search for each in self.known.searches.values() for search in each):
+        """Raises OutOfTime, OverCap or ToolError. What was found by then is in `known`."""
+        for search in chain.from_iterable(self.known.searches.values()):
             search.waiting = search.progress.unread(self.known.reach)
         stop: Exception | None = None
         has_more = True
@@ -147,32 +140,32 @@ class Harvest:
         return True
 
     async def _buy_page(self, search: FactSearch, hall: Hall) -> int:
-        has_photos = bool(self.photos) and any(each.owns(search.author) for each in self.halls)
-        wanted = Wanted(authors=search.needs_authors, ids=True, details=has_photos)
+        wants_photos = bool(self.photos) and any(each.owns(search.author) for each in self.halls)
+        wanted = Wanted(authors=search.needs_authors, ids=True, details=wants_photos)
         query, window = search.next_request()
         try:
             page = await self._allowance.search(wanted, query, window, search.next_token)
         except PageTokenRefused:
             search.next_token = ""
             return 0
-        (start, end), unread = search.turn_page(page), await self._take_in(page, search.author, has_photos=has_photos)
+        (start, end), unread = search.turn_page(page), await self._take_in(page, search.author)
         if page.is_whole:
             self.has_advanced |= bool(page.posts) and not unread
             # Cut at each post, so that a failure leaves only the unread to buy. One may have come for another hall.
             waits: dict[Position, list[_Unread]] = {Position.of(post["id"]): [] for post in page.posts}
-            for each in (each for each in self._unread.values() if not each.is_done):
-                if each in unread or hall.is_named_in(each.post.text):
+            for each in self._unread.values():
+                if not each.is_done and (each in unread or hall.is_named_in(each.post.text)):
                     waits.setdefault(Position.of(each.post.post_id), []).append(each)
             edges = [start, *sorted(at for at in waits if start < at < end), end]
-            self._unmarked += [(search, stretch, waits.get(stretch[0], [])) for stretch in pairwise(edges)]
+            self._unmarked += [(search, interval, waits.get(interval[0], [])) for interval in pairwise(edges)]
             self._keep_progress()
         return len(page.posts)
 
-    async def _take_in(self, page: Page, author: str, *, has_photos: bool) -> list[_Unread]:
+    async def _take_in(self, page: Page, author: str) -> list[_Unread]:
         """Queues what has not been read, and gives all that the page still waits for."""
         self._drop_earlier_versions(page)
         posts = [post for post in page.posts if not self.halls.mute.hides(post["username"], post["text"])]
-        met = [each for post in posts for each in _contents(post, page, author, has_photos=has_photos)]
+        met = [each for post in posts for each in _contents(post, page, author)]
         store, database = self.known.store, self.access.database
         versions = {post_id: {post_id, *origin.versions} for post_id, origin in page.origins.items()}
         notes, forgotten = await database.run(
@@ -207,8 +200,8 @@ class Harvest:
 
     async def _reopen(self) -> None:
         """An edit that drops the hall's name, or every word that we search for, is seen only by opening the post."""
-        store, halls = self.known.store, self.known.searches
-        ids = sorted(await self.access.database.run(lambda: {each for h in halls for each in store.to_reopen(h)}))
+        store = self.known.store
+        ids = sorted(await self.access.database.run(lambda: store.to_reopen(self.known.searches)))
         for some in (ids[first : first + PAGE] for first in range(0, len(ids), PAGE)):
             page = await self._allowance.open(Wanted(ids=True), some)
             self._drop_earlier_versions(page)
@@ -312,24 +305,24 @@ class Harvest:
 
     def _keep_progress(self) -> None:
         read, unmarked, self._unmarked = defaultdict(list), self._unmarked, []
-        for search, stretch, unread in unmarked:
+        for search, interval, unread in unmarked:
             if all(each.is_done for each in unread):
-                read[search.progress].append(stretch)
-                read[search.texts].append(stretch)
+                read[search.progress].append(interval)
+                read[search.texts].append(interval)
             else:
-                self._unmarked.append((search, stretch, unread))
-        for progress, stretches in read.items():
-            self.known.store.note(progress.name, progress.mark_read(stretches, self.known.reach), _PROGRESS_LASTS)
+                self._unmarked.append((search, interval, unread))
+        for progress, intervals in read.items():
+            self.known.store.note(progress.name, progress.mark_read(intervals, self.known.reach), _PROGRESS_LASTS)
 
     def _charge(self, usd: float) -> None:
         self.model_cost_usd = add_usd(self.model_cost_usd, usd)
         self.access.runs.charge(Usage(model_cost_usd=usd))
 
 
-def _contents(post: Post, page: Page, author: str, *, has_photos: bool) -> list[_Unread]:
+def _contents(post: Post, page: Page, author: str) -> list[_Unread]:
     if not (at := time_of(post)):
         return []
     author_id = page.origins[post["id"]].author_id
-    urls = [each["url"] for each in post.get("media", ()) if has_photos and each["type"] == "photo"]
+    urls = [each["url"] for each in post.get("media", ()) if each["type"] == "photo"]
     photos = (_Unread(PostToRead(f"{post['id']}-{n}", "", at, author), author_id, url) for n, url in enumerate(urls, 1))
     return [_Unread(PostToRead(post["id"], post["text"], at, author), author_id), *photos]

@@ -15,7 +15,7 @@ from pydantic import TypeAdapter
 
 from hall_toolkit.core.dates import Period
 from hall_toolkit.core.halls import Hall
-from hall_toolkit.facts.fact_searches import Position, Searches, Stretch
+from hall_toolkit.facts.fact_searches import Interval, Position, SearchesByHall
 from hall_toolkit.facts.merging import MAX_SPAN_DAYS, Attestation, bare_name, merge
 from hall_toolkit.runtime.store.database import Database
 from hall_toolkit.runtime.store.forgetting import holds_nothing_forgotten
@@ -92,10 +92,11 @@ class FactStore:
         sql = "DELETE FROM hall_facts WHERE origin = :origin AND post_id = :post_id"
         self._database.defer(sql, origin=self._origin, post_id=post_id)
 
-    def to_reopen(self, hall: Hall) -> list[str]:
+    def to_reopen(self, halls: Iterable[Hall]) -> set[str]:
         """Posts that were read while they could still be edited, and now no longer can."""
         sql = "SELECT post_id FROM hall_facts WHERE origin = :origin AND hall = :hall AND reopen_at <= :now"
-        return [row[0] for row in self._database.execute(sql, origin=self._origin, hall=key_of(hall), now=time.time())]
+        found = (self._database.execute(sql, origin=self._origin, hall=key_of(hall), now=time.time()) for hall in halls)
+        return {post_id for rows in found for (post_id,) in rows}
 
     def settle(self, post_id: str) -> None:
         sql = "UPDATE hall_facts SET reopen_at = NULL WHERE origin = :origin AND post_id = :post_id"
@@ -130,13 +131,13 @@ class Knowledge:
     """What the store holds of the halls and days that were asked for, and what this call has added."""
 
     store: FactStore
-    searches: Searches
+    searches: SearchesByHall
     said: dict[Hall, list[Attestation]]
-    reach: Stretch
+    reach: Interval
     has_facts: bool  # on any day
 
     @classmethod
-    def load(cls, store: FactStore, searches: Searches, asked: Sequence[Hall], period: Period) -> "Knowledge":
+    def load(cls, store: FactStore, searches: SearchesByHall, asked: Sequence[Hall], period: Period) -> "Knowledge":
         """`searches` are every hall's, since what was bought for one is not bought for another."""
         every = {each for hall in searches.values() for search in hall for each in (search.progress, search.texts)}
         notes, now = store.notes(each.name for each in every), int(time.time())
