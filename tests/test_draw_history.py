@@ -159,6 +159,18 @@ def test_a_mute_holds_for_a_provisional_row_until_it_is_lifted(upstream, clock):
     assert poll(upstream, clock, posts, "10:35") == ("agreed", 9483, False)
 
 
+@pytest.mark.parametrize("replies", range(6, 10))
+def test_a_mute_holds_for_a_source_that_an_unfinished_call_had_followed_up(replies, upstream, clock):
+    posts = [witness(1483, f"09:{minute}") for minute in range(31, 45)]  # more than are opened at once
+    upstream.has_posts(*posts)
+    fails_after(upstream, replies)
+    assert standing()[2] is False
+    upstream.has_posts(*posts)
+    [row] = draws(halls_file=hall_file('[mute]\naccounts = ["demo_0944"]'))["days"]
+    cited = [source["url"].rpartition("/")[2] for source in row["sources"]]
+    assert (row["final"], cited) == (True, [post.id for post in posts[:-1]])
+
+
 def test_a_failure_keeps_a_provisional_row(upstream, clock):
     assert poll(upstream, clock, [witness(1483), *flood(5)], "10:05") == ("single", 1483, False)
     clock("12:30")

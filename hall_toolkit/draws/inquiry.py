@@ -126,13 +126,13 @@ class Inquiry:
         if look.is_spare:
             self._spare_posts -= stretch.posts
 
-    def close_opening(self, post_ids: Iterable[str], *, is_whole: bool) -> None:
+    def close_opening(self, post_ids: Collection[str], *, is_whole: bool) -> None:
         """One that did not come is protected, and can be checked no further."""
         self._opened.update(post_ids)
         self._edits -= self._opened
         self.is_whole &= is_whole
         if self.unvetted:
-            self.unvetted -= self._opened
+            self.unvetted -= set(post_ids)  # any other came without its author
             if not self.unvetted and self.is_whole:
                 self.dossier.mutes = self._mutes
 
