@@ -8,9 +8,7 @@ from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, Tool
 
 from hall_toolkit import HallToolkit, Settings, check_answer, create_hall_agent
 from hall_toolkit.checks.checker import Checker
-from hall_toolkit.checks.claims.claim_check import ClaimChecker
-from hall_toolkit.checks.claims.marks import mark_passages
-from hall_toolkit.checks.evidence import Shown
+from hall_toolkit.checks.edits import mark_passages
 from hall_toolkit.checks.link_check import MARK
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.halls import AKIHABARA
@@ -363,10 +361,10 @@ def test_only_its_author_takes_a_count_back(author, later, verdict):
 )
 def test_an_undated_sentence_may_be_held_to_the_day(at, said, text, kinds):
     source = post("mock_a", at, f"エスパス秋葉原 {said}")
-    checker = ClaimChecker(Shown.of([search(source)]), AKIHABARA, date(2026, 12, 25), undated_is_today=True)
-    marked, claims = checker.check(f"{text}（[投稿]({source['url']})）。")
-    assert [each["kind"] for each in claims if each["verdict"] == "unsupported"] == kinds
-    assert (marked.count(UNSUPPORTED), checker.check(marked)[0]) == (len(kinds), marked)
+    checker = Checker([search(source)], AKIHABARA, today=date(2026, 12, 25), undated_is_today=True)
+    checked = checker.check(f"{text}（[投稿]({source['url']})）。")
+    assert [each["kind"] for each in checked.claims if each["verdict"] == "unsupported"] == kinds
+    assert (checked.text.count(UNSUPPORTED), checker.check(checked.text).text) == (len(kinds), checked.text)
 
 
 def test_an_undated_sentence_may_link_to_a_page_that_grok_cited():

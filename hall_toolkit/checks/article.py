@@ -1,12 +1,12 @@
 """A person's article, in Markdown, HTML or both: the prose to check, and the way back to the file."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
-from typing import NamedTuple
 
-from hall_toolkit.checks.checker import CheckedAnswer, Unmarked
+from hall_toolkit.checks.checker import CheckedAnswer
+from hall_toolkit.checks.edits import Edit, Edited, without_marks
 from hall_toolkit.checks.evidence import MARKS
 from hall_toolkit.core.dates import MAX_PERIOD_DAYS
 from hall_toolkit.core.halls import HallList
@@ -41,15 +41,6 @@ _TABLE = {"table": "\n\n", "/table": "\n\n", "tr": "\n|", "/td": "|", "/th": "|"
 _BLOCKS = {"li": "\n- ", "/li": "", **{f"h{level}": f"\n\n{'#' * level} " for level in range(1, 7)}}
 
 
-class _Cut(NamedTuple):
-    """A stretch of the file, and the stretch of the prose that stands for it."""
-
-    start: int
-    end: int
-    prose_start: int
-    prose_end: int
-
-
 class Article:
     """`prose` is the text as Markdown, less its embeds, images and the lines that `is_fixed`. Only posts are linked."""
 
@@ -60,16 +51,9 @@ class Article:
         for link in _POST.finditer(text):
             self.posts.setdefault(link[1], self._line_at(link.start()))
         fixed = (line for line in re.finditer(".+", text) if is_fixed(line[0]) and not _HEADING.match(line[0]))
-        self._cuts: list[_Cut] = []
-        pieces, copied, length = [], 0, 0
         cuts = [*((*line.span(), "") for line in fixed), *_html_cuts(text), *_link_cuts(text)]
-        for start, end, stand_in in sorted(cuts, key=lambda cut: (cut[0], -cut[1])):
-            if start >= copied:
-                length += start - copied
-                self._cuts.append(_Cut(start, end, length, length + len(stand_in)))
-                pieces += [text[copied:start], stand_in]
-                copied, length = end, length + len(stand_in)
-        self.prose = "".join([*pieces, text[copied:]])
+        self._edited = Edited(text, sorted(cuts, key=lambda cut: (cut[0], -cut[1])))
+        self.prose = self._edited.text
 
     def days(self, halls: HallList, latest: date) -> tuple[date, set[date]]:
         """The article's own day, which is its first heading's or else `latest`, and every day that it names."""
@@ -79,25 +63,18 @@ class Article:
 
     def marked_as(self, checked_prose: str) -> str:
         """The text, with the marks that a check added to `prose`."""
-        pieces, copied, added = [], 0, 0
+        edits, added = [], 0
         for mark in MARKS.finditer(checked_prose):
             if not self.prose.startswith(mark[0], at := mark.start() - added):
-                place = self._place_of(at)
-                pieces += [self.text[copied:place], mark[0]]
-                copied, added = place, added + len(mark[0])
-        return "".join([*pieces, self.text[copied:]])
+                place = self._edited.origin(at)
+                edits.append((place, place, mark[0]))
+                added += len(mark[0])
+        return Edited(self.text, edits).text
 
     def lines_of(self, checked: CheckedAnswer) -> list[int]:
-        """Of each of its claims."""
-        unmarked = Unmarked(self.prose)
-        return [self._line_at(self._place_of(unmarked.position(at) + 1) - 1) for at in checked.places]
-
-    def _place_of(self, at: int) -> int:
-        """Just after what comes before `at` in the prose, so that a mark stays inside its element."""
-        if not (index := bisect_left(self._cuts, at, key=lambda cut: cut.prose_start)):
-            return at
-        cut = self._cuts[index - 1]
-        return cut.end + at - cut.prose_end if at >= cut.prose_end else cut.start
+        """Of each of its claims, by where the claim's first character ends."""
+        unmarked = without_marks(self.prose)
+        return [self._line_at(self._edited.origin(unmarked.origin(at + 1)) - 1) for at in checked.places]
 
     def _line_at(self, place: int) -> int:
         return bisect_right(self._line_starts, place)
@@ -114,7 +91,7 @@ def _post_in(text: str) -> str | None:
     return f"https://{post[0]}" if (post := _POST.search(text)) else None
 
 
-def _link_cuts(text: str) -> Iterator[tuple[int, int, str]]:
+def _link_cuts(text: str) -> Iterator[Edit]:
     """However a post is cited, it becomes an inline link. Any other link is no source, and leaves its label."""
     defined = {each[1].lower(): _post_in(each[2]) for each in _DEFINITION.finditer(text)}
     yield from ((*each.span(), "") for each in _DEFINITION.finditer(text) if not each[1].startswith("^"))
@@ -131,7 +108,7 @@ def _link_cuts(text: str) -> Iterator[tuple[int, int, str]]:
             yield link.end("label"), link.end(), f"]({post})" if post else ""
 
 
-def _html_cuts(text: str) -> Iterator[tuple[int, int, str]]:
+def _html_cuts(text: str) -> Iterator[Edit]:
     """What stands for each piece of HTML. An HTML parser would not give these positions."""
     position, post, header_cells, is_in_cell = 0, None, None, False
     never_closed: set[str] = set()
@@ -141,8 +118,11 @@ def _html_cuts(text: str) -> Iterator[tuple[int, int, str]]:
         if not name or key in _UNSEEN or (key == "blockquote" and "twitter-tweet" in attributes):
             closer = f"</{name}>" if name else "-->"
             end = None if closer in never_closed else re.compile(closer, re.IGNORECASE).search(text, position)
-            never_closed |= set() if end else {closer}
-            position, stand_in = end.end() if end else position, "\n\n" * (name == "blockquote")
+            if end:
+                position = end.end()
+            else:
+                never_closed.add(closer)
+            stand_in = "\n\n" if name == "blockquote" else ""
         elif key == "a":
             post = _post_in(attributes)
             stand_in = "[" if post else ""

@@ -1,14 +1,14 @@
 """Holds a model's text against what it was shown: first its links, then its claims."""
 
-from bisect import bisect_right
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
-from itertools import accumulate
 
 from hall_toolkit.checks.claims.claim_check import ClaimChecker
-from hall_toolkit.checks.evidence import MARKS, EvidenceTools, Shown, names_of
+from hall_toolkit.checks.edits import without_marks
+from hall_toolkit.checks.evidence import EvidenceTools, Shown, names_of
 from hall_toolkit.checks.link_check import check_links
 from hall_toolkit.checks.supplied_links import SuppliedLinks
 from hall_toolkit.core.halls import HallList
@@ -31,23 +31,7 @@ class CheckedAnswer:
     review: Review | None = None  # numbers of sentences; None if no model was asked
     review_error: str | None = None  # why the model that was asked gave no verdicts
     model_cost_usd: float = 0.0
-    places: list[int] = field(default_factory=list, repr=False, compare=False)  # each claim's start, as in `Unmarked`
-
-
-class Unmarked:
-    """Places in a text, counted as if it had no marks, so that adding one moves nothing."""
-
-    def __init__(self, text: str) -> None:
-        marks = list(MARKS.finditer(text))
-        self._ends = [mark.end() for mark in marks]
-        self._lengths = [0, *accumulate(len(mark[0]) for mark in marks)]
-        self._places = [end - length for end, length in zip(self._ends, self._lengths[1:], strict=True)]
-
-    def place(self, position: int) -> int:
-        return position - self._lengths[bisect_right(self._ends, position)]
-
-    def position(self, place: int) -> int:
-        return place + self._lengths[bisect_right(self._places, place)]
+    places: list[int] = field(default_factory=list, repr=False, compare=False)  # claims' starts, in `without_marks`
 
 
 def joined(parts: Sequence[CheckedAnswer]) -> CheckedAnswer:
@@ -102,11 +86,12 @@ class Checker:
             checked = CheckedAnswer(linked.text, linked.sources, linked.removed, [])
         if self._mode == "off" or not checked.text:
             return checked
-        marked, placed = self._claims.check_placed(self._above + checked.text)
-        unmarked, skipped = Unmarked(checked.text), len(self._above)
-        placed = [(unmarked.place(start - skipped), claim) for start, claim in placed if start >= skipped]
+        marked, claims, starts = self._claims.check(self._above + checked.text)
+        unmarked, skipped = without_marks(checked.text), len(self._above)
+        first = bisect_left(starts, skipped)
         text = marked.partition("\n\n")[2] if self._above else marked
-        return replace(checked, text=text, claims=[claim for _, claim in placed], places=[at for at, _ in placed])
+        places = [unmarked.place(start - skipped) for start in starts[first:]]
+        return replace(checked, text=text, claims=claims[first:], places=places)
 
     def passages(self, text: str) -> list[Passage]:
         skipped = len(self._above)

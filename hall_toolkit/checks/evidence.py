@@ -1,16 +1,21 @@
-"""Sorts what a model was shown by where it came from."""
+"""Sorts what a model was shown by where it came from, and reads what every check needs of a post in it."""
 
 import json
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Protocol
+from datetime import datetime
+from typing import Any, Protocol, TypeVar
 
-from hall_toolkit.core.addresses import post_id_in
+from hall_toolkit.core.addresses import post_id_in, posted_at
+from hall_toolkit.core.dates import read_instant
 from hall_toolkit.core.errors import excerpt
 from hall_toolkit.core.results import Json, dig, list_at, map_strings, read_result, text_at
 from hall_toolkit.core.tool_names import ALL_TOOLS
-from hall_toolkit.japanese.plain import SECONDHAND, UNSUPPORTED
+from hall_toolkit.japanese import plain
+
+Item = TypeVar("Item")
+Key = TypeVar("Key")
 
 _OUR_SOURCES = ("x_api", "grok_x_search", "x_draw_counts", "x_post_images", "x_hall_facts")
 _OUR_LISTS = ("posts", "days", "images", "facts")
@@ -18,7 +23,8 @@ _USER = ("human", "user")
 _ROLES = (*_USER, "ai", "assistant", "system", "developer", "tool")
 _ECHOES = ("query", "question", "error")  # keys that may hold the model's own words
 _DEEPEST = 20
-MARKS = re.compile(f"{UNSUPPORTED}|{SECONDHAND}")
+_STAMPS = ("created_at_jst", "created_at", "posted_at_jst")
+MARKS = re.compile(plain.MARKS)
 # A table row, or a sentence with the links, closers and marks that follow its full stop.
 _SENTENCE = re.compile(
     r"^[ \t]*+\|.*+|(?:「[^」\n]{0,500}+」|[^。！？\n])*+"
@@ -77,6 +83,10 @@ class Shown:
                     shown.results.append(result)
         return shown
 
+    def superseded(self) -> set[str]:
+        """The keys of the earlier versions of edited posts, which support nothing."""
+        return {link_key(text_at(post, "url")) for post in listed(self.results, "posts") if dig(post, "superseded_by")}
+
     def _add_chosen(self, output: object) -> None:
         """Something that the caller says is evidence."""
         result = read_result(output)
@@ -98,6 +108,39 @@ class Shown:
             return text
         self.typed.append(text)
         return _SENTENCE.sub(lambda sentence: "" if MARKS.search(sentence[0]) else sentence[0], text)
+
+
+def listed(holders: Iterable[object], key: str) -> list[Any]:
+    """What all of them list under this key."""
+    return [item for holder in holders for item in list_at(holder, key)]
+
+
+def indexed(items: Iterable[Item], keys_of: Callable[[Item], Iterable[Key]]) -> dict[Key, list[Item]]:
+    index: dict[Key, list[Item]] = {}
+    for item in items:
+        for key in keys_of(item):
+            index.setdefault(key, []).append(item)
+    return index
+
+
+def link_key(url: str) -> str:
+    """What a link and the source that it means have in common."""
+    return post_id_in(url) or url.rstrip("/.,")
+
+
+def words_of(post: object) -> str:
+    """Its text, and its pictures' descriptions."""
+    texts = [text_at(post, "text"), *(text_at(each, "alt_text") for each in list_at(post, "media"))]
+    return "\n".join(filter(None, texts))
+
+
+def time_of(post: object) -> datetime | None:
+    """As the result gives it, or else as the post's id does."""
+    for key in _STAMPS:
+        if moment := read_instant(dig(post, key)):
+            return moment
+    post_id = post_id_in(text_at(post, "url"))
+    return posted_at(post_id) if post_id else None
 
 
 def _lists_as_ours(result: Json) -> bool:
@@ -131,8 +174,8 @@ def _items(evidence: object) -> Iterable[object]:
 
 def _messages_in(item: object) -> list[object]:
     """A thread is never the caller's own data, or the model's words in it would vouch for themselves."""
-    listed = item if isinstance(item, list) else list_at(item, "messages")
-    return listed if any(map(_as_message, listed)) else []
+    thread = item if isinstance(item, list) else list_at(item, "messages")
+    return thread if any(map(_as_message, thread)) else []
 
 
 def _as_message(item: Any) -> Json | None:

@@ -12,30 +12,30 @@ from urllib.parse import quote
 from markdown_it.common.utils import normalizeReference
 from markdown_it.token import Token
 
-from hall_toolkit.checks.bare_links import (
+from hall_toolkit.checks.supplied_links import SuppliedLinks
+from hall_toolkit.checks.viewer import (
     CANDIDATE,
     FLAGS,
     address_of,
     find_addresses,
     names_an_address,
+    parse,
     reveal_addresses,
     unescape,
     without_controls,
 )
-from hall_toolkit.checks.supplied_links import SuppliedLinks
-from hall_toolkit.checks.viewer import parse
 from hall_toolkit.japanese.plain import REMOVED_LINK
 
 MARK = REMOVED_LINK
 
-LABEL = r"(?:[^\[\]]|\[[^\[\]]{0,500}+\]){0,500}+"
+_LABEL = r"(?:[^\[\]]|\[[^\[\]]{0,500}+\]){0,500}+"
 _PASSES = 4
 _DEEPEST = 3
 _TOKEN = re.compile("\ue000([0-9]{1,9})[\ue001\ue002]")
 _TEXT_TOKEN = re.compile("`?\ue000([0-9]{1,9})\ue002`?")  # a URL that may be shown, as code, but not followed
 _ANY_LINK = re.compile(
     r"(?=[!-~])(?:"
-    rf"(?P<bang>!?)\[(?P<label>{LABEL})\]\(\s*+(?:<(?P<angled>[^<>\n]*+)>|(?P<target>(?:[^\s()]|\([^\s()]*+\))*+))"
+    rf"(?P<bang>!?)\[(?P<label>{_LABEL})\]\(\s*+(?:<(?P<angled>[^<>\n]*+)>|(?P<target>(?:[^\s()]|\([^\s()]*+\))*+))"
     r"""(?:\s++(?:"[^"]*+"|'[^']*+'|\([^()]*+\)))?\s*+\)"""
     r"|<(?P<autolink>[a-z][a-z0-9+.-]{1,31}:[^\s<>]*+|[^\s<>@]++@[^\s<>]++)>"
     r"|<a(?P<anchor>\s[^<>]*+)>(?P<anchor_text>.{0,500}?)</a\s*>"
@@ -47,6 +47,7 @@ _URL_ATTRIBUTE = re.compile(
     r"""\b(?:href|src|srcset|action|formaction|data|poster|background|content)\s*=\s*("[^"]*"|'[^']*'|\S+)""", FLAGS
 )
 _MARKUP_OPENER = re.compile(r"<(?!/?(?:br|b|i|u|s|em|strong|sub|sup) ?/?>)(?=[a-z/!?\ue000])", FLAGS)
+_REFERENCE = re.compile(rf"\[(?P<label>{_LABEL})\](?:\[(?P<name>[^\[\]]{{0,999}}+)\]|(?!\())")
 _BLOCK_OPENER = re.compile(r"(?m)^([ \t]*+)(?=[#>]|```|~~~)")
 _FULL_WIDTH = {ord(char): ord(char) + 0xFEE0 for char in "[]<>:/.@&\\"}
 
@@ -62,6 +63,10 @@ def check_links(text: str, supplied: SuppliedLinks) -> Checked:
     return _Check(supplied).run(without_controls(text))
 
 
+def without_links(text: str) -> str:
+    return check_links(text, SuppliedLinks()).text
+
+
 class _Check:
     def __init__(self, supplied: SuppliedLinks) -> None:
         self._supplied = supplied
@@ -70,11 +75,11 @@ class _Check:
 
     def run(self, text: str) -> Checked:
         for _ in range(_PASSES):
-            text = self._rewrite(reveal_addresses(inline_references(text), self._supplied.is_spelled))
+            text = self._rewrite(reveal_addresses(_inline_references(text), self._supplied.is_spelled))
             tokens, definitions = parse(text)
             if any(each.type in ("text", "html_block") and "\ue002" in each.content for each in tokens):
                 text = self._without_text_tokens(text)  # a stray backtick has let one out of its code span
-            elif not definitions and self._is_clean(text, tokens) and inline_references(text) == text:
+            elif not definitions and self._is_clean(text, tokens) and _inline_references(text) == text:
                 break
         else:
             text = self._without_text_tokens(text).translate(_FULL_WIDTH)  # no syntax is left for a viewer to act on
@@ -192,10 +197,7 @@ def _defuse(text: str) -> str:
     return _MARKUP_OPENER.sub("&lt;", text).replace("](", "]\\(")
 
 
-_REFERENCE = re.compile(rf"\[(?P<label>{LABEL})\](?:\[(?P<name>[^\[\]]{{0,999}}+)\]|(?!\())")
-
-
-def inline_references(text: str) -> str:
+def _inline_references(text: str) -> str:
     """Rewrites `[text][name]` as `[text](url)`. A definition that names no address, or is unused, becomes text."""
     if "]:" not in text:
         return text

@@ -1,16 +1,17 @@
 """Asks the reading model whether the evidence says what each sentence says. It can add a mark, and nothing else."""
 
+import re
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from hall_toolkit.checks.checker import CheckedAnswer, Checker, Unmarked, joined
-from hall_toolkit.checks.claims.marks import mark_passages
-from hall_toolkit.checks.evidence import MARKS
-from hall_toolkit.checks.link_check import check_links
-from hall_toolkit.checks.review_sources import Exhibit, exhibits_of, key_of
-from hall_toolkit.checks.supplied_links import SuppliedLinks
+from hall_toolkit.checks.checker import CheckedAnswer, Checker, joined
+from hall_toolkit.checks.edits import mark_passages, without_marks
+from hall_toolkit.checks.evidence import MARKS, Shown, as_text, indexed, link_key, listed, time_of, words_of
+from hall_toolkit.checks.link_check import without_links
+from hall_toolkit.core.addresses import web_url
+from hall_toolkit.core.dates import WEEKDAYS
 from hall_toolkit.core.errors import excerpt
 from hall_toolkit.core.masking import Masker
 from hall_toolkit.core.plain_text import one_line
@@ -29,6 +30,8 @@ MAX_SENTENCES = 200
 MAX_EVIDENCE_CHARACTERS = 60_000
 _LONGEST_REASON = 200
 _LONGEST_CONTEXT = 200
+_ROWS = {"days": "抽選人数の記録", "groups": "抽選人数の集計", "facts": "投稿から読み取った予定や結果"}
+_URL = re.compile(r"https?://[!#-'*-;=?-Z^_a-z~]++")
 
 _INSTRUCTIONS = """あなたは、パチスロ店の記事の校閲者です。
 sentences の各文が sources に書かれているとおりかを判定します。
@@ -78,16 +81,20 @@ class Reviewed:
     overruled: int = 0  # claims that matched, in sentences that are marked
 
 
+@dataclass(frozen=True, eq=False)
+class _Exhibit:
+    """A piece of the evidence, as the model is shown it."""
+
+    id: str
+    text: str
+    urls: tuple[str, ...]  # a sentence that links to any of them rests on this
+    about: Json
+
+
 class _Sentence(NamedTuple):
     part: int
     passage: Passage
-    cited: list[Exhibit]
-
-
-class _Request(NamedTuple):
-    sentences: list[_Sentence]
-    asked: dict[int, _Sentence]  # by `n`
-    shown: dict[str, Exhibit]  # by id
+    cited: list[_Exhibit]
 
 
 class Reviewer:
@@ -97,121 +104,153 @@ class Reviewer:
         self._checker, self._model, self._masker = checker, model, masker
 
     def review(self, parts: Sequence[CheckedAnswer], earlier: _Doubts | None = None) -> Reviewed:
-        request = self._request(parts)
-        return self._applied(parts, request, loop.run(self._ask(request)), earlier or {})
+        request = _Request(parts, self._checker, self._masker)
+        return request.applied(loop.run(request.ask(self._model)), earlier or {})
 
     async def areview(self, parts: Sequence[CheckedAnswer], earlier: _Doubts | None = None) -> Reviewed:
-        request = self._request(parts)
-        return self._applied(parts, request, await loop.arun(self._ask(request)), earlier or {})
+        request = _Request(parts, self._checker, self._masker)
+        return request.applied(await loop.arun(request.ask(self._model)), earlier or {})
 
-    def _request(self, parts: Sequence[CheckedAnswer]) -> _Request:
-        exhibits = exhibits_of(self._checker.shown)
-        by_link: dict[str, list[Exhibit]] = {}
-        for exhibit in exhibits:
-            for key in set(map(key_of, exhibit.urls)):
-                by_link.setdefault(key, []).append(exhibit)
-        sentences = [
-            _Sentence(index, passage, [each for url in passage.urls for each in by_link.get(key_of(url), ())])
+
+class _Request:
+    def __init__(self, parts: Sequence[CheckedAnswer], checker: Checker, masker: Masker) -> None:
+        self._parts, self._today, self._masker = parts, checker.today, masker
+        exhibits = _exhibits_of(checker.shown)
+        by_link = indexed(exhibits, lambda exhibit: set(map(link_key, exhibit.urls)))
+        self._sentences = [
+            _Sentence(index, passage, [each for url in passage.urls for each in by_link.get(link_key(url), ())])
             for index, part in enumerate(parts)
-            for passage in self._checker.passages(part.text)
+            for passage in checker.passages(part.text)
         ]
-        linked = [each for sentence in sentences[:MAX_SENTENCES] for each in sentence.cited]
+        linked = [each for sentence in self._sentences[:MAX_SENTENCES] for each in sentence.cited]
         # Unless all of it fits, no sentence is judged by what nothing links to, so that would be paid for in vain.
         all_fit = sum(len(each.text) for each in exhibits) <= MAX_EVIDENCE_CHARACTERS
-        shown = _what_fits([*linked, *exhibits] if all_fit else linked)
+        self._shown = _what_fits([*linked, *exhibits] if all_fit else linked)
 
         def can_be_judged(sentence: _Sentence) -> bool:
-            return all(each.id in shown for each in sentence.cited) if sentence.cited else all_fit
+            return all(each.id in self._shown for each in sentence.cited) if sentence.cited else all_fit
 
-        asked = {n: each for n, each in enumerate(sentences[:MAX_SENTENCES], 1) if can_be_judged(each)}
-        return _Request(sentences, asked, shown)
+        self._asked = {n: each for n, each in enumerate(self._sentences[:MAX_SENTENCES], 1) if can_be_judged(each)}
 
-    async def _ask(self, request: _Request) -> "StructuredReply | None":
-        def entry(n: int, sentence: _Sentence) -> Json:
-            passage = sentence.passage
-            context = {
-                "links": list(dict.fromkeys(each.id for each in sentence.cited)) or list(passage.urls),
-                "headings": [each[:_LONGEST_CONTEXT] for each in passage.headings],
-                "columns": [each[:_LONGEST_CONTEXT] for each in passage.column_headers],
-                "days": [str(day) for day in passage.days],
-            }
-            return {"n": n, "text": MARKS.sub("", passage.text)} | {key: it for key, it in context.items() if it}
-
+    async def ask(self, model: "ReadingModel") -> "StructuredReply | None":
         task = {
-            "today": str(self._checker.today),
-            "sentences": [entry(n, sentence) for n, sentence in request.asked.items()],
-            "sources": [{"id": each.id, **each.about, "text": each.text} for each in request.shown.values()],
+            "today": str(self._today),
+            "sentences": [_entry(n, sentence) for n, sentence in self._asked.items()],
+            "sources": [{"id": each.id, **each.about, "text": each.text} for each in self._shown.values()],
         }
-        return await self._model.ask(_INSTRUCTIONS, task, _SCHEMA) if request.asked else None
+        return await model.ask(_INSTRUCTIONS, task, _SCHEMA) if self._asked else None
 
-    def _applied(
-        self, parts: Sequence[CheckedAnswer], request: _Request, reply: "StructuredReply | None", earlier: _Doubts
-    ) -> Reviewed:
-        rulings: dict[str, list[object]] = {}
-        for ruling in list_at(reply.value, "sentences") if reply else ():
-            rulings.setdefault(str(dig(ruling, "n")), []).append(ruling)
+    def applied(self, reply: "StructuredReply | None", earlier: _Doubts) -> Reviewed:
+        rulings = indexed(list_at(reply.value, "sentences") if reply else (), lambda ruling: [str(dig(ruling, "n"))])
         tally = Review(supported=0, marked=0, unchecked=0)
-        marked: list[_Marked] = [[] for _ in parts]
-        for n, sentence in enumerate(request.sentences, 1):
-            given = rulings.get(str(n), []) if n in request.asked else []
-            standing, ruling = max(
-                ((_standing(each, sentence, request.shown), each) for each in given),
-                key=lambda judged: _BEST_TO_WORST.index(judged[0]),
-                default=("unchecked", None),
-            )
-            claim = self._claim(sentence, ruling, request.shown) if standing == "marked" else None
-            if (claim := claim or earlier.get(_wording(sentence.passage))) or sentence.passage.is_marked:
+        marked: list[_Marked] = [[] for _ in self._parts]
+        for n, sentence in enumerate(self._sentences, 1):
+            given = rulings.get(str(n), []) if n in self._asked else []
+            ruling = max(given, key=lambda each: _BEST_TO_WORST.index(self._standing(each, sentence)), default=None)
+            standing = self._standing(ruling, sentence)
+            claim = self._claim(ruling, sentence) if standing == "marked" else earlier.get(_wording(sentence.passage))
+            if claim or sentence.passage.is_marked:
                 standing = "marked"
                 marked[sentence.part].append((sentence.passage, None if sentence.passage.is_marked else claim))
             if standing != "no_claim":
                 tally[standing] += 1
         cost = reply.cost_usd if reply else 0.0
         ActiveRuns().charge(Usage(model_cost_usd=cost))  # a subagent's review is its parent's cost too
-        done = [_with_marks(part, found) for part, found in zip(parts, marked, strict=True)]
-        was_judged = not request.sentences or any(str(n) in rulings for n in request.asked)
+        done = list(map(_with_marks, self._parts, marked))
+        was_judged = not self._sentences or any(str(n) in rulings for n in self._asked)
         failure = _why_failed(reply) if reply and not was_judged else None
         return Reviewed(
             done,
             replace(joined(done), review=tally, review_error=failure, model_cost_usd=cost),
             doubts={_wording(passage): claim for found in marked for passage, claim in found if claim},
             was_judged=was_judged,
-            overruled=sum(map(_matched_in, parts, marked)),
+            overruled=sum(map(_matched_in, self._parts, marked)),
         )
 
-    def _claim(self, sentence: _Sentence, ruling: object, shown: dict[str, Exhibit]) -> Claim:
+    def _standing(self, ruling: object, sentence: _Sentence) -> _Standing:
+        """A doubt is taken at its word. Support must be shown."""
+        verdict = text_at(ruling, "verdict")
+        if verdict in ("unsupported", "contradicted"):
+            return "marked"
+        if verdict == "no_claim":
+            return "no_claim"
+        source = self._source_named(ruling, sentence)
+        quoted = verdict == "supported" and comparable(text_at(ruling, "quote"))
+        return "supported" if quoted and source and quoted in comparable(source.text) else "unchecked"
+
+    def _claim(self, ruling: object, sentence: _Sentence) -> Claim:
         """The model's only words that anyone reads are its reason, and it cannot choose a link."""
         said = excerpt(one_line(self._masker.content(text_at(ruling, "reason"))), _LONGEST_REASON)
         finding = "資料と食い違います" if dig(ruling, "verdict") == "contradicted" else "資料で確認できません"
-        reason = check_links(f"AI の点検では、{finding}。{said}", SuppliedLinks()).text
-        named = _source_named(ruling, sentence, shown)
-        urls = [url for url in sentence.passage.urls if sentence.cited] + list(named.urls if named else ())
-        cited = {key_of(url) for each in ([named] if named else sentence.cited) for url in each.urls}
-        source = next((url for url in urls if key_of(url) in cited), None)
+        reason = without_links(f"AI の点検では、{finding}。{said}")
+        named = self._source_named(ruling, sentence)
+        theirs = [url for each in ([named] if named else sentence.cited) for url in each.urls]
+        keys = set(map(link_key, theirs))
+        source = next((url for url in sentence.passage.urls or theirs if link_key(url) in keys), None)
         text = MARKS.sub("", sentence.passage.text).strip()
         return Claim(text=text, kind="statement", verdict="unsupported", source=source, reason=reason)
 
-
-def _wording(passage: Passage) -> tuple[str, ...]:
-    return passage.text.strip(), *passage.headings
-
-
-def _with_marks(part: CheckedAnswer, marked: _Marked) -> CheckedAnswer:
-    new, unmarked = [(passage, claim) for passage, claim in marked if claim], Unmarked(part.text)
-    placed = [*zip(part.places, part.claims, strict=True), *((unmarked.place(it.start), claim) for it, claim in new)]
-    placed.sort(key=lambda each: each[0])
-    text = mark_passages(part.text, [passage for passage, _ in new])
-    return replace(part, text=text, places=[at for at, _ in placed], claims=[claim for _, claim in placed])
+    def _source_named(self, ruling: object, sentence: _Sentence) -> _Exhibit | None:
+        source = self._shown.get(str(dig(ruling, "source")))
+        return source if source in sentence.cited or not sentence.passage.urls else None
 
 
-def _matched_in(part: CheckedAnswer, marked: _Marked) -> int:
-    unmarked = Unmarked(part.text)
-    edges = [unmarked.place(edge) for passage, _ in marked for edge in (passage.start, passage.end)]
-    matched = (at for at, claim in zip(part.places, part.claims, strict=True) if claim["verdict"] == "matched")
-    return sum(bisect_right(edges, at) % 2 for at in matched)
+def _exhibits_of(shown: Shown) -> list[_Exhibit]:
+    """Each once, and the newest results first, since an answer most likely rests on those."""
+    results, superseded = shown.results[::-1], shown.superseded()
+    posts: dict[str, _Exhibit] = {}
+    # A post that a count rests on has no author there, so it serves only if it was not fetched whole.
+    for post in (*listed(results, "posts"), *listed(listed(results, "days"), "sources")):
+        url, text = web_url(dig(post, "url")), words_of(post)
+        if url and text and (key := link_key(url)) not in superseded:
+            posts.setdefault(key, _Exhibit(key, text, (url,), _about(post)))
+    others: dict[tuple[str, tuple[str, ...]], Json] = {}
+    for result in results:
+        for text, urls, about in _findings(result, posts):
+            current = tuple(url for url in urls if web_url(url) and link_key(url) not in superseded)
+            if text and (current or not urls):
+                others.setdefault((text, current), about)
+    for text in map(as_text, reversed(shown.foreign)):
+        others.setdefault((text, tuple(_URL.findall(text))), {"kind": "編集部の資料"})
+    numbered = [_Exhibit(f"s{n}", text, urls, about) for n, ((text, urls), about) in enumerate(others.items(), 1)]
+    return [*numbered, *posts.values()]
 
 
-def _what_fits(wanted: Sequence[Exhibit]) -> dict[str, Exhibit]:
-    shown: dict[str, Exhibit] = {}
+def _about(post: object) -> Json:
+    about = {
+        "kind": "店の公式アカウントの投稿" if dig(post, "official") is True else "投稿",
+        "author": text_at(post, "username"),
+        "author_name": text_at(post, "display_name")[:50],
+        "posted_at_jst": _jst_time(post),
+    }
+    return {key: it for key, it in about.items() if it}
+
+
+def _jst_time(post: object) -> str:
+    moment = time_of(post)
+    return f"{moment.date()}({WEEKDAYS[moment.weekday()]}) {moment:%H:%M}" if moment else ""
+
+
+def _findings(result: Json, posts: dict[str, _Exhibit]) -> Iterator[tuple[str, list[str], Json]]:
+    """All that a result says beside its posts, each with the URLs that it rests on."""
+    for image in list_at(result, "images"):
+        url = text_at(image, "post_url")
+        post = posts.get(link_key(url))
+        about = post.about if post else {"posted_at_jst": _jst_time({"url": url})}
+        yield text_at(image, "text"), [url, text_at(image, "url")], about | {"kind": "投稿の画像の読み取り"}
+    for key, kind in _ROWS.items():
+        for row in list_at(result, key):
+            sources = [each for each in list_at(row, "sources") if isinstance(each, dict)]
+            wordless = {"sources": [{key: it for key, it in each.items() if key != "text"} for each in sources]}
+            urls = [text_at(each, "url") for each in sources]
+            yield as_text(row | wordless if sources else row), urls, {"kind": kind}
+    period = "〜".join(filter(None, (text_at(result, key) for key in ("date_from", "date_to"))))
+    citations = [url for url in list_at(result, "citations") if isinstance(url, str)]
+    yield text_at(result, "summary"), citations, {"kind": "Grok の要約", "period": period}
+
+
+def _what_fits(wanted: Sequence[_Exhibit]) -> dict[str, _Exhibit]:
+    shown: dict[str, _Exhibit] = {}
     room = MAX_EVIDENCE_CHARACTERS
     for exhibit in wanted:
         if exhibit.id not in shown and len(exhibit.text) <= room:
@@ -220,23 +259,36 @@ def _what_fits(wanted: Sequence[Exhibit]) -> dict[str, Exhibit]:
     return shown
 
 
-def _standing(ruling: object, sentence: _Sentence, shown: dict[str, Exhibit]) -> _Standing:
-    """A doubt is taken at its word. Support must be shown."""
-    verdict = text_at(ruling, "verdict")
-    if verdict in ("unsupported", "contradicted"):
-        return "marked"
-    if verdict == "no_claim":
-        return "no_claim"
-    source = _source_named(ruling, sentence, shown)
-    quoted = verdict == "supported" and comparable(text_at(ruling, "quote"))
-    return "supported" if quoted and source and quoted in comparable(source.text) else "unchecked"
+def _entry(n: int, sentence: _Sentence) -> Json:
+    passage = sentence.passage
+    context = {
+        "links": list(dict.fromkeys(each.id for each in sentence.cited)) or list(passage.urls),
+        "headings": [each[:_LONGEST_CONTEXT] for each in passage.headings],
+        "columns": [each[:_LONGEST_CONTEXT] for each in passage.column_headers],
+        "days": [str(day) for day in passage.days],
+    }
+    return {"n": n, "text": MARKS.sub("", passage.text)} | {key: it for key, it in context.items() if it}
 
 
-def _source_named(ruling: object, sentence: _Sentence, shown: dict[str, Exhibit]) -> Exhibit | None:
-    source = shown.get(str(dig(ruling, "source")))
-    return source if source in sentence.cited or not sentence.passage.urls else None
+def _wording(passage: Passage) -> tuple[str, ...]:
+    return passage.text.strip(), *passage.headings
+
+
+def _with_marks(part: CheckedAnswer, marked: _Marked) -> CheckedAnswer:
+    new, unmarked = [(passage, claim) for passage, claim in marked if claim], without_marks(part.text)
+    placed = [*zip(part.places, part.claims, strict=True), *((unmarked.place(it.start), claim) for it, claim in new)]
+    placed.sort(key=lambda each: each[0])
+    text = mark_passages(part.text, [passage for passage, _ in new])
+    return replace(part, text=text, places=[at for at, _ in placed], claims=[claim for _, claim in placed])
+
+
+def _matched_in(part: CheckedAnswer, marked: _Marked) -> int:
+    unmarked = without_marks(part.text)
+    edges = [unmarked.place(edge) for passage, _ in marked for edge in (passage.start, passage.end)]
+    matched = (at for at, claim in zip(part.places, part.claims, strict=True) if claim["verdict"] == "matched")
+    return sum(bisect_right(edges, at) % 2 for at in matched)
 
 
 def _why_failed(reply: "StructuredReply") -> str:
     said = reply.error.message if reply.error else "モデルの応答に、文の判定がありませんでした。"
-    return check_links(said, SuppliedLinks()).text  # it may quote a service
+    return without_links(said)  # it may quote a service

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-from hall_toolkit.checks.evidence import Shown
+from hall_toolkit.checks.evidence import Shown, listed
 from hall_toolkit.core.addresses import post_id_in, web_url
 from hall_toolkit.core.errors import excerpt
 from hall_toolkit.core.results import Json, dig, list_at, map_strings
@@ -66,15 +66,14 @@ class SuppliedLinks:
             self._add_source(dig(post, "url"), is_opened=True)
             for link in list_at(post, "links"):
                 self._add(link, as_text=self._strangers_as_text)
-            for related in filter(None, (dig(post, key) for key in ("reply_to", "quote_of", "superseded_by"))):
-                self._add(related)
+            for key in ("reply_to", "quote_of", "superseded_by"):
+                self._add(dig(post, key))
             self.media.update(filter(None, (self._add(dig(each, "url")) for each in list_at(post, "media"))))
         for image in list_at(result, "images"):
             self._add_source(dig(image, "post_url"))
             self.media.update(filter(None, [self._add(dig(image, "url"))]))
-        for row in (*list_at(result, "days"), *list_at(result, "facts")):
-            for source in list_at(row, "sources"):
-                self._add_source(dig(source, "url"))
+        for source in listed([*list_at(result, "days"), *list_at(result, "facts")], "sources"):
+            self._add_source(dig(source, "url"))
         for citation in list_at(result, "citations"):
             self._add_source(citation)
 

@@ -5,17 +5,15 @@ Only numbers that belong together are tried. With any others, a wrong sum would 
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import combinations, permutations, product
 from math import floor, isclose
 from statistics import mean, median
 
 from hall_toolkit.checks.claims.matching import is_change, is_fair, other_sign, spelled, statistic_of
 from hall_toolkit.checks.claims.scopes import Judgement
-from hall_toolkit.japanese.days import Days
+from hall_toolkit.checks.evidence import indexed
 from hall_toolkit.japanese.document import Reading
 from hall_toolkit.japanese.figures import WINNINGS, Figure
-from hall_toolkit.japanese.meanings import Halls
 from hall_toolkit.japanese.subjects import TOTAL
 
 _MOST_PAIRED = 8
@@ -35,34 +33,20 @@ _LEVEL = re.compile("[にへ]|まで|と[^の]")  # 1,480人に増えた
 _CHANGE = re.compile(f"{_UP.pattern}|{_DOWN.pattern}|の?(?:多|少な|[上下]回)")
 
 
-@dataclass(frozen=True)
 class Operand:
-    reading: Reading
-    outcome: Judgement
-    value: float
-    halls: Halls | None
-    days: Days | None
-
-    @classmethod
-    def of(cls, reading: Reading, outcome: Judgement) -> "Operand":
-        """A bound or a rounding stands for the post's own number."""
-        datum, meant = outcome.datum, reading.meaning
-        if not datum:
-            halls = meant.halls if meant.names_hall else None
-            return cls(reading, outcome, reading.figure.value * _sign(reading), halls, None)
-        value = min(datum.figure.values, key=lambda each: abs(each - reading.figure.value))
-        return cls(reading, outcome, value * _sign(reading), datum.halls, datum.days)
-
-    @property
-    def aspects(self) -> tuple[object, object, object]:
-        subject = self.outcome.datum.subject if self.outcome.datum else self.reading.subject
-        topics = self.reading.subject.topics or subject.topics
-        return self.halls, self.days, (topics - {"抽選"}, subject.machines)  # a count is the draw's, unless it says
-
-
-def _sign(reading: Reading) -> int:
-    is_a_loss = reading.figure.sign < 0 and reading.figure.unit in WINNINGS and "投資" not in reading.subject.topics
-    return -1 if is_a_loss else 1
+    def __init__(self, reading: Reading, outcome: Judgement) -> None:
+        self.reading, self.figure, self.outcome = reading, reading.figure, outcome
+        if datum := outcome.datum:  # a bound or a rounding stands for the post's own number
+            value = min(datum.figure.values, key=lambda each: abs(each - reading.figure.value))
+            self.halls, self.days, subject = datum.halls, datum.days, datum.subject
+        else:
+            value, self.days, subject = reading.figure.value, None, reading.subject
+            self.halls = reading.meaning.halls if reading.meaning.names_hall else None
+        is_a_loss = self.figure.sign < 0 and self.figure.unit in WINNINGS and "投資" not in reading.subject.topics
+        sign = -1 if is_a_loss else 1
+        self.value, self.as_written = sign * value, sign * self.figure.value
+        topics = (reading.subject.topics or subject.topics) - {"抽選"}  # a count is the draw's, unless it says
+        self.aspects = (self.halls, self.days, (topics, subject.machines))
 
 
 def _addends(claim: Reading, operands: list[Operand]) -> Iterator[Sequence[Operand]]:
@@ -73,16 +57,16 @@ def _addends(claim: Reading, operands: list[Operand]) -> Iterator[Sequence[Opera
         for each in operands:
             groups.setdefault(tuple(each.aspects[i] for i in kept), []).append(each)
         for group in groups.values():
-            yield from [group] if len(group) > 1 else []
+            if len(group) > 1:
+                yield group
             if len(kept) > 1 and len(group) > 2 and claim.figure.hedge == "exact":
                 yield from (parts for size in (2, 3) for parts in combinations(_nearest(claim, group), size))
-    by_hall: dict[object, list[Operand]] = {}
-    for each in _nearest(claim, operands) if claim.figure.hedge == "exact" else ():
-        by_hall.setdefault(each.halls, []).append(each)
-    for parts in product(*(each for halls, each in by_hall.items() if halls)):  # one for each hall
+    near = _nearest(claim, operands) if claim.figure.hedge == "exact" else []
+    by_hall = indexed(near, lambda each: [each.halls] if each.halls else [])
+    for parts in product(*by_hall.values()):  # one for each hall
         if len(parts) > 1 and not any(_are_apart(parts[0].days, each.days) for each in parts):
             yield parts
-    before = [each for each in operands if each.reading.figure.start < claim.figure.start]
+    before = [each for each in operands if each.figure.start < claim.figure.start]
     after = operands[len(before) :]
     for size in range(2, len(operands) + 1):
         yield from (run for run in (before[-size:], after[:size]) if len(run) == size)
@@ -95,7 +79,7 @@ def _comparisons(claim: Reading, operands: list[Operand]) -> Iterator[tuple[Oper
     halls = claim.meaning.halls if claim.meaning.names_hall else None
     for old, new in permutations(_nearest(claim, operands), 2):
         is_other_hall, is_other_day = _are_apart(old.halls, new.halls), _are_apart(old.days, new.days)
-        if old.reading.figure.unit != new.reading.figure.unit or (is_other_hall and is_other_day):
+        if old.figure.unit != new.figure.unit or (is_other_hall and is_other_day):
             continue
         if trend and (is_other_hall or _are_apart(halls, old.halls)):  # a hall does not rise from another's count
             continue
@@ -135,7 +119,7 @@ def _nearest(claim: Reading, operands: list[Operand]) -> list[Operand]:
     def distance(operand: Operand) -> tuple[bool, int]:
         is_elsewhere = bool(claim.meaning.halls and operand.halls and claim.meaning.halls.isdisjoint(operand.halls))
         is_beside = operand.reading.sentence.whole == claim.sentence.whole
-        return is_elsewhere and not is_beside, abs(operand.reading.figure.start - claim.figure.start)
+        return is_elsewhere and not is_beside, abs(operand.figure.start - claim.figure.start)
 
     return sorted(operands, key=distance)[:_MOST_PAIRED]
 
@@ -148,7 +132,7 @@ def calculated(claim: Reading, nearby: Sequence[Operand]) -> Judgement | None:
         if is_signed and other_sign(claim, -1 if result < 0 else 1, claim.subject._replace(lead="", trail="")):
             continue
         if _is_written_as(figure, abs(result)) and _are_of_its_halls(claim, parts):
-            listed = "、".join(spelled(Figure(0, 0, each.reading.figure.unit, each.value)) for each in parts)
+            listed = "、".join(spelled(Figure(0, 0, each.figure.unit, each.value)) for each in parts)
             is_heard = any(each.outcome.verdict == "secondhand" for each in parts)
             reason = f"回答の中の{listed}の{name}です。" + "元の数字に二次情報が含まれます。" * is_heard
             return Judgement("secondhand" if is_heard else "matched", parts[0].outcome.url, reason)
@@ -161,8 +145,8 @@ def is_calculation(claim: Reading) -> bool:
 
 def _results(claim: Reading, nearby: Sequence[Operand]) -> Iterator[tuple[str, Sequence[Operand], float]]:
     unit, words = claim.figure.unit, f"{claim.stance.before[-20:]} {claim.subject.lead[-30:]}◎{claim.stance.after[:10]}"
-    distinct = list({(each.reading.figure.unit, each.value, each.aspects): each for each in nearby}.values())
-    alike = [each for each in distinct if each.reading.figure.unit == unit]
+    distinct = list({(each.figure.unit, each.value, each.aspects): each for each in nearby}.values())
+    alike = [each for each in distinct if each.figure.unit == unit]
     if average := {"平均": mean, "中央値": median}.get(name := statistic_of(claim)):
         yield from ((name, parts, average([each.value for each in parts])) for parts in _addends(claim, alike))
         return
@@ -184,16 +168,17 @@ def _results(claim: Reading, nearby: Sequence[Operand]) -> Iterator[tuple[str, S
             yield from (("差", (old, new), abs(a - b)) for a, b in _values(old, new))
     if unit == "percent":
         may_be_a_share = not (_CHANGE.match(claim.stance.after) or claim.figure.sign)
-        for old, new in _comparisons(claim, [each for each in distinct if each.reading.figure.unit != "percent"]):
+        for old, new in _comparisons(claim, [each for each in distinct if each.figure.unit != "percent"]):
             for a, b in (values for values in _values(old, new) if values[0]):
-                yield from [("増減率", (old, new), abs(b - a) / a * 100)] if is_a_difference else []
-                yield from [("比率", (old, new), b / a * 100)] if may_be_a_share else []
+                if is_a_difference:
+                    yield "増減率", (old, new), abs(b - a) / a * 100
+                if may_be_a_share:
+                    yield "比率", (old, new), b / a * 100
 
 
 def _values(old: Operand, new: Operand) -> set[tuple[float, float]]:
     """As the posts have them, and as the answer rounded them."""
-    as_written = [each.reading.figure.value * _sign(each.reading) for each in (old, new)]
-    return {(old.value, new.value), (as_written[0], as_written[1])}
+    return {(old.value, new.value), (old.as_written, new.as_written)}
 
 
 def _is_written_as(figure: Figure, result: float) -> bool:

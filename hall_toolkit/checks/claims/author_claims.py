@@ -55,10 +55,8 @@ _INTRODUCED = re.compile(r"(?:アカウント|ゲスト|演者|来店者?)[は�
 _LABELLED = re.compile(r"(?:情報源|出典|ソース|投稿者|報告者|[稿告]したの)は、?\Z")
 _NOTED = re.compile(r"\(公式の?(?:発表|告知)(?:より|による)?\)")
 _RELAYED = re.compile(r"@\w+.{0,12}(?:によ|は|が)")  # someone else's word on what the hall said
-_WITH_THE_NEXT, _WITH_THE_LAST = (
-    re.compile(rf"{_TITLE}[と、・や,/]@"),
-    re.compile(r"@\w+[^。0-9はが「]{0,8}[と、・や,/] ?\[?\Z"),
-)
+_WITH_THE_NEXT = re.compile(rf"{_TITLE}[と、・や,/]@")
+_WITH_THE_LAST = re.compile(r"@\w+[^。0-9はが「]{0,8}[と、・や,/] ?\[?\Z")
 _SIGNS_OFF = re.compile(rf"。?$|{_OTHERS}[がの]{_NOTICE}(?:し|です|。|$)")
 _LEADS_IN = re.compile(r"(?![^、]*[0-9「])[^、]{0,8}(?:こう|次の|以下|の[^、]{1,6}です|:$|によると、?$)")
 _OUTRIGHT = re.compile(
@@ -97,9 +95,9 @@ class Attribution:
     urls: tuple[str, ...]
     halls: Halls | None
     credited: Span  # where the things stand that they are said to have posted
-    neighbour: Span  # the sentence that they lead into or sign, for when their own holds nothing
-    is_shared: bool  # with the names beside it
-    is_only_named: bool  # no word says that they posted, so it may be a guest
+    neighbour: Span = (0, 0)  # the sentence that they lead into or sign, for when their own holds nothing
+    is_shared: bool = False  # with the names beside it
+    is_only_named: bool = False  # no word says that they posted, so it may be a guest
 
     @property
     def who(self) -> str:
@@ -145,25 +143,21 @@ def _announcements(answer: Document, quoted: Sequence[Span]) -> Iterator[Attribu
             continue
         stance = Stance(text, start, end, sentence)
         said = _ANNOUNCED.match(stance.after) or (_ITS_POST.match(stance.after) if how == "word" else None)
-        has_another_subject = (
-            how == "name" and stance.after[:1] == "は" and "@" in text[sentence.paragraph_start : end][-_REACH:]
-        )
+        follows_a_handle = "@" in text[max(sentence.paragraph_start, end - _REACH) : end]
+        has_another_subject = how == "name" and stance.after[:1] == "は" and follows_a_handle
         said = said or (None if has_another_subject else _TOLD.match(stance.after))
         if not said and how != "unnamed":
             continue
         words_said = said[0] if said else ""
-        rest, is_verbal = (
-            stance.after[len(words_said) :],
-            not said or re.search("[しあ済せけ出行れめえべいお]$", words_said),
-        )
-        is_no_word = (
-            (is_verbal and _HEARD_OF.match(rest)) or _NOT_A_SOURCE.match(rest) or _IS_ABSENT.match(stance.after)
-        )
-        if is_no_word or _RELAYED.search(stance.before) or _SOMEONE_ELSE.search(stance.before + words_said):
+        rest = stance.after[len(words_said) :]
+        is_verbal = not said or re.search("[しあ済せけ出行れめえべいお]$", words_said)
+        if (is_verbal and _HEARD_OF.match(rest)) or _NOT_A_SOURCE.match(rest) or _IS_ABSENT.match(stance.after):
+            continue
+        if _RELAYED.search(stance.before) or _SOMEONE_ELSE.search(stance.before + words_said):
             continue
         last, credited = sentence, sentence.whole if is_verbal else (start, min(sentence.end, end + _REACH))
         halls = answer.meanings.at((end, end), sentence).halls
-        yield Attribution(start, end, None, sentence.urls, halls, credited, (0, 0), False, False)
+        yield Attribution(start, end, None, sentence.urls, halls, credited)
 
 
 def is_a_guest(claim: Attribution, scope: Scope) -> bool:
@@ -253,9 +247,7 @@ def _named_by_grok(claim: Attribution, scope: Scope) -> Source | None:
     name = f"@{claim.author}" if claim.author else "公式"
     in_the_url = [url for url in scope.urls if f"/{claim.author}/status/" in url.lower()]
     for source in scope.sources[:MOST_TRIED] if in_the_url else scope.holding(name):
-        if source.kind == "grok" and source.document:
-            if any(url in source.citations for url in in_the_url):
-                return source
-            if re.search(rf"{name}(?![a-z0-9_])", source.document.text):
-                return source
+        is_cited = not source.citations.isdisjoint(in_the_url)
+        if source.kind == "grok" and (is_cited or re.search(rf"{name}(?![a-z0-9_])", source.document.text)):
+            return source
     return None

@@ -3,29 +3,28 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
 
 from hall_toolkit.checks.claims.arithmetic import Operand, calculated, is_calculation
 from hall_toolkit.checks.claims.author_claims import Attribution, Retry, find_attributions, is_a_guest, judge_author
-from hall_toolkit.checks.claims.figure_claims import FigureJudge, counts_its_own_list, explain, is_a_claim
-from hall_toolkit.checks.claims.marks import end_of_passage, with_marks
-from hall_toolkit.checks.claims.matching import eve_of, other_day, other_hall
+from hall_toolkit.checks.claims.figure_claims import counts_its_own_list, explain, is_a_claim, support
+from hall_toolkit.checks.claims.matching import FigureClaim, other_day, other_hall
 from hall_toolkit.checks.claims.quote_claims import Quote, find_quotes, judge_quote
-from hall_toolkit.checks.claims.scopes import MOST_TRIED, Finding, Judgement, Scope, Scopes, supported, unsupported
-from hall_toolkit.checks.claims.sources import Source, SourceReader, link_key
-from hall_toolkit.checks.evidence import Shown
+from hall_toolkit.checks.claims.scopes import MOST_TRIED, Judgement, Scope, Scopes, supported, unsupported
+from hall_toolkit.checks.claims.sources import Source, SourceReader
+from hall_toolkit.checks.edits import end_of_passage, with_marks
+from hall_toolkit.checks.evidence import Shown, link_key, listed
 from hall_toolkit.core.addresses import post_id_in, posted_at
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.results import list_at, text_at
-from hall_toolkit.core.shapes import Claim
+from hall_toolkit.core.shapes import Claim, ClaimKind
 from hall_toolkit.japanese import read_answer
-from hall_toolkit.japanese.document import Document, Reading
+from hall_toolkit.japanese.document import Document, Passage, Reading
 from hall_toolkit.japanese.plain import LINK, SECONDHAND, UNSUPPORTED, URL, outer_brackets, span_at
 from hall_toolkit.japanese.quoting import comparable
-from hall_toolkit.japanese.sentences import Sentence
 
 _SAYS_SECONDHAND = re.compile(
     "grok|グロック|二次情報|要約|読み取|文字起こし|ocr|画像(?:から|では|によ|に[はも]?[「、]|には|内|の記載)"
@@ -34,6 +33,7 @@ _SAYS_SECONDHAND = re.compile(
 _HEADS_REPORTS = re.compile("噂|伝聞|の声|(?:投稿|報告)(?:の|された)?(?:内容|要旨|概要)|投稿者の(?:見方|感想|推測)")
 _OPERANDS = 24  # on each side of a sum
 _MOST_CREDITED = 6
+_NEVER_CALCULATED = ("time", "setting")
 _VERDICTS = ("unsupported", "secondhand", "matched")
 _STATED_AS_FACT = (
     "設定を事実として書いています。設定は確かめられないので、投稿にある場合だけ、誰の言葉かを示して書きます。"
@@ -42,24 +42,29 @@ _OF_ANOTHER_DAY = "もとの投稿は、別の日についてのものです。�
 _MISCALCULATED = "資料になく、回答の中の確認できた数字から計算しても合いません。"
 
 
+@dataclass(frozen=True)
+class Finding:
+    start: int
+    end: int
+    kind: ClaimKind
+    outcome: Judgement
+    is_quoted: bool = False  # inside a quotation, whose mark serves for it too
+    passage: Passage | None = None  # where the whole of it is the claim
+
+
 class ClaimChecker:
     """`today` is the day that 今日 means in the text. With `undated_is_today`, so is a sentence that names no day."""
 
     def __init__(self, shown: Shown, halls: HallList, today: date | None, *, undated_is_today: bool = False) -> None:
         reader = SourceReader(shown, halls, today)
-        posts = [post for result in shown.results for post in list_at(result, "posts")]
+        posts = listed(shown.results, "posts")
         photos = {text_at(each, "url"): text_at(post, "url") for post in posts for each in list_at(post, "media")}
         self._scopes = Scopes(reader.read(), photos)
         self._halls, self.today, self._undated_is_today = halls, reader.last_day, undated_is_today
         self._is_today = reader.last_day == (today or now_jst().date())
 
-    def check(self, text: str) -> tuple[str, list[Claim]]:
-        """The text with its marks, and its claims in order."""
-        marked, claims = self.check_placed(text)
-        return marked, [claim for _, claim in claims]
-
-    def check_placed(self, text: str) -> tuple[str, list[tuple[int, Claim]]]:
-        """The same, with where each claim starts in `text`."""
+    def check(self, text: str) -> tuple[str, list[Claim], list[int]]:
+        """The text with its marks, its claims in order, and where each starts in `text`."""
         readings = []
         for answer in self._readings(text):
             judge = _Judge(answer, self._scopes, self._halls, self.today if self._undated_is_today else None)
@@ -69,8 +74,8 @@ class ClaimChecker:
                 break
         _, answer, findings = min(readings, key=lambda reading: reading[0])
         marks = [(_end(each, answer), mark) for each in findings if (mark := _mark(each, answer))]
-        claims = [(answer.plain.span(each.start, each.end)[0], _claim(each, answer)) for each in findings]
-        return with_marks(text, marks), claims
+        starts = [answer.plain.span(each.start, each.end)[0] for each in findings]
+        return with_marks(text, marks), [_claim(each, answer) for each in findings], starts
 
     def _readings(self, text: str) -> Iterator[Document]:
         """One for each day that 今日 may mean: the day given or the evidence's last, the first named, and the next."""
@@ -82,7 +87,7 @@ class ClaimChecker:
         dates = (each.days for each in answer.day_words if each.is_written)
         written = [day for days in dates if days and len(days) == 1 for day in days]
         may_be_over = not self._is_today and self.today not in written
-        others = [*written[:1], *[self.today + timedelta(1)] * may_be_over]
+        others = [*written[:1], self.today + timedelta(1)] if may_be_over else written[:1]
         yield from (read_answer(text, self._halls, day) for day in others if day != self.today)
 
 
@@ -116,12 +121,11 @@ class _Judge:
     """Of one reading of an answer. `day` is that of its undated sentences, if they have one."""
 
     def __init__(self, answer: Document, scopes: Scopes, halls: HallList, day: date | None) -> None:
-        self._day = day
-        self._answer, self._scopes, self._halls = answer, scopes, halls
+        self._answer, self._scopes, self._halls, self._day = answer, scopes, halls, day
         self._quotes = list(find_quotes(answer))
         self._quoted = [(quote.start, quote.end) for quote in self._quotes]
         self._operands: list[Operand] = []
-        self._unfound: list[Reading] = []
+        self._unfound: list[FigureClaim] = []
         self._has_a_misplaced_quote = False
         self._copied: dict[Source, bool] = {}
         self._retries: dict[int, Retry] = {}  # for each claim that has support, by its place
@@ -132,11 +136,11 @@ class _Judge:
         for reading in self._answer.readings:
             if quote := span_at(self._quoted, reading.figure.start):
                 inside[quote[0]].append(reading)
-            elif is_a_claim(reading, self._around(reading.sentence, reading.figure.start)):
-                claims += [] if counts_its_own_list(reading, self._answer) else [self._dated(reading)]
+            elif claim := self._as_a_claim(reading):
+                claims.append(claim)
         found = [each for quote in self._quotes for each in self._quote(quote, inside[quote.start])]
         outcomes = [self._in_the_evidence(claim) for claim in claims]
-        self._operands.sort(key=_place)
+        self._operands.sort(key=lambda each: each.figure.start)
         for claim, outcome in zip(claims, outcomes, strict=True):
             found.append(_finding(claim, outcome or self._calculated(claim) or self._explained(claim)))
         places = sorted(self._retries)
@@ -151,10 +155,14 @@ class _Judge:
         undated = (replace(each, meaning=each.meaning._replace(days=None, each_day=())) for each in self._unfound)
         return self._has_a_misplaced_quote or any(map(self._support, undated))
 
-    def _dated(self, claim: Reading) -> Reading:
-        if not self._day or claim.meaning.is_dated:
-            return claim
-        return replace(claim, meaning=claim.meaning._replace(days=frozenset([self._day]), is_event_day=True))
+    def _as_a_claim(self, reading: Reading) -> FigureClaim | None:
+        figure, sentence, meaning = reading.figure, reading.sentence, reading.meaning
+        around = self._answer.surroundings(sentence, figure.start)
+        if not is_a_claim(reading, around) or counts_its_own_list(reading, self._answer):
+            return None
+        if self._day and not meaning.is_dated:
+            meaning = meaning._replace(days=frozenset([self._day]), is_event_day=True)
+        return FigureClaim(figure, sentence, meaning, reading.subject, reading.stance, around, self._halls)
 
     def _of_other_days(self, found: list[Finding]) -> Iterator[Finding]:
         """Each undated sentence that rests only on what posts say of other days."""
@@ -165,7 +173,7 @@ class _Judge:
                 continue
             scope, backing = self._scopes.of(passage.urls), [each.source for each in outcomes if each.source]
             posts = [each for each in (scope.sources if scope.urls else backing) if each.url and each.days]
-            days = {day for each in posts for day in each.days_spoken_of | eve_of(each)}
+            days = {day for each in posts for day in each.days_spoken_of | each.eve}
             opened = {link_key(each.url or "") for each in posts}
             for url in (each for each in scope.urls if link_key(each) not in opened):
                 post_id = post_id_in(url)  # Grok also cites pages that are no posts
@@ -185,7 +193,7 @@ class _Judge:
         meant = self._answer.meanings.at((finding.start, finding.end), sentence)
         days = meant.days or (frozenset([self._day]) if self._day else None)
         for source in self._scopes.of(sentence.urls).holding(words)[:_MOST_CREDITED] if words else ():
-            if source.kind != "post" or not source.document or not self._is_copied(source):
+            if source.kind != "post" or not self._is_copied(source):
                 continue
             is_its_hall = not other_hall(meant, source.all_halls, self._halls) or meant.names_hall
             is_its_day = not days or days & source.days_spoken_of or (source.document.day_words and not self._day)
@@ -197,7 +205,7 @@ class _Judge:
 
     def _is_copied(self, source: Source) -> bool:
         if source not in self._copied and len(self._copied) < MOST_TRIED:
-            words = "".join(_as_copied(source.document.text if source.document else ""))
+            words = "".join(_as_copied(source.document.text))
             self._copied[source] = words.replace("-", "") in self._words
         return self._copied.get(source, False)
 
@@ -208,9 +216,10 @@ class _Judge:
 
     def _quote(self, quote: Quote, readings: list[Reading]) -> list[Finding]:
         """A true quotation can still be given for the wrong hall or day; its numbers tell."""
-        outcome = judge_quote(quote, self._scope(quote.sentence, quote.start), self._halls)
+        around = self._answer.surroundings(quote.sentence, quote.start)
+        outcome = judge_quote(quote, self._scopes.of(quote.sentence.urls, around), self._halls)
         numbers = []
-        own = self._scopes.only(outcome.source) if outcome.source else Scope([])
+        own = Scope([outcome.source] if outcome.source else [])
         for reading in readings:
             figure, meant = reading.figure, quote.meaning._replace(is_posting_day=True)
             data = [each for each in own.data(figure.unit, figure.value, figure.value) if each.reading]
@@ -226,42 +235,42 @@ class _Judge:
             numbers.append((reading, replace(outcome, datum=data[misfits.index(None)])))
         if outcome.is_supported:
             self._retries[quote.start] = lambda scope: judge_quote(quote, scope, self._halls)
-        self._operands += [Operand.of(*each) for each in numbers if each[0].figure.unit not in ("time", "setting")]
+        self._operands += [Operand(*each) for each in numbers if each[0].figure.unit not in _NEVER_CALCULATED]
         inner = [replace(_finding(*each), is_quoted=True) for each in numbers]
         return [Finding(quote.start, quote.end, "quote", outcome), *inner]
 
-    def _in_the_evidence(self, claim: Reading) -> Judgement | None:
+    def _in_the_evidence(self, claim: FigureClaim) -> Judgement | None:
         figure, outcome = claim.figure, self._support(claim)
         if figure.unit == "setting" and not self._is_reported(claim):
             return unsupported(_STATED_AS_FACT, outcome.url if outcome else next(iter(claim.sentence.urls), None))
         if outcome and outcome.is_supported:
-            self._retries[figure.start] = lambda scope: self._judge(claim).support(scope, self._scopes.everything)
-            if figure.unit not in ("time", "setting"):
-                self._operands.append(Operand.of(claim, outcome))
+            self._retries[figure.start] = lambda scope: support(claim, scope, self._scopes.everything)
+            if figure.unit not in _NEVER_CALCULATED:
+                self._operands.append(Operand(claim, outcome))
         else:
             self._unfound.append(claim)
         return outcome
 
-    def _support(self, claim: Reading) -> Judgement | None:
+    def _support(self, claim: FigureClaim) -> Judgement | None:
         """For `どちらも200人以下`, that of the part with the least."""
-        scope, everything = self._scope(claim.sentence, claim.figure.start), self._scopes.everything
-        outcomes = [self._judge(part).support(scope, everything) for part in _parts(claim)]
+        scope = self._scopes.of(claim.sentence.urls, claim.around)
+        outcomes = [support(part, scope, self._scopes.everything) for part in _parts(claim)]
         return min(outcomes, key=lambda each: _VERDICTS.index(each.verdict) if each else -1)
 
-    def _calculated(self, claim: Reading) -> Judgement | None:
-        at = bisect_left(self._operands, claim.figure.start, key=_place)
-        if claim.figure.unit in ("time", "setting"):
+    def _calculated(self, claim: FigureClaim) -> Judgement | None:
+        at = bisect_left(self._operands, claim.figure.start, key=lambda each: each.figure.start)
+        if claim.figure.unit in _NEVER_CALCULATED:
             return None
         outcome = calculated(claim, self._operands[max(0, at - _OPERANDS) : at + _OPERANDS])
         if outcome and claim.subject.is_total:
-            self._operands.insert(at, Operand.of(claim, outcome))
+            self._operands.insert(at, Operand(claim, outcome))
         return outcome
 
-    def _explained(self, claim: Reading) -> Judgement:
+    def _explained(self, claim: FigureClaim) -> Judgement:
         if is_calculation(claim) and self._operands:
             return unsupported(_MISCALCULATED, next(iter(claim.sentence.urls), None))
         claim = next((part for part in _parts(claim) if part is claim or not self._support(part)), claim)
-        return explain(self._judge(claim), self._scope(claim.sentence, claim.figure.start), self._scopes.everything)
+        return explain(claim, self._scopes.of(claim.sentence.urls, claim.around), self._scopes.everything)
 
     def _author(self, claim: Attribution, places: list[int]) -> Judgement:
         own, beside = (
@@ -271,20 +280,11 @@ class _Judge:
         credited = own or ([] if claim.urls else beside[:1])
         return judge_author(claim, self._scopes.of(claim.urls), [self._retries[each] for each in credited])
 
-    def _is_reported(self, claim: Reading) -> bool:
+    def _is_reported(self, claim: FigureClaim) -> bool:
         """A column or a lead-in such as `投稿の内容` says it for all that stands under it."""
         sentence, text = claim.sentence, self._answer.text
         heads = (text[max(start, end - 60) : end] for start, end in (*sentence.labels[:1], *sentence.above[:1]))
         return claim.stance.is_reported or any(map(_HEADS_REPORTS.search, heads))
-
-    def _judge(self, claim: Reading) -> FigureJudge:
-        return FigureJudge(claim, self._around(claim.sentence, claim.figure.start), self._halls)
-
-    def _scope(self, sentence: Sentence, position: int) -> Scope:
-        return self._scopes.of(sentence.urls, self._around(sentence, position))
-
-    def _around(self, sentence: Sentence, position: int) -> str:
-        return self._answer.surroundings(sentence, position)
 
 
 def _as_copied(text: str) -> list[str]:
@@ -292,7 +292,7 @@ def _as_copied(text: str) -> list[str]:
     return [comparable(each) for each in re.split(f"[{URL}…⋯]|[.]{{3}}", text)]
 
 
-def _parts(claim: Reading) -> list[Reading]:
+def _parts(claim: FigureClaim) -> list[FigureClaim]:
     """One claim for each hall or day that it must be true of."""
     if not (claim.meaning.each_hall or claim.meaning.each_day):
         return [claim]
@@ -300,10 +300,6 @@ def _parts(claim: Reading) -> list[Reading]:
     parts = [meant._replace(halls=frozenset([hall])) for hall in sorted(claim.meaning.each_hall)]
     parts += [meant._replace(days=days) for days in claim.meaning.each_day]
     return [replace(claim, meaning=part) for part in parts]
-
-
-def _place(operand: Operand) -> int:
-    return operand.reading.figure.start
 
 
 def _finding(claim: Reading, outcome: Judgement) -> Finding:

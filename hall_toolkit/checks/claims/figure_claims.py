@@ -5,10 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 from math import inf
 
-from hall_toolkit.checks.claims.matching import COUNTED, head_count_of, is_fair, misfit, spelled, statistic_of, window
+from hall_toolkit.checks.claims.matching import COUNTED, FigureClaim, is_fair, misfit, spelled, statistic_of, window
 from hall_toolkit.checks.claims.scopes import Judgement, Scope, supported, unsupported
 from hall_toolkit.checks.claims.sources import Datum
-from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.plain_text import one_line, visible
 from hall_toolkit.japanese.document import Document, Reading
 from hall_toolkit.japanese.figures import HALF_A_DAY
@@ -79,7 +78,6 @@ _OF_A_TICKET = re.compile(r"番(?!長)|整理券|自分|引[いき]|[俺僕私]|
 _SOME_OTHER_DAY = re.compile(f"{USUAL}|先[週月日]|前[回週]|[昨去]年|平日|週末|傾向")
 
 _MOST_READ = 8  # data on each side of the claim's value
-
 _EXCERPT = 20  # characters on each side
 
 
@@ -174,105 +172,101 @@ def _is_an_hour_searched(reading: Reading, around: str) -> bool:
     return bool(_SEARCHED_AT.search(stance.before[-24:]))
 
 
-class FigureJudge:
-    """`around` is the claim's sentence."""
-
-    def __init__(self, claim: Reading, around: str, halls: HallList) -> None:
-        self.claim, self._around, self._halls = claim, around, halls
-        self._figure, self._statistic = claim.figure, statistic_of(claim)
-
-    def support(self, scope: Scope, everything: Scope) -> Judgement | None:
-        """What the scope has for the claim, if anything. Both ends of a range need it."""
-        data = [datum for value in self._figure.values if (datum := self._datum_for(value, scope))]
-        if len(data) < len(self._figure.values):
-            return None
-        datum = max(data, key=lambda each: each.source.is_secondhand)
-        if datum.source.is_secondhand and (other := self._contradiction(datum, everything)):
-            reason = f"{datum.source.name}にはありますが、{other.source.name}では{spelled(other.figure)}です。"
-            return unsupported(reason, other.url)
-        if extreme := self._true_extreme(datum, everything):
-            return unsupported(f"期間の{extreme.statistic}は{spelled(extreme.figure)}です。", datum.url)
-        return supported(datum.source, _where_it_stands(datum), datum)
-
-    def misfit(self, datum: Datum) -> str | None:
-        return misfit(self.claim, self._around, datum, self._halls)
-
-    def with_value(self, value: float, scope: Scope) -> Iterator[Datum]:
-        """The data that the value is a fair way to write, the equal ones first."""
-        figure = self._figure
-        is_a_reference = self.claim.stance.before.endswith(("の", "("))  # 前日の932人を上回る
-        for datum in self._between(value, value, scope):
-            if is_a_reference or is_fair(figure, value, datum.figure, value):
-                yield datum
-        low, high = window(figure, value)
-        for datum in self._between(low, high, scope) if low < high else ():
-            if any(is_fair(figure, value, datum.figure, each) for each in datum.figure.values):
-                yield datum
-        if self._statistic == "中央値":  # it may end in a half
-            yield from (datum for datum in self._between(value - 0.5, value + 0.5, scope) if datum.statistic)
-        if figure.unit == "time":
-            later = self._between(low + HALF_A_DAY, high + HALF_A_DAY, scope) if figure.half != "said" else ()
-            yield from (datum for datum in later if figure.half or datum.figure.half == "said")
-            earlier = self._between(low - HALF_A_DAY, high - HALF_A_DAY, scope)
-            yield from (datum for datum in earlier if datum.figure.half == "open")
-
-    def _datum_for(self, value: float, scope: Scope) -> Datum | None:
-        heard = None
-        for datum in self.with_value(value, scope):
-            if not (heard and datum.source.is_secondhand) and not self.misfit(datum):
-                if not datum.source.is_secondhand:
-                    return datum
-                heard = datum
-        return heard
-
-    def _between(self, low: float, high: float, scope: Scope) -> Iterator[Datum]:
-        unit = self._figure.unit
-        yield from scope.data(unit, low, high, nearest=self._figure.value)
-        if unit in COUNTED:
-            yield from filter(self._may_have_the_unit, scope.data("bare", low, high, nearest=self._figure.value))
-
-    def _may_have_the_unit(self, datum: Datum) -> bool:
-        """Posts drop units (`アイランド 1480`), and JSON has none."""
-        unit, lead = self._figure.unit, datum.subject.lead[-12:]
-        if (count := head_count_of(datum)) and count.sense == "count":
-            return unit == "people"
-        if datum.figure.unit != "bare":  # a label gave it one
-            return datum.figure.unit == unit or (unit == "ticket" and datum.figure.unit == "people" and "抽選" in lead)
-        if datum.source.kind == "own":
-            return True
-        if _ANOTHER_COUNTER.match(datum.subject.trail):
-            return False
-        is_a_ticket = bool(_OF_A_TICKET.search(lead + datum.subject.trail))
-        return is_a_ticket if unit == "ticket" else not is_a_ticket and datum.figure.value >= _BARE_FROM.get(unit, inf)
-
-    def _contradiction(self, heard: Datum, everything: Scope) -> Datum | None:
-        """An opened post's other figure for the same thing, hall and day."""
-        unit, meant = self._figure.unit, self.claim.meaning
-        halls, days = meant.halls or heard.halls, meant.days or heard.days
-        if unit not in _ONE_A_DAY or not halls or (not meant.days and _SOME_OTHER_DAY.search(self._around)):
-            return None
-        for datum in everything.data(unit, -inf, inf):
-            is_opened = not datum.source.is_secondhand and not datum.statistic
-            is_same_place = datum.halls and datum.halls <= halls and (not days or (datum.days and datum.days & days))
-            if is_opened and is_same_place and _disagree(heard, datum) and not self.misfit(datum):
-                return datum
+def support(claim: FigureClaim, scope: Scope, everything: Scope) -> Judgement | None:
+    """What the scope has for the claim, if anything. Both ends of a range need it."""
+    data = [datum for value in claim.figure.values if (datum := _datum_for(claim, value, scope))]
+    if len(data) < len(claim.figure.values):
         return None
+    datum = max(data, key=lambda each: each.source.is_secondhand)
+    if datum.source.is_secondhand and (other := _contradiction(claim, datum, everything)):
+        reason = f"{datum.source.name}にはありますが、{other.source.name}では{spelled(other.figure)}です。"
+        return unsupported(reason, other.url)
+    if extreme := _true_extreme(claim, datum, everything):
+        return unsupported(f"期間の{extreme.statistic}は{spelled(extreme.figure)}です。", datum.url)
+    return supported(datum.source, _where_it_stands(datum), datum)
 
-    def _true_extreme(self, datum: Datum, everything: Scope) -> Datum | None:
-        """A day's count is not the period's 最多 when a group says otherwise."""
-        meant = self.claim.meaning
-        is_a_days = datum.source.kind == "draws" and not datum.statistic
-        if self._statistic not in ("最多", "最少") or not is_a_days or not meant.halls:
-            return None
-        groups = [each for each in everything.data("people", -inf, inf) if each.statistic == self._statistic]
-        groups = [each for each in groups if each.halls == datum.halls and (each.days or not each.group)]
-        is_whole_group = len(groups) == 1 and (not meant.days or (groups[0].days or frozenset()) <= meant.days)
-        return groups[0] if is_whole_group and groups[0].figure.value != datum.figure.value else None
+
+def _with_value(claim: FigureClaim, value: float, scope: Scope) -> Iterator[Datum]:
+    """The data that the value is a fair way to write, the equal ones first."""
+    figure = claim.figure
+    is_a_reference = claim.stance.before.endswith(("の", "("))  # 前日の932人を上回る
+    for datum in _between(claim, value, value, scope):
+        if is_a_reference or is_fair(figure, value, datum.figure, value):
+            yield datum
+    low, high = window(figure, value)
+    for datum in _between(claim, low, high, scope) if low < high else ():
+        if any(is_fair(figure, value, datum.figure, each) for each in datum.figure.values):
+            yield datum
+    if statistic_of(claim) == "中央値":  # it may end in a half
+        yield from (datum for datum in _between(claim, value - 0.5, value + 0.5, scope) if datum.statistic)
+    if figure.unit == "time":
+        later = _between(claim, low + HALF_A_DAY, high + HALF_A_DAY, scope) if figure.half != "said" else ()
+        yield from (datum for datum in later if figure.half or datum.figure.half == "said")
+        earlier = _between(claim, low - HALF_A_DAY, high - HALF_A_DAY, scope)
+        yield from (datum for datum in earlier if datum.figure.half == "open")
+
+
+def _datum_for(claim: FigureClaim, value: float, scope: Scope) -> Datum | None:
+    heard = None
+    for datum in _with_value(claim, value, scope):
+        if not (heard and datum.source.is_secondhand) and not misfit(claim, datum):
+            if not datum.source.is_secondhand:
+                return datum
+            heard = datum
+    return heard
+
+
+def _between(claim: FigureClaim, low: float, high: float, scope: Scope) -> Iterator[Datum]:
+    unit = claim.figure.unit
+    yield from scope.data(unit, low, high, nearest=claim.figure.value)
+    if unit in COUNTED:
+        bare = scope.data("bare", low, high, nearest=claim.figure.value)
+        yield from (datum for datum in bare if _may_have_the_unit(claim, datum))
+
+
+def _may_have_the_unit(claim: FigureClaim, datum: Datum) -> bool:
+    """Posts drop units (`アイランド 1480`), and JSON has none."""
+    unit, lead = claim.figure.unit, datum.subject.lead[-12:]
+    if datum.sense == "count":
+        return unit == "people"
+    if datum.figure.unit != "bare":  # a label gave it one
+        return datum.figure.unit == unit or (unit == "ticket" and datum.figure.unit == "people" and "抽選" in lead)
+    if datum.source.kind == "own":
+        return True
+    if _ANOTHER_COUNTER.match(datum.subject.trail):
+        return False
+    is_a_ticket = bool(_OF_A_TICKET.search(lead + datum.subject.trail))
+    return is_a_ticket if unit == "ticket" else not is_a_ticket and datum.figure.value >= _BARE_FROM.get(unit, inf)
+
+
+def _contradiction(claim: FigureClaim, heard: Datum, everything: Scope) -> Datum | None:
+    """An opened post's other figure for the same thing, hall and day."""
+    unit, meant = claim.figure.unit, claim.meaning
+    halls, days = meant.halls or heard.halls, meant.days or heard.days
+    if unit not in _ONE_A_DAY or not halls or (not meant.days and _SOME_OTHER_DAY.search(claim.around)):
+        return None
+    for datum in everything.data(unit, -inf, inf):
+        is_opened = not datum.source.is_secondhand and not datum.statistic
+        is_same_place = datum.halls and datum.halls <= halls and (not days or (datum.days and datum.days & days))
+        if is_opened and is_same_place and _disagree(heard, datum) and not misfit(claim, datum):
+            return datum
+    return None
+
+
+def _true_extreme(claim: FigureClaim, datum: Datum, everything: Scope) -> Datum | None:
+    """A day's count is not the period's 最多 when a group says otherwise."""
+    meant, statistic = claim.meaning, statistic_of(claim)
+    is_a_days = datum.source.kind == "draws" and not datum.statistic
+    if statistic not in ("最多", "最少") or not is_a_days or not meant.halls:
+        return None
+    groups = [each for each in everything.data("people", -inf, inf) if each.statistic == statistic]
+    groups = [each for each in groups if each.halls == datum.halls and (each.days or not each.group)]
+    is_whole_group = len(groups) == 1 and (not meant.days or (groups[0].days or frozenset()) <= meant.days)
+    return groups[0] if is_whole_group and groups[0].figure.value != datum.figure.value else None
 
 
 def _named_sense(datum: Datum) -> str | None:
-    count = head_count_of(datum)
-    return count.sense if count and count.sense not in ("count", "unknown") else None
+    return None if datum.sense in ("count", "unknown") else datum.sense
 
 
 def _disagree(heard: Datum, opened: Datum) -> bool:
@@ -288,18 +282,17 @@ def _disagree(heard: Datum, opened: Datum) -> bool:
     return not is_within and not is_fair(heard.figure, heard.figure.value, opened.figure, opened.figure.value)
 
 
-def explain(judge: FigureJudge, scope: Scope, everything: Scope) -> Judgement:
-    figure = judge.claim.figure
-    is_as_written = (
-        figure.hedge == "exact" and figure.upper is None and figure.unit not in ("time", "setting", "percent")
-    )
+def explain(claim: FigureClaim, scope: Scope, everything: Scope) -> Judgement:
+    figure = claim.figure
+    is_exact = figure.hedge == "exact" and figure.upper is None
+    is_as_written = is_exact and figure.unit not in ("time", "setting", "percent")
     others = everything.with_number(figure.value) if scope.urls and is_as_written else everything
-    if scope.urls and (elsewhere := judge.support(others, everything)) and elsewhere.source:
+    if scope.urls and (elsewhere := support(claim, others, everything)) and elsewhere.source:
         return unsupported(f"リンク先にはなく、{elsewhere.source.name}にある内容です。", elsewhere.url)
-    instead = _what_it_says_instead(judge, scope)
+    instead = _what_it_says_instead(claim, scope)
     hint = f"{instead.source.name}では{spelled(instead.figure)}です。" if instead else ""
-    for datum in islice(judge.with_value(figure.value, scope), _MOST_READ) if figure.upper is None else ():
-        if why := judge.misfit(datum):
+    for datum in islice(_with_value(claim, figure.value, scope), _MOST_READ) if figure.upper is None else ():
+        if why := misfit(claim, datum):
             reason = f"{datum.source.name}にある{spelled(datum.figure)}は、{why}{hint}"
             return unsupported(reason, (instead or datum).url)
     for unit in COUNTED if scope.urls and figure.unit in COUNTED else ():
@@ -313,9 +306,9 @@ def explain(judge: FigureJudge, scope: Scope, everything: Scope) -> Judgement:
     return unsupported(f"{spelled(figure)}は{scope.name}に見当たりません。{hint}", url)
 
 
-def _what_it_says_instead(judge: FigureJudge, scope: Scope) -> Datum | None:
+def _what_it_says_instead(claim: FigureClaim, scope: Scope) -> Datum | None:
     """Only where a link or a hall tells which post is meant."""
-    claim, value = judge.claim, judge.claim.figure.value
+    value = claim.figure.value
     if not (scope.urls or (claim.meaning.halls and claim.figure.unit in ("people", "machines"))):
         return None
     is_of_posting = claim.figure.unit == "time" and not claim.subject.topics
@@ -323,7 +316,7 @@ def _what_it_says_instead(judge: FigureJudge, scope: Scope) -> Datum | None:
 
     def nearest(low: float, high: float) -> Datum | None:
         data = islice(scope.data(claim.figure.unit, low, high, nearest=value), _MOST_READ)
-        return next((each for each in data if each.is_posting_time == is_of_posting and not judge.misfit(each)), None)
+        return next((each for each in data if each.is_posting_time == is_of_posting and not misfit(claim, each)), None)
 
     return min(
         filter(None, (nearest(value, inf), nearest(-inf, value))),
@@ -336,7 +329,7 @@ def _where_it_stands(datum: Datum) -> str:
     source, figure = datum.source, datum.figure
     if datum.is_posting_time:
         return f"投稿された時刻（日本時間 {spelled(figure)}）と合っています。"
-    if not (source.document and datum.reading):
+    if not datum.reading:
         return f"{source.name}で{datum.statistic and datum.statistic + 'が'}{spelled(figure)}とされています。"
     sentence, text = datum.reading.sentence, source.document.text
     start = figure.start - len(text[max(sentence.start, figure.start - _EXCERPT) : figure.start].rpartition(URL)[2])

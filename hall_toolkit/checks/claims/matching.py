@@ -1,23 +1,22 @@
 """When a figure in the evidence is the one that a claim gives: the same value, of the same thing, in the same sense."""
 
 import re
-from datetime import timedelta
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import islice
 from math import inf, isclose
 
-from hall_toolkit.checks.claims.sources import Datum, Source
+from hall_toolkit.checks.claims.sources import Datum
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.japanese.days import Days
 from hall_toolkit.japanese.document import Reading
 from hall_toolkit.japanese.figures import WINNINGS, Figure, Unit
-from hall_toolkit.japanese.head_counts import HeadCount
 from hall_toolkit.japanese.meanings import Halls, Meaning
 from hall_toolkit.japanese.quoting import comparable
 from hall_toolkit.japanese.rules import CUT_OFF, USUAL, Sense
 from hall_toolkit.japanese.subjects import Subject
 
 _ROUNDING = 0.1
-_MORNING = 8
 _UNIT_NAMES: dict[Unit, str] = {
     "people": "人",
     "ticket": "番",
@@ -79,6 +78,14 @@ _CHANGE = re.compile(r"(?:も|ほど|の)?(?:増(?!台)|減|多[いくか]|少�
 _CHANGE_BEFORE = re.compile(r"(?:比|差|増減)[はがでも: ]{0,2}[-+]?\Z")
 
 
+@dataclass(frozen=True, eq=False)
+class FigureClaim(Reading):
+    """A figure of the answer that claims something."""
+
+    around: str  # its sentence
+    hall_list: HallList
+
+
 def window(claimed: Figure, value: float) -> tuple[float, float]:
     """The lowest and highest values that the claim can be true of. `value` is the claim's, or one end of its range."""
     if claimed.unit == "time":
@@ -123,9 +130,8 @@ def spelled(figure: Figure) -> str:
         return "〜".join(f"{int(each) // 60}:{int(each) % 60:02}" for each in figure.values)
     number = "〜".join(f"{each:,.2f}".rstrip("0").rstrip(".") for each in figure.values)
     after = {"at_least": "以上", "over": "超", "at_most": "以下", "under": "未満", "band": "台"}.get(figure.hedge, "")
-    return (
-        f"{'約' * (figure.hedge == 'about')}{'-' * (figure.sign < 0)}{number}{_UNIT_NAMES.get(figure.unit, '')}{after}"
-    )
+    before = ("約" if figure.hedge == "about" else "") + ("-" if figure.sign < 0 else "")
+    return f"{before}{number}{_UNIT_NAMES.get(figure.unit, '')}{after}"
 
 
 def _implies(given: str, claimed: str) -> bool:
@@ -139,19 +145,19 @@ def _implies(given: str, claimed: str) -> bool:
     )
 
 
-def misfit(claim: Reading, around: str, datum: Datum, halls: HallList) -> str | None:
-    """Completes `…にある386人は、`. `around` is the claim's sentence."""
+def misfit(claim: FigureClaim, datum: Datum) -> str | None:
+    """Completes `…にある386人は、`."""
     if datum.is_posting_time:
-        return _as_posting_time(claim, around, datum, halls)
-    if datum.source.is_cancelled and not re.search("中止|延期|キャンセル|取りや?め|見送|なくな", around):
+        return _as_posting_time(claim, datum)
+    if datum.source.is_cancelled and not re.search("中止|延期|キャンセル|取りや?め|見送|なくな", claim.around):
         return "中止になった予定のものです。"
     return (
         other_sign(claim, datum.figure.sign, datum.subject)
-        or other_hall(claim.meaning, datum.halls, halls)
+        or other_hall(claim.meaning, datum.halls, claim.hall_list)
         or other_day(claim.meaning, datum)
-        or _other_subject(claim, around, datum)
-        or _other_statistic(claim, around, datum)
-        or _other_sense(claim, around, datum, halls)
+        or _other_subject(claim, datum)
+        or _other_statistic(claim, datum)
+        or _other_sense(claim, datum)
     )
 
 
@@ -167,12 +173,6 @@ def other_sign(claim: Reading, sign: int, given: Subject) -> str | None:
     return "マイナスとは書かれていません。" if claim.figure.sign < 0 and not is_a_loss else None
 
 
-def head_count_of(datum: Datum) -> HeadCount | None:
-    document = datum.source.document
-    is_read = datum.source.kind != "own"
-    return document.head_counts.get(datum.reading) if is_read and document and datum.reading else None
-
-
 def other_hall(meant: Meaning, given: Halls | None, halls: HallList) -> str | None:
     if not meant.halls or not given or meant.halls & given:
         return None
@@ -182,7 +182,7 @@ def other_hall(meant: Meaning, given: Halls | None, halls: HallList) -> str | No
 def other_day(meant: Meaning, datum: Datum) -> str | None:
     if not meant.days or not datum.days or not meant.days.isdisjoint(datum.days):
         return None
-    if not meant.is_dated and datum.figure.unit != "people" and meant.days & eve_of(datum.source):
+    if not meant.is_dated and datum.figure.unit != "people" and meant.days & datum.source.eve:
         return None
     posted = datum.source.posted.date() if datum.source.posted else None
     is_a_notice = posted and not meant.is_event_day and posted < min(datum.days)
@@ -191,22 +191,19 @@ def other_day(meant: Meaning, datum: Datum) -> str | None:
     return f"{_day_names(meant.days, 'その日')}ではなく、{_day_names(datum.days, '別の日')}についてのものです。"
 
 
-def eve_of(source: Source) -> Days:
-    """What is posted in the small hours with no date is most likely of the day before."""
-    if source.posted and source.posted.hour < _MORNING and source.document and not source.document.day_words:
-        return frozenset([source.posted.date() - timedelta(1)])
-    return frozenset()
-
-
-def _as_posting_time(claim: Reading, around: str, datum: Datum, halls: HallList) -> str | None:
+def _as_posting_time(claim: FigureClaim, datum: Datum) -> str | None:
     if claim.sentence.urls:
         is_dated = claim.meaning.names_day and not claim.meaning.is_event_day
-        spoken_of = (each.days for each in islice(datum.source.data.values(), _NEIGHBOURS))
-        is_spoken_of = any(each and claim.meaning.days and each & claim.meaning.days for each in spoken_of)
+        meant = claim.meaning.days
+        is_spoken_of = meant and any(each.days and each.days & meant for each in _neighbours(datum))
         return other_day(claim.meaning, datum) if is_dated and not is_spoken_of else None
-    if claim.subject.topics and (_WHEN_IT_IS.match(claim.stance.after) or not _OF_A_POST.search(around)):
+    if claim.subject.topics and (_WHEN_IT_IS.match(claim.stance.after) or not _OF_A_POST.search(claim.around)):
         return "投稿された時刻です。"
-    return other_hall(claim.meaning, datum.source.all_halls, halls) or other_day(claim.meaning, datum)
+    return other_hall(claim.meaning, datum.source.all_halls, claim.hall_list) or other_day(claim.meaning, datum)
+
+
+def _neighbours(datum: Datum) -> Iterator[Datum]:
+    return islice(datum.source.data.values(), _NEIGHBOURS)
 
 
 def _hall_names(slugs: Halls, halls: HallList) -> str:
@@ -217,7 +214,7 @@ def _day_names(days: Days, otherwise: str) -> str:
     return "・".join(f"{day.month}月{day.day}日" for day in sorted(days)) if len(days) < 3 else otherwise
 
 
-def _other_subject(claim: Reading, around: str, datum: Datum) -> str | None:
+def _other_subject(claim: FigureClaim, datum: Datum) -> str | None:
     meant, given = claim.subject.topics, datum.subject.topics
     if meant and given and meant.isdisjoint(given):
         return f"{'・'.join(sorted(meant))}ではなく、{'・'.join(sorted(given))}についてのものです。"
@@ -230,7 +227,7 @@ def _other_subject(claim: Reading, around: str, datum: Datum) -> str | None:
         return "全体の台数と、そのうちの台数が逆です。"
     if (ending := _ENDING.findall(comparable(claim.subject.lead))) and _is_of_another_ending(ending[-1], datum):
         return "別の末尾についてのものです。"
-    if _is_of_another_machine(claim, around, datum):
+    if _is_of_another_machine(claim, datum):
         return "別の機種についてのものです。"
     return "同じ投稿の別の項目についてのものです。" if _has_a_closer_neighbour(claim, datum) else None
 
@@ -242,21 +239,18 @@ def _is_of_another_ending(ending: str, datum: Datum) -> bool:
 
 def _is_uneven(share: Datum) -> bool:
     """6台中6台 is either side."""
-    neighbours = islice(share.source.data.values(), _NEIGHBOURS)
-    return not any(
-        each.figure.value == share.figure.value and each.figure.share not in ("", share.figure.share)
-        for each in neighbours
-    )
+    figures = (each.figure for each in _neighbours(share))
+    return not any(each.value == share.figure.value and each.share not in ("", share.figure.share) for each in figures)
 
 
-def _is_of_another_machine(claim: Reading, around: str, datum: Datum) -> bool:
+def _is_of_another_machine(claim: FigureClaim, datum: Datum) -> bool:
     """A name that we do not know may be a nickname, so it differs only if the other text lacks it."""
     meant, given = claim.subject, datum.subject
     if meant.unlisted_machine:
         is_lacking = comparable(meant.unlisted_machine[:3]) not in datum.source.words
         return is_lacking and bool(given.machines or given.unlisted_machine)
     if meant.machines and given.unlisted_machine:
-        return given.unlisted_machine[:3] not in around and meant.machines.isdisjoint(datum.source.machines)
+        return given.unlisted_machine[:3] not in claim.around and meant.machines.isdisjoint(datum.source.machines)
     machines = given.machines or (frozenset() if given.is_total else datum.source.machines)
     return bool(meant.machines and machines) and meant.machines.isdisjoint(machines)
 
@@ -264,11 +258,10 @@ def _is_of_another_machine(claim: Reading, around: str, datum: Datum) -> bool:
 def _has_a_closer_neighbour(claim: Reading, datum: Datum) -> bool:
     """Whether the claim's words are those of another figure in the same post."""
     meant, given = claim.subject, datum.subject
-    is_the_count = "抽選" in meant.topics and (count := head_count_of(datum)) and count.sense == "count"
+    is_the_count = "抽選" in meant.topics and datum.sense == "count"
     if is_the_count or (meant.floor and meant.floor == given.floor and datum.figure.unit in ("time", "people")):
         return False
-    neighbours = list(islice(datum.source.data.values(), _NEIGHBOURS))
-    neighbours = [each for each in neighbours if (each.halls, each.days) == (datum.halls, datum.days)]
+    neighbours = [each for each in _neighbours(datum) if (each.halls, each.days) == (datum.halls, datum.days)]
     if datum.figure.unit == "bare" and claim.figure.unit == "people" and datum.source.kind != "own":
         return any(each.figure.unit == "people" and each.subject.topics == meant.topics for each in neighbours)
     if not meant.words or (claim.figure.unit == "people" and meant.topics & given.topics):
@@ -279,14 +272,13 @@ def _has_a_closer_neighbour(claim: Reading, datum: Datum) -> bool:
             is_other_machine = meant.machines & given.machines and not meant.machines & other.subject.machines
             is_unlike = given.words - meant.words or (meant.topics and meant.topics == other.subject.topics)
             if is_unlike and not is_other_machine and meant.words & other.subject.words > shared:
-                is_denied = other.reading and other.reading.stance.is_denied
-                return not (is_denied or ((count := head_count_of(other)) and count.sense == "withdrawn"))
+                return not (other.reading and other.reading.stance.is_denied) and other.sense != "withdrawn"
     return False
 
 
-def _other_group(claim: Reading, around: str, datum: Datum) -> str | None:
+def _other_group(claim: FigureClaim, datum: Datum) -> str | None:
     """By the kind of day or the visit that is named last before the figure, or else anywhere in its sentence."""
-    for words in (comparable(claim.stance.before), comparable(around)) if datum.group else ():
+    for words in (comparable(claim.stance.before), comparable(claim.around)) if datum.group else ():
         places = {key: words.rfind(comparable(key)) for key in datum.rivals if comparable(key) in words}
         if places:
             last = max(places, key=lambda key: (places[key] + len(key), len(key)))
@@ -305,45 +297,48 @@ def is_change(reading: Reading) -> bool:
     return bool(is_labelled or (reading.figure.hedge in ("exact", "about") and _CHANGE.match(reading.stance.after)))
 
 
-def _other_statistic(claim: Reading, around: str, datum: Datum) -> str | None:
+def _other_statistic(claim: FigureClaim, datum: Datum) -> str | None:
     claimed, said = statistic_of(claim), datum.reading
     if datum.statistic:
-        named = [claimed] if claimed else [each.lastgroup for each in _STATISTIC.finditer(around)]
-        named += ["中央値"] * bool(re.search(USUAL, around)) + ["最少", "最多"] * (claim.figure.upper is not None)
-        return _other_group(claim, around, datum) if datum.statistic in named else f"期間の{datum.statistic}です。"
+        named = [claimed] if claimed else [each.lastgroup for each in _STATISTIC.finditer(claim.around)]
+        named += ["中央値"] if re.search(USUAL, claim.around) else []
+        named += ["最少", "最多"] if claim.figure.upper is not None else []
+        return _other_group(claim, datum) if datum.statistic in named else f"期間の{datum.statistic}です。"
     if claim.figure.unit != "people" or datum.source.kind == "own":
         return None
     if claimed in ("中央値", "平均") and not (said and claimed in datum.source.words):
         return f"{claimed}ではなく、1日の人数です。"
-    if said and (given := statistic_of(said)) in ("中央値", "平均") and given not in around:
+    if said and (given := statistic_of(said)) in ("中央値", "平均") and given not in claim.around:
         return f"{given}です。"
     is_given_as_a_change = bool(said and (is_change(said) or datum.figure.sign))
-    if is_change(claim) and not is_given_as_a_change:
-        return "増減ではなく、人数そのものです。"
-    if is_given_as_a_change and not (is_change(claim) or claim.figure.sign or re.search("[増減差比多少]", around)):
+    if is_change(claim):
+        if not is_given_as_a_change:
+            return "増減ではなく、人数そのものです。"
+    elif is_given_as_a_change and not (claim.figure.sign or re.search("[増減差比多少]", claim.around)):
         return "増減の人数です。"
     is_of_one_hall = len(claim.meaning.halls or ()) == 1 and not claim.subject.is_total
     is_of_several = bool(said) and datum.subject.is_total and len(datum.halls or ()) > 1 and "店" in datum.subject.lead
     return "複数の店舗の合計です。" if is_of_one_hall and is_of_several else None
 
 
-def _other_sense(claim: Reading, around: str, datum: Datum, halls: HallList) -> str | None:
+def _other_sense(claim: FigureClaim, datum: Datum) -> str | None:
     """What the reader makes of the figure, unless the claim says so too."""
     if not datum.reading:
         return None
-    count = head_count_of(datum) if claim.figure.unit == "people" else None
+    count = datum.head_count if claim.figure.unit == "people" else None
     if count and count.rule and count.sense != "unknown" and _is_given_as_the_count(claim):
         is_of_others = count.sense == "other people"
-        own = f"{claim.subject.lead} {claim.stance.clause}" if is_of_others else around
+        own = f"{claim.subject.lead} {claim.stance.clause}" if is_of_others else claim.around
         words = re.findall("[一-龥ァ-ヺー]{2,}", re.sub("抽選|人数", " ", count.words))
         if not (re.search(_ADMISSIONS[count.sense], own) or (is_of_others and any(each in own for each in words))):
             return count.rule.reason
-    elif (rule := datum.reading.stance.rule) and not re.search(_ADMISSIONS[rule.sense], around):
+    elif (rule := datum.reading.stance.rule) and not re.search(_ADMISSIONS[rule.sense], claim.around):
         is_a_guess = claim.figure.unit == "setting" or "かな" in datum.reading.stance.after[:6]
         if datum.reading.stance.is_denied or not is_a_guess:
             return rule.reason
-    may_be_corrected = datum.source.later and not re.search(_ADMISSIONS["withdrawn"], around)
-    return "投稿者があとで訂正したものです。" if may_be_corrected and datum.source.was_corrected(datum, halls) else None
+    may_be_corrected = datum.source.later and not re.search(_ADMISSIONS["withdrawn"], claim.around)
+    is_corrected = may_be_corrected and datum.source.was_corrected(datum, claim.hall_list)
+    return "投稿者があとで訂正したものです。" if is_corrected else None
 
 
 def _is_given_as_the_count(claim: Reading) -> bool:

@@ -2,20 +2,17 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 from operator import itemgetter
-from typing import TypeVar
 
-from hall_toolkit.checks.claims.sources import Datum, Entry, Source, link_key
+from hall_toolkit.checks.claims.sources import Datum, Entry, Source
+from hall_toolkit.checks.evidence import indexed, link_key
 from hall_toolkit.core.addresses import post_id_in
-from hall_toolkit.core.shapes import ClaimKind, Verdict
-from hall_toolkit.japanese.document import Passage
+from hall_toolkit.core.shapes import Verdict
 from hall_toolkit.japanese.figures import Unit
-
-Key = TypeVar("Key")
 
 MOST_TRIED = 300  # data or sources for one claim, which keeps the time linear
 _NAMES_GROK = re.compile("grok|グロック")
@@ -37,16 +34,6 @@ class Judgement:
         return self.verdict != "unsupported"
 
 
-@dataclass(frozen=True)
-class Finding:
-    start: int
-    end: int
-    kind: ClaimKind
-    outcome: Judgement
-    is_quoted: bool = False  # inside a quotation, whose mark serves for it too
-    passage: Passage | None = None  # where the whole of it is the claim
-
-
 def unsupported(reason: str, url: str | None = None) -> Judgement:
     return Judgement("unsupported", url, reason)
 
@@ -64,13 +51,12 @@ class Scope:
         self.urls = urls  # the posts that the claim links to; none when it is held against everything
         self.name = "リンク先の投稿" if urls else "取得した資料"
         self._by_unit: dict[Unit, Sequence[Entry]] = {}
-        self._by_author: dict[str | None, Scope] = {}
 
     def data(self, unit: Unit, low: float, high: float, nearest: float = 0) -> Iterator[Datum]:
         """Those whose value is in this range, starting from the end that `nearest` is on."""
         is_downward = nearest >= high > low
         entries: Sequence[Entry]
-        if self.urls:  # a long source may be linked with many others, and is indexed only once
+        if self.urls or len(self.sources) == 1:  # a long source may be in many scopes, and is indexed only once
             within = (_within(source.by_value(unit), low, high, is_downward) for source in self.sources)
             entries = sorted(chain.from_iterable(within), key=_VALUE)
         else:
@@ -95,16 +81,13 @@ class Scope:
 
     def by(self, author: str | None) -> "Scope":
         """What this account posted; for None, what any hall's own account did."""
-        if author not in self._by_author:
-            self._by_author[author] = Scope(self._authors.get(author, []), self.urls)
-        return self._by_author[author]
+        return self._by_author.get(author) or Scope([], self.urls)
 
     def _cites(self, datum: Datum) -> bool:
         """Grok's word on one post does not support a link to another."""
-        cited = datum.reading.sentence.urls if datum.source.kind == "grok" and datum.reading else ()
-        if not cited or datum.source.cited_keys.isdisjoint(self._keys):
+        if not datum.cited or datum.source.cited_keys.isdisjoint(self._keys):
             return True
-        return not self._keys.isdisjoint(map(link_key, cited[:MOST_TRIED]))
+        return not self._keys.isdisjoint(map(link_key, datum.cited[:MOST_TRIED]))
 
     @cached_property
     def _keys(self) -> frozenset[str]:
@@ -112,15 +95,16 @@ class Scope:
 
     @cached_property
     def _by_pair(self) -> dict[str, list[Source]]:
-        return _indexed(self.sources, lambda each: set(map(str.__add__, each.words, each.words[1:])))
+        return indexed(self.sources, lambda each: set(map(str.__add__, each.words, each.words[1:])))
 
     @cached_property
     def _by_number(self) -> dict[float, "Scope"]:
-        return {value: Scope(each) for value, each in _indexed(self.sources, lambda each: each.numbers).items()}
+        return {value: Scope(each) for value, each in indexed(self.sources, lambda each: each.numbers).items()}
 
     @cached_property
-    def _authors(self) -> dict[str | None, list[Source]]:
-        return _indexed(self.sources, lambda each: (each.author, None)[: 1 + each.is_official])
+    def _by_author(self) -> dict[str | None, "Scope"]:
+        posts = indexed(self.sources, lambda each: [each.author, None] if each.is_official else [each.author])
+        return {author: Scope(theirs, self.urls) for author, theirs in posts.items()}
 
 
 class Scopes:
@@ -130,9 +114,8 @@ class Scopes:
         self.everything = Scope(sources)
         self._photos = photos
         self._linked: dict[tuple[tuple[str, ...], bool, bool], Scope] = {}
-        self._single: dict[Source, Scope] = {}
-        self._by_key = _indexed(sources, _keys_of)
-        self._unlinked = _indexed(sources, lambda each: [str(each.kind)] * (each.is_secondhand or not each.url))
+        self._by_key = indexed(sources, _keys_of)
+        self._unlinked = indexed(sources, lambda each: [str(each.kind)] if each.is_secondhand or not each.url else [])
 
     def of(self, urls: tuple[str, ...], sentence: str = "") -> Scope:
         """A sentence that names Grok or an image rests on those as well as on its links."""
@@ -141,11 +124,8 @@ class Scopes:
             self._linked[key] = self._scope(*key)
         return self._linked[key]
 
-    def only(self, source: Source) -> Scope:
-        return self._single.setdefault(source, Scope([source]))
-
     def _is_a_post(self, url: str) -> bool:
-        return bool(post_id_in(url)) or any(source.kind != "own" for source in self._by_key.get(url, ()))
+        return bool(post_id_in(url)) or any(source.kind != "own" for source in self._by_key.get(link_key(url), ()))
 
     def _scope(self, urls: tuple[str, ...], with_grok: bool, with_images: bool) -> Scope:
         posts = tuple(url for url in (self._photos.get(each, each) for each in urls) if self._is_a_post(url))
@@ -158,18 +138,9 @@ class Scopes:
         return Scope(list(dict.fromkeys(sources)), posts)
 
 
-def _indexed(sources: Iterable[Source], keys_of: Callable[[Source], Iterable[Key]]) -> dict[Key, list[Source]]:
-    index: dict[Key, list[Source]] = {}
-    for source in sources:
-        for key in keys_of(source):
-            index.setdefault(key, []).append(source)
-    return index
-
-
 def _keys_of(source: Source) -> Iterator[str]:
-    own = source.document if source.kind == "own" else None
-    urls = (source.url, *source.citations, *(own.plain.urls_in(0, len(own.text)) if own else ()))
-    return map(link_key, filter(None, urls))
+    written = source.document.plain.urls_in(0, len(source.document.text)) if source.kind == "own" else ()
+    return map(link_key, filter(None, (source.url, *source.citations, *written)))
 
 
 def _within(entries: Sequence[Entry], low: float, high: float, is_downward: bool) -> Sequence[Entry]:

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
 from functools import cached_property
 from itertools import islice
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Literal
 
-from hall_toolkit.checks.evidence import Shown
-from hall_toolkit.core.addresses import post_id_in, posted_at, web_url
+from hall_toolkit.checks.evidence import MARKS, Shown, indexed, link_key, listed, time_of, words_of
+from hall_toolkit.core.addresses import web_url
 from hall_toolkit.core.dates import MAX_PERIOD_DAYS, WEEKDAYS, now_jst, read_instant
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.results import Json, dig, list_at, text_at
@@ -20,12 +20,14 @@ from hall_toolkit.japanese.counts import ANY_COUNT, CORRECTION_WORDS, read_follo
 from hall_toolkit.japanese.days import Days
 from hall_toolkit.japanese.document import Document, Reading
 from hall_toolkit.japanese.figures import Figure, Unit
+from hall_toolkit.japanese.head_counts import HeadCount
 from hall_toolkit.japanese.machines import known_machines
 from hall_toolkit.japanese.meanings import Halls
 from hall_toolkit.japanese.mentions import halls_of
 from hall_toolkit.japanese.numbers import find_numbers
-from hall_toolkit.japanese.plain import MARKS, blanked
+from hall_toolkit.japanese.plain import blanked
 from hall_toolkit.japanese.quoting import comparable
+from hall_toolkit.japanese.rules import Sense
 from hall_toolkit.japanese.sentences import Sentence
 from hall_toolkit.japanese.subjects import Subject
 
@@ -40,12 +42,12 @@ _NAMES: dict[SourceKind, str] = {
     "image": "画像の読み取り",
 }
 _MOST_FOLLOWED = 30  # of an account's later posts that day
+_MORNING = 8
 
 _MAY_CORRECT = re.compile("|".join((*CORRECTION_WORDS, "誤", "×", "❌", "では?あり")))
 _SAYS_SOMETHING = re.compile("[ぁ-ん0-9]|来店|取材")
 _DRAW = Subject(frozenset(["抽選"]))
 _STATISTICS = {"median": "中央値", "max": "最多", "min": "最少"}
-_STAMPS = ("created_at_jst", "created_at", "posted_at_jst")
 _YEARS = range(2006, 3000)
 _USERNAME = re.compile(r"\w{1,50}", re.ASCII)
 _ISO_DATE = re.compile("20[0-9]{2}-[0-9]{2}-[0-9]{2}")
@@ -69,10 +71,23 @@ class Datum:
         return self.figure.unit == "time" and not self.reading
 
     @property
+    def head_count(self) -> HeadCount | None:
+        is_read = self.source.kind != "own"
+        return self.source.document.head_counts.get(self.reading) if is_read and self.reading else None
+
+    @property
+    def sense(self) -> Sense | None:
+        return count.sense if (count := self.head_count) else None
+
+    @property
+    def cited(self) -> tuple[str, ...]:
+        """What its sentence in Grok's summary links to."""
+        return self.reading.sentence.urls if self.reading and self.source.kind == "grok" else ()
+
+    @property
     def url(self) -> str | None:
         """The post to read. Grok's summary has one only where its sentence cites one."""
-        cited = self.reading.sentence.urls if self.reading and self.source.kind == "grok" else ()
-        return next((url for url in cited if url in self.source.citations), self.source.url)
+        return next((url for url in self.cited if url in self.source.citations), self.source.url)
 
 
 Entry = tuple[float, "Source", Datum | int]  # or where the datum starts: it is read only when its value is wanted
@@ -81,8 +96,8 @@ Entry = tuple[float, "Source", Datum | int]  # or where the datum starts: it is 
 @dataclass(eq=False)
 class Source:
     kind: SourceKind
+    document: Document  # empty where there are no words
     url: str | None = None
-    document: Document | None = None
     halls: Halls | None = None  # for what names none
     days: Days | None = None  # likewise
     author: str = ""  # in lower case; empty when unknown
@@ -104,21 +119,28 @@ class Source:
     def is_secondhand(self) -> bool:
         return self.kind in ("grok", "image")
 
+    @property
+    def eve(self) -> Days:
+        """What is posted in the small hours with no date is most likely of the day before."""
+        if self.posted and self.posted.hour < _MORNING and not self.document.day_words:
+            return frozenset([self.posted.date() - timedelta(1)])
+        return frozenset()
+
     @cached_property
     def words(self) -> str:
-        text = self.document.text if self.document else ""
-        return comparable(blanked(text, [(each.start, each.end) for each in self._marked], " ")).replace("...", "")
+        marked = [(each.start, each.end) for each in self._marked]
+        return comparable(blanked(self.document.text, marked, " ")).replace("...", "")
 
     @cached_property
     def _marked(self) -> frozenset[Sentence]:
         """A sentence that carries one of our marks is a model's, and supports nothing."""
-        if not (document := self.document) or not re.search(MARKS, document.plain.original):
+        if not MARKS.search(self.document.plain.original):
             return frozenset()
-        return frozenset(each for each in document.sentences if document.plain.marks_on(*each.whole))
+        return frozenset(each for each in self.document.sentences if self.document.plain.marks_on(*each.whole))
 
     @cached_property
     def days_spoken_of(self) -> Days:
-        if not (document := self.document) or not document.day_words or self.kind == "facts":
+        if not (document := self.document).day_words or self.kind == "facts":
             return self.days or frozenset()
         said = (each for each in document.sentences if _SAYS_SOMETHING.search(document.text, each.start, each.end))
         meant = (document.meanings.at((each.end, each.end), each).days or self.days for each in said)
@@ -133,11 +155,9 @@ class Source:
         return self._corrected[datum.figure.start]
 
     def _is_corrected_by(self, later: "Source", datum: Datum, halls: HallList) -> bool:
-        if not (self.document and datum.reading and later.document and later.posted):
+        if not (datum.reading and later.posted and _MAY_CORRECT.search(later.document.text)):
             return False
-        if not _MAY_CORRECT.search(later.document.text):
-            return False
-        count = self.document.head_counts.get(datum.reading)
+        count = datum.head_count
         hall = next((each for each in halls if datum.halls == frozenset([each.slug])), None)
         if count and count.sense == "count" and hall and later.document.outline.corrects_a_count:
             text, earlier = later.document.plain.original, self.document.plain.original
@@ -149,20 +169,20 @@ class Source:
 
     @cached_property
     def all_halls(self) -> Halls | None:
-        named = self.document.meanings.all_halls if self.document else frozenset()
+        named = self.document.meanings.all_halls
         is_implied = self.is_official or self.kind in ("draws", "facts")
         return (named | (self.halls or named) if is_implied else named) or self.halls
 
     @cached_property
     def data(self) -> dict[int, Datum]:
         """Those in its words, by where they start."""
-        readings = self.document.readings if self.document else []
-        return {each.figure.start: self._datum(each) for each in readings if each.sentence not in self._marked}
+        readings = (each for each in self.document.readings if each.sentence not in self._marked)
+        return {each.figure.start: self._datum(each) for each in readings}
 
     @cached_property
     def numbers(self) -> frozenset[float]:
         """Much quicker to find than its figures."""
-        found = find_numbers(self.document.text) if self.document else ()
+        found = find_numbers(self.document.text)
         return frozenset([*(each.value for each in found), *(each.figure.value for each in self.given)])
 
     @cached_property
@@ -171,12 +191,12 @@ class Source:
 
     @cached_property
     def machines(self) -> frozenset[str]:
-        return known_machines(self.document.text) if self.document else frozenset()
+        return known_machines(self.document.text)
 
     def by_value(self, unit: Unit) -> Sequence[Entry]:
         if unit not in self._by_unit:
-            figures = self.document.figures if self.document else ()
-            entries: list[Entry] = [(v, self, each.start) for each in figures if each.unit == unit for v in each.values]
+            figures = (each for each in self.document.figures if each.unit == unit)
+            entries: list[Entry] = [(v, self, each.start) for each in figures for v in each.values]
             entries += [(datum.figure.value, self, datum) for datum in self._given_in(unit)]
             self._by_unit[unit] = sorted(entries, key=itemgetter(0)) if entries else ()
         return self._by_unit[unit]
@@ -193,33 +213,26 @@ class Source:
         return Datum(self, reading.figure, halls, days, reading.subject, reading)
 
 
-def link_key(url: str) -> str:
-    return post_id_in(url) or url
-
-
 class SourceReader:
     def __init__(self, shown: Shown, halls: HallList, today: date | None) -> None:
-        self._halls = halls
-        self._results = shown.results
+        self._halls, self._results, self._superseded = halls, shown.results, shown.superseded()
         self._foreign = [each for output in reversed(shown.foreign) for each in _records(output, halls)]
-        self._owned = {account.lower() for hall in halls for account in hall.accounts}
-        posts = (post for result in self._results for post in list_at(result, "posts"))
-        self._superseded = {link_key(text_at(post, "url")) for post in posts if dig(post, "superseded_by")}
+        self._owners = indexed(halls, lambda hall: map(str.lower, hall.accounts))
         self.last_day = today or self._last_day()  # also tells the year of 12月25日
+        self._wordless = read("", halls, self.last_day)
 
     def read(self) -> list[Source]:
-        sources: list[Source] = []
-        by_author: dict[object, list[Source]] = {}
-        for source in self._sources():
-            if source.url and self._superseded and link_key(source.url) in self._superseded:
-                source = Source("post", source.url, is_superseded=True)
-            elif source.kind == "post" and source.author and source.posted:
-                source.later = theirs = by_author.setdefault((source.author, source.posted.date()), [])
-                theirs.append(source)
-            sources.append(source)
-        for theirs in by_author.values():
-            theirs.sort(key=lambda each: each.posted.timestamp() if each.posted else 0)
+        sources = list(map(self._unless_superseded, self._sources()))
+        posts = (each for each in sources if each.kind == "post" and each.author and each.posted)
+        in_order = sorted(posts, key=attrgetter("posted"))
+        for theirs in indexed(in_order, lambda each: [(each.author, each.days)]).values():
+            for source in theirs:
+                source.later = theirs
         return sources
+
+    def _unless_superseded(self, source: Source) -> Source:
+        is_superseded = source.url and self._superseded and link_key(source.url) in self._superseded
+        return Source("post", self._wordless, source.url, is_superseded=True) if is_superseded else source
 
     def _sources(self) -> Iterator[Source]:
         """The newest results first, since an answer most likely rests on those."""
@@ -228,10 +241,10 @@ class SourceReader:
             covered = self._covered(result)
             posts = {text_at(post, "url"): post for post in list_at(result, "posts") if text_at(post, "url")}
             for url, post in posts.items():
-                texts = [text_at(post, "text"), *(text_at(each, "alt_text") for each in list_at(post, "media"))]
-                if (key := (url, covered, *texts)) not in seen:
+                text = words_of(post)
+                if (key := (url, covered, text)) not in seen:
                     seen.add(key)
-                    yield self._post("post", post, "\n".join(filter(None, texts)), covered)
+                    yield self._post("post", post, text, covered)
             for image in list_at(result, "images"):
                 post = posts.get(text_at(image, "post_url"), {"url": text_at(image, "post_url")})
                 yield self._image(post, text_at(image, "text"), covered)
@@ -242,16 +255,16 @@ class SourceReader:
             if summary := text_at(result, "summary"):
                 yield self._grok(result, summary)
         for record in self._foreign:
-            yield Source("own", document=read_answer(record, self._halls, self.last_day))
+            yield Source("own", read_answer(record, self._halls, self.last_day))
 
     def _last_day(self) -> date:
-        moments = (_posted(post) for result in self._results for post in list_at(result, "posts"))
-        rows = (_day(text_at(row, "date")) for result in self._results for row in list_at(result, "days"))
-        cited = (_posted({"url": url}) for result in self._results for url in list_at(result, "citations"))
-        days = [*(each.date() for each in moments if each), *filter(None, rows)]
-        searched = (read_instant(dig(row, "to")) for result in self._results for row in list_at(result, "searched"))
-        days = days or [each.date() for each in searched if each and each.year in _YEARS]
-        days = days or [each.date() for each in cited if each]
+        results = self._results
+        days = [moment.date() for moment in map(_posted, listed(results, "posts")) if moment]
+        days += filter(None, (_day(text_at(row, "date")) for row in listed(results, "days")))
+        searched = (read_instant(dig(row, "to")) for row in listed(results, "searched"))
+        days = days or [moment.date() for moment in searched if moment and moment.year in _YEARS]
+        cited = (_posted({"url": url}) for url in listed(results, "citations"))
+        days = days or [moment.date() for moment in cited if moment]
         days = days or [*filter(None, map(_day, _ISO_DATE.findall(" ".join(self._foreign))))]
         return max(days, default=now_jst().date())
 
@@ -263,15 +276,15 @@ class SourceReader:
 
     def _post(self, kind: SourceKind, post: Json, text: str, covered: Halls | None) -> Source:
         author, posted = text_at(post, "username"), _posted(post)
-        owners = [hall for hall in self._halls if hall.owns(author)] if author.lower() in self._owned else []
+        owners = self._owners.get(author.lower(), [])
         is_official = bool(owners) or post.get("official") is True
         if is_official:
             owners = owners or list(halls_of(text_at(post, "display_name"), self._halls))
         day = posted.date() if posted else None
         return Source(
             kind,
-            web_url(post.get("url")),
             read(text, self._halls, day or self.last_day, author),
+            web_url(post.get("url")),
             frozenset(hall.slug for hall in owners) or covered,
             frozenset([day]) if day else None,
             author.lower() if _USERNAME.fullmatch(author) else "",
@@ -282,14 +295,13 @@ class SourceReader:
     def _hours_searched(self, result: Json) -> Iterator[Source]:
         moments = filter(None, (read_instant(result.get(key)) for key in ("searched_from", "searched_to")))
         if hours := "、".join(f"{moment:%H:%M}" for moment in moments):
-            yield Source("own", document=read(f"検索の範囲 {hours}", self._halls, self.last_day))
+            yield Source("own", read(f"検索の範囲 {hours}", self._halls, self.last_day))
 
     def _image(self, post: Json, reading: str, covered: Halls | None) -> Source:
         """A picture that names no hall or day is about those of its post."""
         caption = self._post("post", post, text_at(post, "text"), covered)
         source = self._post("image", post, reading, caption.all_halls)
-        words = caption.document.day_words if caption.document else []
-        source.days = frozenset().union(*(each.days or () for each in words)) or source.days
+        source.days = frozenset().union(*(each.days or () for each in caption.document.day_words)) or source.days
         return source
 
     def _grok(self, result: Json, summary: str) -> Source:
@@ -297,7 +309,7 @@ class SourceReader:
         length = min((last - first).days, MAX_PERIOD_DAYS) if first and last else -1
         return Source(
             "grok",
-            document=read_answer(summary, self._halls, self.last_day),
+            read_answer(summary, self._halls, self.last_day),
             halls=frozenset(text_at(hall, "hall") for hall in list_at(result, "halls")) or None,
             days=frozenset(first + timedelta(n) for n in range(length + 2)) if first and length >= 0 else None,
             citations=frozenset(filter(web_url, list_at(result, "citations"))),
@@ -309,7 +321,7 @@ class SourceReader:
             return
         length = min(((_day(text_at(fact, "until")) or first) - first).days, MAX_PERIOD_DAYS)
         days, hall = frozenset(first + timedelta(n) for n in range(length + 1)), frozenset([text_at(fact, "hall")])
-        label = "新台" * (text_at(fact, "kind") == "new_machine")
+        label = "新台" if text_at(fact, "kind") == "new_machine" else ""
         words = "  ".join(filter(None, (label, text_at(fact, "name"), text_at(fact, "value"))))
         posts = [each for each in list_at(fact, "sources") if isinstance(each, dict)]
         kind: SourceKind = "image" if dig(fact, "secondhand") is True else "facts"
@@ -332,48 +344,47 @@ class SourceReader:
             day_type = text_at(row, "day_type")
             for key in (WEEKDAYS[day.weekday()], str(day.day % 10), str(day - timedelta(day.weekday())), day_type):
                 days_of.setdefault((text_at(row, "hall"), key), set()).add(day)
-            if usual := _statistics(Source("draws"), dig(row, "usual"), hall, None, day_type, kinds):
-                yield usual[0].source
+            usual = Source("draws", self._wordless)
+            _add_statistics(usual, dig(row, "usual"), hall, None, day_type, kinds)
+            if usual.given:
+                yield usual
             if note := text_at(row, "note"):
-                yield Source("draws", None, read(note, self._halls, day), hall, days)
+                yield Source("draws", read(note, self._halls, day), None, hall, days)
             posts = [each for each in list_at(row, "sources") if isinstance(each, dict)]
             for post in sorted(posts, key=lambda each: each.get("count") != row.get("count")) or [{}]:
                 source = self._post("draws", post, text_at(post, "text"), hall)
                 holders = [post] if post.get("qualifier") == "exact" else [post, row]  # a rough one backs the row's
-                source.given += [datum for each in holders for datum in _count(source, each, "count", hall, days)]
+                counts = filter(None, (_count(each, "count") for each in holders))
+                source.given = [Datum(source, count, hall, days, _DRAW) for count in counts]
                 yield source
         if groups := list_at(result, "groups"):
-            source = Source("draws")
+            source = Source("draws", self._wordless)
             for group in groups:
                 slug, key = text_at(group, "hall"), text_at(group, "key")
-                _statistics(
-                    source, group, frozenset([slug]), frozenset(days_of.get((slug, key), ())) or None, key, kinds
-                )
+                its_days = frozenset(days_of.get((slug, key), ())) or None
+                _add_statistics(source, group, frozenset([slug]), its_days, key, kinds)
             yield source
 
 
-def _statistics(
+def _add_statistics(
     source: Source, group: object, halls: Halls, days: Days | None, key: str, kinds: frozenset[str]
-) -> list[Datum]:
-    """Adds them to the source. `kinds` has every key that is told by its name."""
-    data = [each for name in _STATISTICS for each in _count(source, group, name, halls, days)]
-    source.given += [replace(each, group=key, rivals=kinds) for each in data] if key in kinds else data
-    return data
+) -> None:
+    """`kinds` has every key that is told by its name."""
+    for name, statistic in _STATISTICS.items():
+        if count := _count(group, name):
+            kind = key if key in kinds else ""
+            source.given.append(Datum(source, count, halls, days, _DRAW, statistic=statistic, group=kind, rivals=kinds))
 
 
-def _count(source: Source, holder: object, key: str, halls: Halls, days: Days | None) -> list[Datum]:
+def _count(holder: object, key: str) -> Figure | None:
     count = dig(holder, key)
     if not isinstance(count, int | float) or not 0 <= count < 10**12:
-        return []
-    figure = Figure(0, 0, "people", count, "at_least" if dig(holder, "qualifier") == "at_least" else "exact")
-    return [Datum(source, figure, halls, days, _DRAW, statistic=_STATISTICS.get(key, ""))]
+        return None
+    return Figure(0, 0, "people", count, "at_least" if dig(holder, "qualifier") == "at_least" else "exact")
 
 
 def _posted(post: object) -> datetime | None:
-    stamps = filter(None, map(post.get, _STAMPS)) if isinstance(post, dict) else ()
-    moment = next(filter(None, map(read_instant, stamps)), None)
-    if not moment and (post_id := post_id_in(text_at(post, "url"))):
-        moment = posted_at(post_id)
+    moment = time_of(post)
     return moment if moment and moment.year in _YEARS else None
 
 
@@ -386,16 +397,17 @@ def _day(text: str) -> date | None:
 
 def _records(value: object, halls: HallList, heading: str = "") -> Iterator[str]:
     """The caller's own evidence, as lines of `key: value`. A record's fields also head the records inside it."""
-    if isinstance(value, list | tuple):
+    if isinstance(value, list):
         for item in value:
             yield from _records(item, halls, heading)
     elif isinstance(value, dict):
         names = {hall.slug: hall.name for hall in halls}
-        plain = {key: item for key, item in value.items() if not isinstance(item, dict | list | tuple)}
+        plain = {key: item for key, item in value.items() if not isinstance(item, dict | list)}
         line = "、".join(f"{names.get(key, key)}: {names.get(str(item), item)}" for key, item in plain.items())
-        yield from [f"{heading}{line}"] if line else []
+        if line:
+            yield f"{heading}{line}"
+        above = f"{heading}{line}"[-200:]
         for key in (key for key in value if key not in plain):
-            above = f"{heading}{line}"[-200:]
             yield from _records(value[key], halls, f"{above}、{names.get(key, key)}: ")
     elif isinstance(value, str | int | float):
         yield f"{heading}{value}"
