@@ -134,7 +134,7 @@ def words_of(post: object) -> str:
     return "\n".join(filter(None, texts))
 
 
-def time_of(post: object) -> datetime | None:
+def posting_time(post: object) -> datetime | None:
     """As the result gives it, or else as the post's id does."""
     for key in _STAMPS:
         if moment := read_instant(dig(post, key)):

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from hall_toolkit.checks.checker import CheckedAnswer, Checker, joined
 from hall_toolkit.checks.edits import mark_passages, without_marks
-from hall_toolkit.checks.evidence import MARKS, Shown, as_text, indexed, link_key, listed, time_of, words_of
+from hall_toolkit.checks.evidence import MARKS, Shown, as_text, indexed, link_key, listed, posting_time, words_of
 from hall_toolkit.checks.link_check import without_links
 from hall_toolkit.core.addresses import web_url
 from hall_toolkit.core.dates import WEEKDAYS
@@ -227,7 +227,7 @@ def _about(post: object) -> Json:
 
 
 def _jst_time(post: object) -> str:
-    moment = time_of(post)
+    moment = posting_time(post)
     return f"{moment.date()}({WEEKDAYS[moment.weekday()]}) {moment:%H:%M}" if moment else ""
 
 

@@ -10,7 +10,7 @@ from itertools import islice
 from operator import attrgetter, itemgetter
 from typing import Literal
 
-from hall_toolkit.checks.evidence import MARKS, Shown, indexed, link_key, listed, time_of, words_of
+from hall_toolkit.checks.evidence import MARKS, Shown, indexed, link_key, listed, posting_time, words_of
 from hall_toolkit.core.addresses import web_url
 from hall_toolkit.core.dates import MAX_PERIOD_DAYS, WEEKDAYS, now_jst, read_instant
 from hall_toolkit.core.halls import HallList
@@ -384,7 +384,7 @@ def _count(holder: object, key: str) -> Figure | None:
 
 
 def _posted(post: object) -> datetime | None:
-    moment = time_of(post)
+    moment = posting_time(post)
     return moment if moment and moment.year in _YEARS else None
 
 
