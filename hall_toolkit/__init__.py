@@ -3,6 +3,29 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+if TYPE_CHECKING:
+    from hall_toolkit.agent.graph import create_hall_agent
+    from hall_toolkit.agent.middleware import HallMiddleware
+    from hall_toolkit.checks.checker import check_answer
+    from hall_toolkit.core.errors import HallError
+    from hall_toolkit.display.cards import show
+    from hall_toolkit.report.report_graph import create_report_graph
+    from hall_toolkit.runtime.run import run_scope
+    from hall_toolkit.runtime.settings import Settings
+    from hall_toolkit.toolkit import HallToolkit
+
+__all__ = [
+    "HallError",
+    "HallMiddleware",
+    "HallToolkit",
+    "Settings",
+    "check_answer",
+    "create_hall_agent",
+    "create_report_graph",
+    "run_scope",
+    "show",
+]
+
 _MODULES = {
     "HallError": "core.errors",
     "HallMiddleware": "agent.middleware",
@@ -15,19 +38,6 @@ _MODULES = {
     "show": "display.cards",
 }
 
-if TYPE_CHECKING:
-    from hall_toolkit.agent.graph import create_hall_agent as create_hall_agent
-    from hall_toolkit.agent.middleware import HallMiddleware as HallMiddleware
-    from hall_toolkit.checks.checker import check_answer as check_answer
-    from hall_toolkit.core.errors import HallError as HallError
-    from hall_toolkit.display.cards import show as show
-    from hall_toolkit.report.report_graph import create_report_graph as create_report_graph
-    from hall_toolkit.runtime.run import run_scope as run_scope
-    from hall_toolkit.runtime.settings import Settings as Settings
-    from hall_toolkit.toolkit import HallToolkit as HallToolkit
-else:  # a type checker cannot read this list, and would take it for empty
-    __all__ = list(_MODULES)
-
 
 def __getattr__(name: str) -> Any:
     # Lazy, because importing LangChain would more than double the time of `hall-toolkit call`.
@@ -37,4 +47,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return list(_MODULES)
+    return __all__
