@@ -29,8 +29,8 @@ from hall_toolkit.tools import build_pipeline, with_every_tool
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel
 
-    from hall_toolkit.checks.checker import CheckedAnswer
     from hall_toolkit.checks.evidence import EvidenceTools
+    from hall_toolkit.core.shapes import CheckedAnswer
     from hall_toolkit.draws.rows import GroupBy
     from hall_toolkit.testing import SimulatedServices
 

@@ -3,8 +3,8 @@
 from hall_toolkit.agent.context import HallContext
 from hall_toolkit.agent.counting import CallFinished, CallStarted
 from hall_toolkit.agent.state import TurnState as AgentState
-from hall_toolkit.checks.checker import CheckedAnswer
 from hall_toolkit.core.shapes import (
+    CheckedAnswer,
     Claim,
     DrawGroup,
     DrawResult,

@@ -5,8 +5,7 @@ from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
 
 from hall_toolkit import create_hall_agent
-from hall_toolkit.checks.link_check import MARK, check_links
-from hall_toolkit.checks.supplied_links import SuppliedLinks
+from hall_toolkit.checks.link_check import MARK, SuppliedLinks, check_links
 from tests.support.models import Scripted, answer, fetch, grok, question
 from tests.support.tools import Tools, grok_answer, x_page
 from tests.support.viewer import rendered
@@ -124,7 +123,7 @@ def test_ordinary_text_is_left_alone(text, graph_saying):
 def test_text_that_names_no_address_shows_as_written(text):
     checked = check_links(text, SuppliedLinks())
     page = rendered(checked.text)
-    assert (page.text.split(), page.links, checked.removed) == (text.split(), [], [])
+    assert (page.text.split(), page.links, checked.removed_links) == (text.split(), [], [])
 
 
 def test_the_callers_escapes_stay_when_a_hidden_link_goes():

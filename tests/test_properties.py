@@ -10,8 +10,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from hall_toolkit.checks.link_check import check_links
-from hall_toolkit.checks.supplied_links import SuppliedLinks
+from hall_toolkit.checks.link_check import SuppliedLinks, check_links
 from hall_toolkit.core.dates import parse_date
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.halls import AKIHABARA

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hall_toolkit.checks.claims.claim_check import ClaimChecker
+from hall_toolkit.checks.claim_check import ClaimChecker
 from hall_toolkit.checks.evidence import Shown
 from hall_toolkit.core.halls import AKIHABARA
 from hall_toolkit.japanese import read, read_answer

@@ -12,12 +12,12 @@ from langchain_core.messages import BaseMessage, HumanMessage
 from pydantic import AnyUrl, BaseModel
 
 from hall_toolkit.agent.asking import ModelReply, blocking, without_loop
-from hall_toolkit.checks.checker import CheckedAnswer, Checker, joined
+from hall_toolkit.checks.checker import Checker, joined
 from hall_toolkit.checks.review import Reviewed, Reviewer
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.plain_text import one_line
 from hall_toolkit.core.prices import Usage, add_usd
-from hall_toolkit.core.shapes import Claim, Verdict
+from hall_toolkit.core.shapes import CheckedAnswer, Claim, Verdict
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.services.gemini.access import COST, cost_of
 from hall_toolkit.services.reading_model import ReadingModel

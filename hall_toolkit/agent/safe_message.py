@@ -11,11 +11,10 @@ from langchain_core.messages import AIMessage, ToolCall
 
 from hall_toolkit.agent.answering import Answer, rewritten
 from hall_toolkit.checks.checker import Checker
-from hall_toolkit.checks.evidence import MARKS
-from hall_toolkit.checks.link_check import check_links
-from hall_toolkit.checks.supplied_links import SuppliedLinks
+from hall_toolkit.checks.link_check import without_links
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.results import map_strings, text_at
+from hall_toolkit.japanese.plain import MARKS
 
 FAILURE = "hall_failure"  # in `response_metadata`, on a message that explains why there is no whole answer
 UNPARSED = "unparsed_arguments"
@@ -36,7 +35,7 @@ def calls_of(message: AIMessage) -> list[ToolCall]:
 
 
 def failure_message(error: ToolError) -> AIMessage:
-    text = check_links(error.message, SuppliedLinks()).text  # it may quote a service
+    text = without_links(error.message)  # it may quote a service
     return AIMessage(text, response_metadata={FAILURE: True})
 
 

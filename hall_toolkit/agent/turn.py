@@ -17,7 +17,7 @@ from hall_toolkit.agent.state import TurnBrief, WorkingState
 from hall_toolkit.agent.thread import for_model, is_too_long
 from hall_toolkit.checks.checker import MAX_CHARACTERS, Checker
 from hall_toolkit.checks.evidence import EvidenceTools, names_of
-from hall_toolkit.checks.supplied_links import allowed_hosts
+from hall_toolkit.checks.link_check import allowed_hosts
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.errors import ToolError, invalid
 from hall_toolkit.core.prices import Usage

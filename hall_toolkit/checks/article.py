@@ -5,13 +5,12 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 
-from hall_toolkit.checks.checker import CheckedAnswer
 from hall_toolkit.checks.edits import Edit, Edited, without_marks
-from hall_toolkit.checks.evidence import MARKS
 from hall_toolkit.core.dates import MAX_PERIOD_DAYS
 from hall_toolkit.core.halls import HallList
+from hall_toolkit.core.shapes import CheckedAnswer
 from hall_toolkit.japanese import read_answer
-from hall_toolkit.japanese.plain import URL_BODY
+from hall_toolkit.japanese.plain import MARKS, URL_BODY
 
 _REACH = timedelta(days=3660)  # of the history
 _POST = re.compile(

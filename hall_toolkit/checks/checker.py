@@ -2,36 +2,23 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import date
 from functools import cached_property
 
-from hall_toolkit.checks.claims.claim_check import ClaimChecker
+from hall_toolkit.checks.claim_check import ClaimChecker
 from hall_toolkit.checks.edits import without_marks
 from hall_toolkit.checks.evidence import EvidenceTools, Shown, names_of
-from hall_toolkit.checks.link_check import check_links
-from hall_toolkit.checks.supplied_links import SuppliedLinks
+from hall_toolkit.checks.link_check import SuppliedLinks, check_links
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.plain_text import one_line
-from hall_toolkit.core.shapes import Claim, Review
+from hall_toolkit.core.shapes import CheckedAnswer
 from hall_toolkit.japanese import read_answer
 from hall_toolkit.japanese.document import Passage
 from hall_toolkit.runtime.hall_file import halls_in_use
 from hall_toolkit.runtime.settings import ClaimCheck, Settings
 
 MAX_CHARACTERS = 200_000  # of a question, or of a text to check
-
-
-@dataclass(frozen=True)
-class CheckedAnswer:
-    text: str  # with its marks, and without the links that nobody supplied
-    sources: list[str]  # the posts and citations that it links to
-    removed_links: list[str]
-    claims: list[Claim]
-    review: Review | None = None  # numbers of sentences; None if no model was asked
-    review_error: str | None = None  # why the model that was asked gave no verdicts
-    model_cost_usd: float = 0.0
-    places: list[int] = field(default_factory=list, repr=False, compare=False)  # claims' starts, in `without_marks`
 
 
 def joined(parts: Sequence[CheckedAnswer]) -> CheckedAnswer:
@@ -80,10 +67,7 @@ class Checker:
 
     def check(self, text: str) -> CheckedAnswer:
         """The last thing to be done to a model's text: escape it before, never after."""
-        checked = CheckedAnswer(text, [], [], [])
-        if self._checks_links:
-            linked = check_links(text, self.links)
-            checked = CheckedAnswer(linked.text, linked.sources, linked.removed, [])
+        checked = check_links(text, self.links) if self._checks_links else CheckedAnswer(text, [], [], [])
         if self._mode == "off" or not checked.text:
             return checked
         marked, claims, starts = self._claims.check(self._above + checked.text)

@@ -6,8 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from hall_toolkit.checks.evidence import MARKS
-from hall_toolkit.japanese.plain import UNSUPPORTED
+from hall_toolkit.japanese.plain import MARKS, UNSUPPORTED
 
 if TYPE_CHECKING:
     from hall_toolkit.japanese.document import Passage

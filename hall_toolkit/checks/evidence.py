@@ -12,7 +12,7 @@ from hall_toolkit.core.dates import read_instant
 from hall_toolkit.core.errors import excerpt
 from hall_toolkit.core.results import Json, dig, list_at, map_strings, read_result, text_at
 from hall_toolkit.core.tool_names import ALL_TOOLS
-from hall_toolkit.japanese import plain
+from hall_toolkit.japanese.plain import MARKS
 
 Item = TypeVar("Item")
 Key = TypeVar("Key")
@@ -24,7 +24,6 @@ _ROLES = (*_USER, "ai", "assistant", "system", "developer", "tool")
 _ECHOES = ("query", "question", "error")  # keys that may hold the model's own words
 _DEEPEST = 20
 _STAMPS = ("created_at_jst", "created_at", "posted_at_jst")
-MARKS = re.compile(plain.MARKS)
 # A table row, or a sentence with the links, closers and marks that follow its full stop.
 _SENTENCE = re.compile(
     r"^[ \t]*+\|.*+|(?:「[^」\n]{0,500}+」|[^。！？\n])*+"

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from hall_toolkit.checks.checker import CheckedAnswer, Checker, joined
+from hall_toolkit.checks.checker import Checker, joined
 from hall_toolkit.checks.edits import mark_passages, without_marks
-from hall_toolkit.checks.evidence import MARKS, Shown, as_text, indexed, link_key, listed, posting_time, words_of
+from hall_toolkit.checks.evidence import Shown, as_text, indexed, link_key, listed, posting_time, words_of
 from hall_toolkit.checks.link_check import without_links
 from hall_toolkit.core.addresses import web_url
 from hall_toolkit.core.dates import WEEKDAYS
@@ -17,8 +17,9 @@ from hall_toolkit.core.masking import Masker
 from hall_toolkit.core.plain_text import one_line
 from hall_toolkit.core.prices import Usage
 from hall_toolkit.core.results import Json, dig, list_at, text_at
-from hall_toolkit.core.shapes import Claim, Review
+from hall_toolkit.core.shapes import CheckedAnswer, Claim, Review
 from hall_toolkit.japanese.document import Passage
+from hall_toolkit.japanese.plain import MARKS
 from hall_toolkit.japanese.quoting import comparable
 from hall_toolkit.runtime import loop
 from hall_toolkit.runtime.run import ActiveRuns

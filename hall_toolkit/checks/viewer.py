@@ -15,10 +15,10 @@ from markdown_it.token import Token
 from publicsuffixlist import PSLFILE
 
 from hall_toolkit.checks.edits import Edited
-from hall_toolkit.checks.supplied_links import WIDE_URL_CHAR
 from hall_toolkit.japanese.plain import TRAILING, URL_BODY
 
 FLAGS = re.ASCII | re.IGNORECASE | re.DOTALL
+WIDE_URL_CHAR = r"[^\s\x00-\x7f、。，「」『』（）【】〔〕！？\ue000-\ue002]"
 _LABEL = r"(?:[a-z0-9][a-z0-9-]*+|[рР][фФ])"
 CANDIDATE = (
     r"(?=[!-~])(?:"  # which passes over Japanese quickly

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from hall_toolkit.checks.evidence import MARKS
 from hall_toolkit.cli.options import AsJson, Demo, in_flags, pipeline_for
 from hall_toolkit.cli.output import deliver
 from hall_toolkit.cli.progress import doubt_lines
@@ -29,6 +28,7 @@ from hall_toolkit.display.report_wording import is_fixed_line
 from hall_toolkit.draws.rows import stored_rows
 from hall_toolkit.facts.merging import merge
 from hall_toolkit.facts.stored_facts import FactStore
+from hall_toolkit.japanese.plain import MARKS
 from hall_toolkit.runtime import loop
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.services.photos import PhotoReader
@@ -37,7 +37,7 @@ from hall_toolkit.services.x.replies import WITHHELD
 
 if TYPE_CHECKING:
     from hall_toolkit.checks.article import Article
-    from hall_toolkit.checks.checker import CheckedAnswer
+    from hall_toolkit.core.shapes import CheckedAnswer
 
 _MOST_POSTS = 100  # what X opens in one request
 _MOST_PICTURED = 12  # posts whose photos are read: a draft rests on up to four a hall

@@ -1,5 +1,6 @@
 """The shape of every result, with the keys in the order that they are written. `NotRequired` marks extended mode's."""
 
+from dataclasses import dataclass, field
 from typing import Literal, NotRequired
 
 from typing_extensions import TypedDict  # on Python 3.11, Pydantic and Studio cannot read `typing`'s
@@ -213,3 +214,15 @@ class Review(TypedDict):
     supported: int
     marked: int
     unchecked: int
+
+
+@dataclass(frozen=True)
+class CheckedAnswer:
+    text: str  # with its marks, and without the links that nobody supplied
+    sources: list[str]  # the posts and citations that it links to
+    removed_links: list[str]
+    claims: list[Claim]
+    review: Review | None = None  # numbers of sentences; None if no model was asked
+    review_error: str | None = None  # why the model that was asked gave no verdicts
+    model_cost_usd: float = 0.0
+    places: list[int] = field(default_factory=list, repr=False, compare=False)  # claims' starts, not counting marks

@@ -6,14 +6,12 @@ from typing import Any, cast
 
 from langchain_core.messages import BaseMessage, ToolMessage, convert_to_messages
 
-from hall_toolkit.checks.checker import CheckedAnswer
 from hall_toolkit.checks.evidence import Shown
-from hall_toolkit.checks.link_check import check_links
-from hall_toolkit.checks.supplied_links import SuppliedLinks
+from hall_toolkit.checks.link_check import SuppliedLinks, check_links
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.report_document import read_report, read_rows
 from hall_toolkit.core.results import Json, list_at, read_result, text_at
-from hall_toolkit.core.shapes import DrawResult
+from hall_toolkit.core.shapes import CheckedAnswer, DrawResult
 from hall_toolkit.core.tool_names import ALL_TOOLS
 from hall_toolkit.display.claim_labels import words_by_post
 from hall_toolkit.display.draw_charts import draws_card

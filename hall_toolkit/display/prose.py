@@ -10,8 +10,7 @@ from collections.abc import Iterable, Iterator
 from markdown_it.rules_inline.state_inline import Delimiter, StateInline
 from markdown_it.token import Token
 
-from hall_toolkit.checks.link_check import check_links
-from hall_toolkit.checks.supplied_links import SuppliedLinks
+from hall_toolkit.checks.link_check import SuppliedLinks, check_links
 from hall_toolkit.checks.viewer import MarkdownParser
 from hall_toolkit.core.addresses import post_id_in
 from hall_toolkit.core.results import Json, text_at

@@ -3,7 +3,7 @@
 from markdown_it.token import Token
 from markupsafe import Markup
 
-from hall_toolkit.checks.supplied_links import SuppliedLinks
+from hall_toolkit.checks.link_check import SuppliedLinks
 from hall_toolkit.core.addresses import post_id_in
 from hall_toolkit.core.halls import fold
 from hall_toolkit.core.report_document import Report, Section

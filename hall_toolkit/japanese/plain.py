@@ -15,7 +15,8 @@ Spanned = TypeVar("Spanned", bound=tuple[Any, ...])  # whatever opens with its s
 
 UNSUPPORTED, SECONDHAND = "〔未確認〕", "〔二次情報〕"
 REMOVED_LINK = "〔未確認のリンクを削除〕"
-MARKS = f"{UNSUPPORTED}|{SECONDHAND}"
+_MARK = f"{UNSUPPORTED}|{SECONDHAND}"
+MARKS = re.compile(_MARK)
 # One character of a URL in running text, or a balanced pair of parentheses. Japanese ends a URL.
 _CHAR = r"[!#-'*-;=?-Z\\^_a-z~]"
 URL_BODY = rf"(?:(?![,;]https?://){_CHAR}|\({_CHAR}*+\))"
@@ -29,13 +30,13 @@ _KANA_OR_KANJI = "ぁ-ー一-龥"
 _LETTER_SPACING = (
     f"[ \u3000](?<=[{_KANA_OR_KANJI}].)(?<![{_KANA_OR_KANJI}0-9０-９]..)(?=[{_KANA_OR_KANJI}](?![{_KANA_OR_KANJI}]))"
 )
-_IN_A_POST = re.compile(rf"(?P<bare>https?://{URL_BODY}++)|(?P<space>{URL})|{MARKS}|{_LETTER_SPACING}")  # 本 日
+_IN_A_POST = re.compile(rf"(?P<bare>https?://{URL_BODY}++)|(?P<space>{URL})|{_MARK}|{_LETTER_SPACING}")  # 本 日
 _IN_MARKDOWN = re.compile(
     rf"(?:(?=[!-~{URL}｜〔])|^)(?:"  # which passes over Japanese quickly
     r"\[(?P<twice>https?://[^\s\[\]]++)\]\((?P=twice)\)"
     rf"|(?<=\])\((?P<target>https?://(?:[^\s()]|\([^\s()]*+\))++)\)|(?P<bare>https?://{URL_BODY}++)"
     rf"|(?P<space>{URL}|<br ?/?>)|(?P<bullet>^[ \t]*+\*(?= ))|(?P<bar>\\\||｜)|(?P<entity>&#?\w{{2,8}};)"
-    rf"|(?P<gone>{REMOVED_LINK})|{MARKS}|\\(?=[!-/:-@\[-`{{-~])|\*++|`++|~~|</?(?:[bius]|em|strong|su[bp])>"
+    rf"|(?P<gone>{REMOVED_LINK})|{_MARK}|\\(?=[!-/:-@\[-`{{-~])|\*++|`++|~~|</?(?:[bius]|em|strong|su[bp])>"
     r"|(?<![A-Za-z0-9_@])__|__(?![A-Za-z0-9_]))",
     re.MULTILINE,
 )
@@ -45,7 +46,7 @@ _CITATION_LABEL = re.compile(
     r"(?:出典|投稿|ポスト|リンク|ソース|告知|画像|告知画像|まとめ|報告|原文|参考|こちら|x)?"
     rf" ?\[?\^?[0-9]{{0,2}}\]?(?=\]{URL}(?![人名台枚円玉回時分%％](?![数気間])|機種|箇所|周年))"
 )
-_MARKS_AFTER = re.compile(f"(?:[*_`~]{{0,6}}(?:{MARKS}))++")
+_MARKS_AFTER = re.compile(f"(?:[*_`~]{{0,6}}(?:{_MARK}))++")
 _BRACKET = re.compile(r"[「」『』()\[\]\n]")
 _OPENER_OF = {"」": "「", "』": "『", ")": "(", "]": "["}
 
@@ -75,7 +76,7 @@ class Plain:
         """Our marks in these words or just after them."""
         first, last = self.span(start, end)
         after = _MARKS_AFTER.match(self.original, last)
-        return re.findall(MARKS, self.original[first : after.end() if after else last])
+        return MARKS.findall(self.original[first : after.end() if after else last])
 
     def urls_in(self, start: int, end: int) -> tuple[str, ...]:
         return tuple(self._urls[bisect_left(self._url_places, start) : bisect_left(self._url_places, end)])

@@ -7,15 +7,15 @@ from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from functools import cached_property
 
-from hall_toolkit.checks.claims.arithmetic import Operand, calculated, is_calculation
-from hall_toolkit.checks.claims.author_claims import Attribution, Retry, find_attributions, is_a_guest, judge_author
-from hall_toolkit.checks.claims.figure_claims import counts_its_own_list, explain, is_a_claim, support
-from hall_toolkit.checks.claims.matching import FigureClaim, other_day, other_hall
-from hall_toolkit.checks.claims.quote_claims import Quote, find_quotes, judge_quote
-from hall_toolkit.checks.claims.scopes import MOST_TRIED, Judgement, Scope, Scopes, supported, unsupported
-from hall_toolkit.checks.claims.sources import Source, SourceReader
+from hall_toolkit.checks.arithmetic import Operand, calculated, is_calculation
+from hall_toolkit.checks.author_claims import Attribution, Retry, find_attributions, is_a_guest, judge_author
 from hall_toolkit.checks.edits import end_of_passage, with_marks
 from hall_toolkit.checks.evidence import Shown, link_key, listed
+from hall_toolkit.checks.figure_claims import counts_its_own_list, explain, is_a_claim, support
+from hall_toolkit.checks.matching import FigureClaim, other_day, other_hall
+from hall_toolkit.checks.quote_claims import Quote, find_quotes, judge_quote
+from hall_toolkit.checks.scopes import MOST_TRIED, Judgement, Scope, Scopes, supported, unsupported
+from hall_toolkit.checks.sources import Source, SourceReader
 from hall_toolkit.core.addresses import post_id_in, posted_at
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.halls import HallList

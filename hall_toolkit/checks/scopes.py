@@ -8,8 +8,8 @@ from functools import cached_property
 from itertools import chain
 from operator import itemgetter
 
-from hall_toolkit.checks.claims.sources import Datum, Entry, Source
 from hall_toolkit.checks.evidence import indexed, link_key
+from hall_toolkit.checks.sources import Datum, Entry, Source
 from hall_toolkit.core.addresses import post_id_in
 from hall_toolkit.core.shapes import Verdict
 from hall_toolkit.japanese.figures import Unit

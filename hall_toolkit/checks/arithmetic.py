@@ -9,9 +9,9 @@ from itertools import combinations, permutations, product
 from math import floor, isclose
 from statistics import mean, median
 
-from hall_toolkit.checks.claims.matching import is_change, is_fair, other_sign, spelled, statistic_of
-from hall_toolkit.checks.claims.scopes import Judgement
 from hall_toolkit.checks.evidence import indexed
+from hall_toolkit.checks.matching import is_change, is_fair, other_sign, spelled, statistic_of
+from hall_toolkit.checks.scopes import Judgement
 from hall_toolkit.japanese.document import Reading
 from hall_toolkit.japanese.figures import WINNINGS, Figure
 from hall_toolkit.japanese.subjects import TOTAL

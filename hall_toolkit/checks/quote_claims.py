@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from hall_toolkit.checks.claims.matching import other_hall
-from hall_toolkit.checks.claims.scopes import Judgement, Scope, supported, unsupported
-from hall_toolkit.checks.claims.sources import Source
+from hall_toolkit.checks.matching import other_hall
+from hall_toolkit.checks.scopes import Judgement, Scope, supported, unsupported
+from hall_toolkit.checks.sources import Source
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.japanese.document import Document
 from hall_toolkit.japanese.meanings import Meaning

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import islice
 from math import inf, isclose
 
-from hall_toolkit.checks.claims.sources import Datum
+from hall_toolkit.checks.sources import Datum
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.japanese.days import Days
 from hall_toolkit.japanese.document import Reading

@@ -10,7 +10,7 @@ from itertools import islice
 from operator import attrgetter, itemgetter
 from typing import Literal
 
-from hall_toolkit.checks.evidence import MARKS, Shown, indexed, link_key, listed, posting_time, words_of
+from hall_toolkit.checks.evidence import Shown, indexed, link_key, listed, posting_time, words_of
 from hall_toolkit.core.addresses import web_url
 from hall_toolkit.core.dates import MAX_PERIOD_DAYS, WEEKDAYS, now_jst, read_instant
 from hall_toolkit.core.halls import HallList
@@ -25,7 +25,7 @@ from hall_toolkit.japanese.machines import known_machines
 from hall_toolkit.japanese.meanings import Halls
 from hall_toolkit.japanese.mentions import halls_of
 from hall_toolkit.japanese.numbers import find_numbers
-from hall_toolkit.japanese.plain import blanked
+from hall_toolkit.japanese.plain import MARKS, blanked
 from hall_toolkit.japanese.quoting import comparable
 from hall_toolkit.japanese.rules import Sense
 from hall_toolkit.japanese.sentences import Sentence

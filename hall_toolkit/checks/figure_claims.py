@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from itertools import islice
 from math import inf
 
-from hall_toolkit.checks.claims.matching import COUNTED, FigureClaim, is_fair, misfit, spelled, statistic_of, window
-from hall_toolkit.checks.claims.scopes import Judgement, Scope, supported, unsupported
-from hall_toolkit.checks.claims.sources import Datum
+from hall_toolkit.checks.matching import COUNTED, FigureClaim, is_fair, misfit, spelled, statistic_of, window
+from hall_toolkit.checks.scopes import Judgement, Scope, supported, unsupported
+from hall_toolkit.checks.sources import Datum
 from hall_toolkit.core.plain_text import one_line, visible
 from hall_toolkit.japanese.document import Document, Reading
 from hall_toolkit.japanese.figures import HALF_A_DAY

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from hall_toolkit.checks.claims.scopes import MOST_TRIED, Judgement, Scope, supported, unsupported
-from hall_toolkit.checks.claims.sources import Source
+from hall_toolkit.checks.scopes import MOST_TRIED, Judgement, Scope, supported, unsupported
+from hall_toolkit.checks.sources import Source
 from hall_toolkit.japanese.document import Document
 from hall_toolkit.japanese.meanings import Halls
 from hall_toolkit.japanese.plain import BLANK, HANDLE, URL, Span, span_at

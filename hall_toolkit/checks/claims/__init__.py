@@ -1,1 +1,0 @@
-"""Holds each number, quotation, author and setting in a text against the evidence."""
