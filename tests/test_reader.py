@@ -13,8 +13,8 @@ from hall_toolkit.checks.evidence import Shown
 from hall_toolkit.core.halls import AKIHABARA
 from hall_toolkit.japanese import read, read_answer
 from hall_toolkit.japanese.counts import read_counts
+from hall_toolkit.japanese.folding import comparable, find_quotation
 from hall_toolkit.japanese.mentions import hall_parts
-from hall_toolkit.japanese.quoting import comparable, find_quotation
 from hall_toolkit.japanese.rules import HEAD_COUNTS
 from tests.support.evidence import HALL, lines_of, post, search
 

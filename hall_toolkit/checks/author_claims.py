@@ -9,8 +9,7 @@ from hall_toolkit.checks.sources import Source
 from hall_toolkit.japanese.document import Document
 from hall_toolkit.japanese.meanings import Halls
 from hall_toolkit.japanese.plain import BLANK, HANDLE, URL, Span, span_at
-from hall_toolkit.japanese.sentences import Sentence
-from hall_toolkit.japanese.stance import Stance
+from hall_toolkit.japanese.sentences import Sentence, Stance
 
 _REACH = 200
 _TITLES = ("header", "heading")

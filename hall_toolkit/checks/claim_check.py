@@ -23,8 +23,8 @@ from hall_toolkit.core.results import list_at, text_at
 from hall_toolkit.core.shapes import Claim, ClaimKind
 from hall_toolkit.japanese import read_answer
 from hall_toolkit.japanese.document import Document, Passage, Reading
+from hall_toolkit.japanese.folding import comparable
 from hall_toolkit.japanese.plain import LINK, SECONDHAND, UNSUPPORTED, URL, outer_brackets, span_at
-from hall_toolkit.japanese.quoting import comparable
 
 _SAYS_SECONDHAND = re.compile(
     "grok|グロック|二次情報|要約|読み取|文字起こし|ocr|画像(?:から|では|によ|に[はも]?[「、]|には|内|の記載)"

@@ -11,8 +11,8 @@ from hall_toolkit.core.halls import HallList
 from hall_toolkit.japanese.days import Days
 from hall_toolkit.japanese.document import Reading
 from hall_toolkit.japanese.figures import WINNINGS, Figure, Unit
+from hall_toolkit.japanese.folding import comparable
 from hall_toolkit.japanese.meanings import Halls, Meaning
-from hall_toolkit.japanese.quoting import comparable
 from hall_toolkit.japanese.rules import CUT_OFF, USUAL, Sense
 from hall_toolkit.japanese.subjects import Subject
 

@@ -9,11 +9,10 @@ from hall_toolkit.checks.scopes import Judgement, Scope, supported, unsupported
 from hall_toolkit.checks.sources import Source
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.japanese.document import Document
+from hall_toolkit.japanese.folding import comparable
 from hall_toolkit.japanese.meanings import Meaning
 from hall_toolkit.japanese.plain import BLANK, LINK, URL, outer_brackets
-from hall_toolkit.japanese.quoting import comparable
-from hall_toolkit.japanese.sentences import Sentence
-from hall_toolkit.japanese.stance import Stance
+from hall_toolkit.japanese.sentences import Sentence, Stance
 
 _SAID = (
     "投稿|ポスト|声|報告|告知|コメント|感想|発言|書き込み|口コミ|意見|記載|記述|案内|一言|ひと言|つぶやき|お知らせ"

@@ -19,8 +19,8 @@ from hall_toolkit.core.prices import Usage
 from hall_toolkit.core.results import Json, dig, list_at, text_at
 from hall_toolkit.core.shapes import CheckedAnswer, Claim, Review
 from hall_toolkit.japanese.document import Passage
+from hall_toolkit.japanese.folding import comparable
 from hall_toolkit.japanese.plain import MARKS
-from hall_toolkit.japanese.quoting import comparable
 from hall_toolkit.runtime import loop
 from hall_toolkit.runtime.run import ActiveRuns
 

@@ -20,13 +20,13 @@ from hall_toolkit.japanese.counts import ANY_COUNT, CORRECTION_WORDS, read_follo
 from hall_toolkit.japanese.days import Days
 from hall_toolkit.japanese.document import Document, Reading
 from hall_toolkit.japanese.figures import Figure, Unit
+from hall_toolkit.japanese.folding import comparable
 from hall_toolkit.japanese.head_counts import HeadCount
 from hall_toolkit.japanese.machines import known_machines
 from hall_toolkit.japanese.meanings import Halls
 from hall_toolkit.japanese.mentions import halls_of
 from hall_toolkit.japanese.numbers import find_numbers
 from hall_toolkit.japanese.plain import MARKS, blanked
-from hall_toolkit.japanese.quoting import comparable
 from hall_toolkit.japanese.rules import Sense
 from hall_toolkit.japanese.sentences import Sentence
 from hall_toolkit.japanese.subjects import Subject

@@ -18,10 +18,9 @@ from hall_toolkit.facts.merging import MAX_SPAN_DAYS
 from hall_toolkit.facts.proposals import MAX_WORDS, PostToRead
 from hall_toolkit.japanese import read
 from hall_toolkit.japanese.figures import Figure
-from hall_toolkit.japanese.folding import fold_width
+from hall_toolkit.japanese.folding import find_quotation, fold_width
 from hall_toolkit.japanese.mentions import DISTRICTS, HONORIFIC, Mention, find_mentions, hall_parts
 from hall_toolkit.japanese.plain import Span, blanked
-from hall_toolkit.japanese.quoting import find_quotation
 
 _FirstAndLast = tuple[date, date]
 _DAY_BEGINS_AT = 8  # o'clock; what is reported earlier happened the day before

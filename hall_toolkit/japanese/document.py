@@ -17,8 +17,7 @@ from hall_toolkit.japanese.meanings import Meaning, Meanings, is_its_heading
 from hall_toolkit.japanese.mentions import HASHTAG, VISITS, Mention, find_mentions
 from hall_toolkit.japanese.numbers import find_numbers
 from hall_toolkit.japanese.plain import HANDLE, UNSUPPORTED, URL, Plain, Span, blanked, outer_brackets
-from hall_toolkit.japanese.sentences import Sentence, is_citation, sentences_of_markdown, sentences_of_post
-from hall_toolkit.japanese.stance import Stance
+from hall_toolkit.japanese.sentences import Sentence, Stance, is_citation, sentences_of_markdown, sentences_of_post
 from hall_toolkit.japanese.subjects import Subject, find_subjects
 
 _FEW = 10  # a smaller number may be a rank, or part of a name

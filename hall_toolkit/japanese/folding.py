@@ -1,7 +1,8 @@
-"""Text in one width and one case, which remembers where each character came from."""
+"""Text in one width and one case, and when two texts are the same words: never fuzzily, since one word matters."""
 
 import re
 import unicodedata
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -15,6 +16,15 @@ _ENCLOSED = re.compile(f"[0-9０-９]\ufe0f?\u20e3|[{_CIRCLED}]\ufe0f?")
 _ENCLOSED_RUN = re.compile(f"(?:{_ENCLOSED.pattern})+")
 _A_FIGURE = re.compile("[ \u3000]?[1-9１-９](?!\ufe0f?\u20e3)")
 _A_COUNTER = re.compile("/|の[つ付日]|周年|箇所|[月時確台人名枚円日](?![間曜認率数番気前時])")
+
+_UNSAID = re.compile(r"[\s*`\\]++|~~|__")  # spaces, and what Markdown would swallow
+_WAYS_TO_TYPE = {
+    "「": "『", "」": "』", '"': "“”„〝〟″", "'": "‘’´′",
+    "-": "‐‑‒–—―−─━ー➖", "+": "➕", "~": "〰∼", "|": "¦│", "...": "…⋯",
+    "!": "❗❕", "?": "❓❔", "!!": "‼", "!?": "⁉", "??": "⁇",
+    **{str(value): chr(ord("①") + value - 1) for value in range(1, 21)},
+}  # fmt: skip
+_SAME_MARKS = str.maketrans({each: mark for mark, ways in _WAYS_TO_TYPE.items() for each in ways})
 
 
 @dataclass(frozen=True)
@@ -61,3 +71,20 @@ def _fold_character(character: str) -> str:
         return character
     folded = unicodedata.normalize("NFKC", character).lower().replace("〜", "~")
     return folded if len(folded) == 1 else character
+
+
+def comparable(text: str) -> str:
+    """Without what a quotation may change: width, case, spaces, emphasis and the way that a mark is typed."""
+    return _UNSAID.sub("", fold_width(text).text).translate(_SAME_MARKS)
+
+
+def find_quotation(quotation: str, text: str, start: int = 0) -> tuple[int, int] | None:
+    """Where the quotation first stands in `text`, at or after `start`. A blank one stands nowhere."""
+    words, whole = comparable(quotation), comparable(text)
+    if not words or words not in whole:
+        return None
+    folded = fold_width(text)
+    kept = _UNSAID.sub(lambda unsaid: " " * len(unsaid[0]), folded.text)
+    spans = [folded.span(at, at + 1) for at, each in enumerate(kept) for _ in each.strip().translate(_SAME_MARKS)]
+    at = whole.find(words, bisect_left(spans, (start,)))
+    return None if at < 0 else (spans[at][0], spans[at + len(words) - 1][1])
