@@ -23,8 +23,8 @@ from hall_toolkit.checks.review import Reviewer
 from hall_toolkit.cli.record import record
 from hall_toolkit.core.dates import Period, now_jst
 from hall_toolkit.core.halls import AKIHABARA
-from hall_toolkit.core.masking import Masker
 from hall_toolkit.core.results import Json
+from hall_toolkit.core.safe_text import Masker
 from hall_toolkit.draws.agreement import Testimony, weigh
 from hall_toolkit.draws.rows import stored_rows
 from hall_toolkit.japanese.counts import read_counts

@@ -13,16 +13,16 @@ from hall_toolkit.checks.checker import Checker
 from hall_toolkit.checks.review import Reviewer
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.errors import SettingsError, ToolError
-from hall_toolkit.core.plain_text import one_line, visible
 from hall_toolkit.core.prices import GROK_RESERVATION_USD, x_cost
 from hall_toolkit.core.results import Json, dig, list_at
+from hall_toolkit.core.safe_text import one_line, visible
 from hall_toolkit.core.tool_names import FETCH, GROK, LOOKUP
 from hall_toolkit.facts.proposals import PostToRead, propose
 from hall_toolkit.facts.verifying import StatedFact, verify
 from hall_toolkit.runtime import loop
 from hall_toolkit.runtime.pipeline import Pipeline, failure
 from hall_toolkit.runtime.run import ActiveRuns, run_scope
-from hall_toolkit.runtime.service_access import ServiceAccess
+from hall_toolkit.runtime.tool import ServiceAccess
 from hall_toolkit.services.reading_model import ReadingModel
 from hall_toolkit.services.x.client import PAGE, Vocabulary, Wanted
 from hall_toolkit.services.x.query import Window, free_query

@@ -3,8 +3,8 @@
 from langgraph.graph import MessagesState
 
 from hall_toolkit import HallToolkit, create_report_graph
-from hall_toolkit.agent.context import DailyArticleContext, PaidArticleContext
 from hall_toolkit.agent.graph import Graph, agent_builder
+from hall_toolkit.agent.state import DailyArticleContext, PaidArticleContext
 
 toolkit = HallToolkit()
 

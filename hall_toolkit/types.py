@@ -1,7 +1,7 @@
 """The shapes of results, claims, state and events, for your own annotations."""
 
-from hall_toolkit.agent.context import HallContext
 from hall_toolkit.agent.counting import CallFinished, CallStarted
+from hall_toolkit.agent.state import HallContext
 from hall_toolkit.agent.state import TurnState as AgentState
 from hall_toolkit.core.shapes import (
     CheckedAnswer,

@@ -13,10 +13,9 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from hall_toolkit.cli import build_app, sheets
-from hall_toolkit.core.errors import SettingsError
+from hall_toolkit.core.errors import SettingsError, StoreError
 from hall_toolkit.core.halls import AKIHABARA
 from hall_toolkit.display.draw_charts import draws_card, trend_chart
-from hall_toolkit.runtime.store.drivers import StoreError
 from tests.support.draws import DAY, NEXT_DAY, draws, hall_file, jst, summary, witness
 from tests.support.tools import days
 

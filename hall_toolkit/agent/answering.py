@@ -15,8 +15,8 @@ from hall_toolkit.agent.asking import ModelReply, blocking, without_loop
 from hall_toolkit.checks.checker import Checker, joined
 from hall_toolkit.checks.review import Reviewed, Reviewer
 from hall_toolkit.core.errors import ToolError
-from hall_toolkit.core.plain_text import one_line
 from hall_toolkit.core.prices import Usage, add_usd
+from hall_toolkit.core.safe_text import one_line
 from hall_toolkit.core.shapes import CheckedAnswer, Claim, Verdict
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.services.gemini.access import COST, cost_of

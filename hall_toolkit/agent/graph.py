@@ -23,9 +23,8 @@ from langgraph.types import Checkpointer, Command, Overwrite, Send
 
 from hall_toolkit.agent.answering import Answer, Question
 from hall_toolkit.agent.asking import Model
-from hall_toolkit.agent.context import HallContext
 from hall_toolkit.agent.counting import Finish, counting, refusal, without_turn_keys
-from hall_toolkit.agent.state import TurnInput, TurnState, WorkingState, calls_used, upgraded
+from hall_toolkit.agent.state import HallContext, TurnInput, TurnState, WorkingState, calls_used, upgraded
 from hall_toolkit.agent.thread import last_request, replies_after
 from hall_toolkit.agent.turn import TurnRules, Update
 from hall_toolkit.checks.evidence import EvidenceTools

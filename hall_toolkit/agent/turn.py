@@ -10,10 +10,9 @@ from langgraph.config import get_config
 from langgraph.types import Overwrite
 
 from hall_toolkit.agent.answering import Answer, Question
-from hall_toolkit.agent.context import CleanContext, read_context, warn_of_unread_keys
 from hall_toolkit.agent.prompt import system_prompt
 from hall_toolkit.agent.safe_message import calls_of, failure_message, safe_message
-from hall_toolkit.agent.state import TurnBrief, WorkingState
+from hall_toolkit.agent.state import CleanContext, TurnBrief, WorkingState, read_context, warn_of_unread_keys
 from hall_toolkit.agent.thread import for_model, is_too_long
 from hall_toolkit.checks.checker import MAX_CHARACTERS, Checker
 from hall_toolkit.checks.evidence import EvidenceTools, names_of

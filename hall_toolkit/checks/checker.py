@@ -11,7 +11,7 @@ from hall_toolkit.checks.edits import without_marks
 from hall_toolkit.checks.evidence import EvidenceTools, Shown, names_of
 from hall_toolkit.checks.link_check import SuppliedLinks, check_links
 from hall_toolkit.core.halls import HallList
-from hall_toolkit.core.plain_text import one_line
+from hall_toolkit.core.safe_text import one_line
 from hall_toolkit.core.shapes import CheckedAnswer
 from hall_toolkit.japanese import read_answer
 from hall_toolkit.japanese.document import Passage

@@ -8,7 +8,7 @@ from math import inf
 from hall_toolkit.checks.matching import COUNTED, FigureClaim, is_fair, misfit, spelled, statistic_of, window
 from hall_toolkit.checks.scopes import Judgement, Scope, supported, unsupported
 from hall_toolkit.checks.sources import Datum
-from hall_toolkit.core.plain_text import one_line, visible
+from hall_toolkit.core.safe_text import one_line, visible
 from hall_toolkit.japanese.document import Document, Reading
 from hall_toolkit.japanese.figures import HALF_A_DAY
 from hall_toolkit.japanese.machines import known_machines

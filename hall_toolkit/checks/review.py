@@ -13,10 +13,9 @@ from hall_toolkit.checks.link_check import without_links
 from hall_toolkit.core.addresses import web_url
 from hall_toolkit.core.dates import WEEKDAYS
 from hall_toolkit.core.errors import excerpt
-from hall_toolkit.core.masking import Masker
-from hall_toolkit.core.plain_text import one_line
 from hall_toolkit.core.prices import Usage
-from hall_toolkit.core.results import Json, dig, list_at, text_at
+from hall_toolkit.core.results import Json, dig, list_at, list_schema, text_at
+from hall_toolkit.core.safe_text import Masker, one_line
 from hall_toolkit.core.shapes import CheckedAnswer, Claim, Review
 from hall_toolkit.japanese.document import Passage
 from hall_toolkit.japanese.folding import comparable
@@ -57,15 +56,7 @@ _TEXT = {"type": "string"}
 _VERDICT = _TEXT | {"enum": ["supported", "unsupported", "contradicted", "no_claim"]}
 # The quotation comes before the verdict, so that the model has found it when it decides.
 _RULING = {"n": {"type": "integer"}, "source": _TEXT, "quote": _TEXT, "verdict": _VERDICT, "reason": _TEXT}
-
-
-def _object(properties: Json) -> Json:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
-_SCHEMA = {"title": "SentenceReview", "description": "各文の判定。"} | _object(
-    {"sentences": {"type": "array", "items": _object(_RULING)}}
-)
+_SCHEMA = list_schema("SentenceReview", "各文の判定。", "sentences", _RULING)
 
 _Standing = Literal["no_claim", "supported", "unchecked", "marked"]
 _Doubts = Mapping[tuple[str, ...], Claim]  # by a sentence and its headings

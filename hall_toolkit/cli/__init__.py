@@ -8,7 +8,7 @@ from importlib import import_module
 import typer
 
 from hall_toolkit.cli.options import HallCommand
-from hall_toolkit.cli.terminal import warn
+from hall_toolkit.cli.output import warn
 from hall_toolkit.core.errors import SettingsError
 
 # In the order of the help. Each is the function of its name, in the file of its name; `chat` is beside `ask`.

@@ -9,9 +9,8 @@ from typing import Annotated
 import typer
 
 from hall_toolkit.cli.options import AsJson, Date, Demo, Halls, settings_for, typed_day
-from hall_toolkit.cli.output import deliver
+from hall_toolkit.cli.output import deliver, warn
 from hall_toolkit.cli.progress import Progress, check_lines, usage_line
-from hall_toolkit.cli.terminal import warn
 from hall_toolkit.core.results import Json, to_json
 
 Instructions = Annotated[

@@ -7,8 +7,7 @@ from typing import Annotated
 import typer
 
 from hall_toolkit.cli.options import Demo, settings_for
-from hall_toolkit.cli.output import deliver
-from hall_toolkit.cli.terminal import log_to_stderr
+from hall_toolkit.cli.output import deliver, log_to_stderr
 from hall_toolkit.core.errors import invalid
 from hall_toolkit.core.results import Result
 from hall_toolkit.tools import build_pipeline

@@ -13,9 +13,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from hall_toolkit.cli.options import AsJson, Demo, in_flags, pipeline_for
-from hall_toolkit.cli.output import deliver
+from hall_toolkit.cli.output import deliver, warn
 from hall_toolkit.cli.progress import doubt_lines
-from hall_toolkit.cli.terminal import warn
 from hall_toolkit.core.addresses import post_id_in, post_url
 from hall_toolkit.core.arguments import Arguments, post_ids
 from hall_toolkit.core.dates import Period, now_jst, read_instant

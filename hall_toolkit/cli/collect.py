@@ -5,7 +5,7 @@ from datetime import timedelta
 import typer
 
 from hall_toolkit.cli.options import Demo, in_flags, pipeline_for
-from hall_toolkit.cli.terminal import warn
+from hall_toolkit.cli.output import warn
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.results import Json
 from hall_toolkit.core.tool_names import DRAWS, FACTS

@@ -6,8 +6,8 @@ from urllib.parse import quote
 import typer
 
 from hall_toolkit.cli.options import Demo, note_if_simulated, pipeline_for
+from hall_toolkit.cli.output import say, warn
 from hall_toolkit.cli.status import name_unknown_variables
-from hall_toolkit.cli.terminal import say, warn
 from hall_toolkit.core import errors
 from hall_toolkit.core.dates import now_jst
 from hall_toolkit.core.errors import Service, SettingsError, ToolError

@@ -10,7 +10,7 @@ from hall_toolkit.cli.options import AsJson, Date, Demo, From, Halls, To, in_fla
 from hall_toolkit.cli.output import destination
 from hall_toolkit.cli.presenting import aligned, csv_text, present
 from hall_toolkit.core.dates import now_jst
-from hall_toolkit.core.plain_text import one_line
+from hall_toolkit.core.safe_text import one_line
 from hall_toolkit.core.shapes import DrawResult, DrawRow
 from hall_toolkit.display import draw_labels
 from hall_toolkit.display.draw_charts import draws_page

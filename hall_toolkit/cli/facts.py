@@ -13,7 +13,7 @@ from hall_toolkit.cli.output import destination
 from hall_toolkit.cli.presenting import aligned, csv_text, present
 from hall_toolkit.core.dates import now_jst, parse_date
 from hall_toolkit.core.errors import ToolError
-from hall_toolkit.core.plain_text import visible
+from hall_toolkit.core.safe_text import visible
 from hall_toolkit.core.shapes import FactsResult
 from hall_toolkit.core.tool_names import FACTS
 from hall_toolkit.display import fact_labels

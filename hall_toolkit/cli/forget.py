@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from hall_toolkit.cli.options import note_if_simulated, pipeline_for
-from hall_toolkit.cli.terminal import say
+from hall_toolkit.cli.output import say
 from hall_toolkit.core import errors
 from hall_toolkit.core.arguments import read_post_id
 from hall_toolkit.purge import purge

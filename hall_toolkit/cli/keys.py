@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from hall_toolkit.cli.terminal import say
+from hall_toolkit.cli.output import say
 from hall_toolkit.core.errors import SettingsError
 from hall_toolkit.runtime.credentials import remove_key, require_keyring, save_key
 from hall_toolkit.runtime.settings import clean_key

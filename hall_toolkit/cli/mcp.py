@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from hall_toolkit.cli.options import Demo, settings_for
-from hall_toolkit.cli.terminal import log_to_stderr
+from hall_toolkit.cli.output import log_to_stderr
 from hall_toolkit.core.errors import missing_extra
 
 

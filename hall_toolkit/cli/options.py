@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from hall_toolkit.cli.terminal import say, warn
+from hall_toolkit.cli.output import say, warn
 from hall_toolkit.core.dates import day_label, now_jst
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.tool_names import DRAWS, FETCH, GROK

@@ -1,15 +1,37 @@
-"""Where paid work goes: checked before anything is bought, written whole or not at all, and never lost."""
+"""All that the commands write. No post can act on the terminal, and paid work is written whole and never lost."""
 
+import logging
 import os
 import shutil
 import sys
 import tempfile
 from collections.abc import Collection
 from pathlib import Path
+from typing import TextIO
 
-from hall_toolkit.cli.terminal import silence, warn
 from hall_toolkit.core.errors import SettingsError
-from hall_toolkit.core.plain_text import visible
+from hall_toolkit.core.safe_text import visible
+
+
+def say(text: str = "") -> None:
+    print(visible(text), flush=True)
+
+
+def warn(text: str) -> None:
+    try:
+        if sys.stderr:  # without one, `print` would write to stdout
+            print(visible(text), file=sys.stderr, flush=True)
+    except OSError:  # nobody is reading the progress, which is no reason to drop the work
+        silence(sys.stderr)
+
+
+def silence(stream: TextIO) -> None:
+    """For a closed pipe, or Python would fail on it again as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def log_to_stderr() -> None:
+    logging.basicConfig(level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s", force=True)
 
 
 def destination(out: Path | None, suffixes: Collection[str]) -> Path | None:

@@ -9,8 +9,8 @@ from hall_toolkit.cli.options import AsJson, Date, Demo, From, Halls, To, pipeli
 from hall_toolkit.cli.presenting import footer_lines, present, quoted
 from hall_toolkit.core.addresses import is_id, post_id_in
 from hall_toolkit.core.dates import jst_label
-from hall_toolkit.core.plain_text import one_line
 from hall_toolkit.core.results import list_at
+from hall_toolkit.core.safe_text import one_line
 from hall_toolkit.core.shapes import FetchResult, LookupResult, Post
 from hall_toolkit.core.tool_names import FETCH, LOOKUP
 

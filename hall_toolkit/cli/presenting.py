@@ -10,8 +10,7 @@ from typing import Any
 from rich.cells import cell_len
 
 from hall_toolkit.cli.options import in_flags
-from hall_toolkit.cli.output import deliver
-from hall_toolkit.cli.terminal import warn
+from hall_toolkit.cli.output import deliver, warn
 from hall_toolkit.core.results import Json, Result
 from hall_toolkit.core.shapes import FetchResult, GrokResult, LookupResult
 from hall_toolkit.runtime.pipeline import Pipeline

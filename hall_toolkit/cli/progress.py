@@ -13,10 +13,10 @@ from rich.live import Live
 from rich.text import Text
 
 from hall_toolkit.cli.options import in_flags
-from hall_toolkit.cli.terminal import warn
+from hall_toolkit.cli.output import warn
 from hall_toolkit.core.errors import excerpt
-from hall_toolkit.core.plain_text import one_line
 from hall_toolkit.core.results import Json, list_at, text_at
+from hall_toolkit.core.safe_text import one_line
 from hall_toolkit.core.shapes import Claim, Review
 from hall_toolkit.core.tool_names import DRAWS, FACTS, FETCH, GROK, IMAGES, LOOKUP
 from hall_toolkit.display.claim_labels import VERDICTS, by_source, doubtful, meaning, phrase, tallies

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from hall_toolkit.cli.options import note_if_simulated, pipeline_for, typed_day
+from hall_toolkit.cli.output import say, warn
 from hall_toolkit.cli.sheets import read_count, read_day, read_note, read_sheet
-from hall_toolkit.cli.terminal import say, warn
 from hall_toolkit.core import errors
 from hall_toolkit.core.dates import Period, day_label
 from hall_toolkit.display.draw_labels import people

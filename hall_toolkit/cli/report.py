@@ -9,9 +9,8 @@ from jinja2 import TemplateError
 from pydantic import TypeAdapter, ValidationError
 
 from hall_toolkit.cli.options import Date, Demo, Halls, settings_for, typed_day
-from hall_toolkit.cli.output import deliver, destination
+from hall_toolkit.cli.output import deliver, destination, warn
 from hall_toolkit.cli.progress import Progress, usage_line
-from hall_toolkit.cli.terminal import warn
 from hall_toolkit.core.errors import SettingsError, ToolError, excerpt
 from hall_toolkit.core.report_document import Report, read_report
 from hall_toolkit.core.results import Json

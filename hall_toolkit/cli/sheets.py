@@ -18,7 +18,7 @@ from typing import get_args
 from hall_toolkit.core.dates import WEEKDAYS, now_jst, parse_date
 from hall_toolkit.core.errors import SettingsError, ToolError, excerpt
 from hall_toolkit.core.halls import Hall, HallList, fold
-from hall_toolkit.core.plain_text import one_line, visible
+from hall_toolkit.core.safe_text import one_line, visible
 from hall_toolkit.core.shapes import Qualifier
 from hall_toolkit.draws.history import RecordedCount
 from hall_toolkit.japanese.numbers import read_number

@@ -4,7 +4,7 @@ import math
 from datetime import datetime
 
 from hall_toolkit.cli.options import AsJson, Demo, note_if_simulated, pipeline_for
-from hall_toolkit.cli.terminal import say, warn
+from hall_toolkit.cli.output import say, warn
 from hall_toolkit.core.dates import JST, jst_iso, jst_label, now_jst
 from hall_toolkit.core.errors import SERVICE_NAMES
 from hall_toolkit.core.prices import to_usd

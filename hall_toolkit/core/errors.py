@@ -43,6 +43,20 @@ class ToolError(ValueError):
         return self.code.endswith(("_missing", "_blocked", "_call_limit", "_budget_exceeded", "state_unavailable"))
 
 
+class StoreError(ToolError):
+    """The store cannot be used. Its `str` is the cause alone, for the log."""
+
+    def __init__(self, cause: str, *, is_passing: bool = False, may_have_run: bool = False) -> None:
+        message = (
+            f"利用状況の保存先を使えないため、中止しました（{cause}）。HALL_STATE_URL の指す先を確認してください。"
+        )
+        super().__init__("state_unavailable", message, retryable=is_passing)
+        self.cause, self.may_have_run = cause, may_have_run
+
+    def __str__(self) -> str:
+        return self.cause
+
+
 def excerpt(value: object, limit: int = 40) -> str:
     """A short, printable piece of someone else's text, for use in a message."""
     text = value if isinstance(value, str) else type(value).__name__

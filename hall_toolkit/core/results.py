@@ -49,6 +49,15 @@ def text_at(value: object, *path: str) -> str:
     return found if isinstance(found, str) else ""
 
 
+def list_schema(title: str, description: str, key: str, fields: Json) -> Json:
+    """A model's structured reply: under `key`, a list of records that have all these fields and no others."""
+
+    def record(properties: Json) -> Json:
+        return {"type": "object", "properties": properties, "required": [*properties], "additionalProperties": False}
+
+    return {"title": title, "description": description, **record({key: {"type": "array", "items": record(fields)}})}
+
+
 def error_fields(error: ToolError) -> Json:
     return {"code": error.code, "message": error.message, "retryable": error.retryable}
 

@@ -10,7 +10,7 @@ from itertools import groupby
 from markdown_it.token import Token
 
 from hall_toolkit.core.addresses import web_url
-from hall_toolkit.core.plain_text import one_line
+from hall_toolkit.core.safe_text import one_line
 from hall_toolkit.display.post_labels import legible
 
 _SYNTAX = re.compile(

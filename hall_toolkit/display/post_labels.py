@@ -5,7 +5,7 @@ import unicodedata
 from itertools import groupby
 
 from hall_toolkit.core.halls import fold
-from hall_toolkit.core.plain_text import visible
+from hall_toolkit.core.safe_text import visible
 from hall_toolkit.core.shapes import Media, Post
 
 READING = "AI による画像の読み取り（二次情報。画像と見比べてください）"

@@ -5,8 +5,8 @@ from itertools import groupby
 
 from hall_toolkit.core.addresses import web_url
 from hall_toolkit.core.dates import jst_label
-from hall_toolkit.core.plain_text import one_line
 from hall_toolkit.core.report_document import Report, Section
+from hall_toolkit.core.safe_text import one_line
 from hall_toolkit.core.shapes import Claim, DrawRow, Fact, GrokSource, ImageReading, Media, Post
 from hall_toolkit.display import claim_labels, draw_labels, fact_labels, post_labels
 from hall_toolkit.display import report_wording as wording

@@ -12,13 +12,13 @@ from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.prices import x_cost
 from hall_toolkit.core.shapes import Post
 from hall_toolkit.draws.dossier import Stretch
-from hall_toolkit.draws.history import RECENT, History
+from hall_toolkit.draws.history import History
 from hall_toolkit.draws.inquiry import Inquiry, Look
 from hall_toolkit.japanese.counts import Count, read_counts, read_draw_time, read_follow_up
-from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.store.forgetting import forgotten_among, mark_forgotten
+from hall_toolkit.runtime.tool import ServiceAccess
 from hall_toolkit.services.x.client import PAGE, Allowance, PageTokenRefused, Wanted
-from hall_toolkit.services.x.query import Window, has_every_mute
+from hall_toolkit.services.x.query import RECENT, Window, has_every_mute
 from hall_toolkit.services.x.replies import Page
 
 MAX_SEARCHES = 60

@@ -6,7 +6,7 @@ A row belongs to a hall's slug and name. `History` runs on the database's thread
 import logging
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from functools import cache
 from typing import NamedTuple, get_args
 
@@ -19,8 +19,8 @@ from hall_toolkit.draws.dossier import Dossier
 from hall_toolkit.runtime.store.database import Database
 from hall_toolkit.runtime.store.forgetting import forgotten_among
 from hall_toolkit.runtime.store.ledger import origin_of, read_object
+from hall_toolkit.services.x.query import RECENT
 
-RECENT = timedelta(days=7, minutes=-3)  # X's recent search, less the time that a call may take
 _OF_A_HALL = "name = :name AND hall = :hall"
 _IN_PERIOD = "day BETWEEN :first AND :last"
 _ONE_ROW = f"{_OF_A_HALL} AND origin = :origin AND day = :day"

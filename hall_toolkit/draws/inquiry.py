@@ -18,11 +18,11 @@ from hall_toolkit.japanese.counts import Count
 from hall_toolkit.japanese.folding import fold_width
 from hall_toolkit.runtime.store.ledger import digest
 from hall_toolkit.services.x.client import PAGE
+from hall_toolkit.services.x.query import TOO_FRESH
 from hall_toolkit.services.x.replies import Origin
 
 _NOT_WORDING = re.compile(r"\A[rq]t ?@[a-z0-9_]+:?|https?://[!-~]+|#\w+|@[a-z0-9_]+|\s")
 _MINUTE, _HOUR = 60, 3600
-_X_LAG = 30  # seconds before a post can be searched for
 _STALE_AFTER = 15 * _MINUTE
 _SAMPLE_MINUTES = (0, 10, 30)  # after the draw. X gives the newest first, so the earliest need windows of their own.
 _BUSY = 3  # posts that speak of a total; with fewer, one page may well hold the whole morning
@@ -52,7 +52,7 @@ class Inquiry:
         self.pages = 0
         self.is_whole = True  # until X withholds something
         self._midnight, self._reach = int(datetime.combine(day, time.min, JST).timestamp()), int(reach.timestamp())
-        self._until = min(int(now.timestamp()) - _X_LAG, self._midnight + 24 * _HOUR)
+        self._until = min(int((now - TOO_FRESH).timestamp()), self._midnight + 24 * _HOUR)
         self._is_over = now.timestamp() >= self._midnight + 24 * _HOUR + _MINUTE
         self._author_ids: dict[str, str] = {}  # by post id; never stored
         self._spare_posts = 2 * PAGE  # for the wider sample, which could otherwise buy a whole flood

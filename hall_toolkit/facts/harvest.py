@@ -12,7 +12,7 @@ from itertools import chain, pairwise
 
 from hall_toolkit.core.addresses import time_of
 from hall_toolkit.core.dates import jst_iso, now_jst
-from hall_toolkit.core.errors import ToolError
+from hall_toolkit.core.errors import StoreError, ToolError
 from hall_toolkit.core.halls import Hall, HallList
 from hall_toolkit.core.prices import Usage, add_usd
 from hall_toolkit.core.results import text_at
@@ -22,12 +22,11 @@ from hall_toolkit.facts.merging import Attestation
 from hall_toolkit.facts.proposals import PostToRead, propose
 from hall_toolkit.facts.stored_facts import FactStore, Knowledge, key_of
 from hall_toolkit.facts.verifying import StatedFact, verify
-from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.store.database import Database
-from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.store.forgetting import forgotten_among
 from hall_toolkit.runtime.store.ledger import digest
-from hall_toolkit.services.photos import PhotoReader
+from hall_toolkit.runtime.tool import ServiceAccess
+from hall_toolkit.services.photos import UNAVAILABLE, PhotoReader
 from hall_toolkit.services.reading_model import ReadingModel
 from hall_toolkit.services.x.client import PAGE, Allowance, OutOfTime, OverCap, PageTokenRefused, Wanted
 from hall_toolkit.services.x.replies import Page
@@ -247,9 +246,9 @@ class Harvest:
             photo.post, photo.photo_url = replace(photo.post, text=reading.text or ""), ""
             if self.halls.mute.hides("", photo.post.text):
                 self._finish(photo)
-        elif error.code == "photo_unavailable" and reading.is_passing:
+        elif error.code == UNAVAILABLE and reading.is_passing:
             self.photo_trouble = error
-        elif error.code == "photo_unavailable" or (photo.strikes and not reading.is_passing):
+        elif error.code == UNAVAILABLE or (photo.strikes and not reading.is_passing):
             self.photos_lost += 1
             self._finish(photo)
         else:

@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 from hall_toolkit.core.dates import time_label
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.halls import HallList
-from hall_toolkit.core.results import Json, to_json
+from hall_toolkit.core.results import Json, list_schema, to_json
 from hall_toolkit.core.shapes import FactKind, FactStatus
 from hall_toolkit.services.gemini.failures import model_failed
 from hall_toolkit.services.reading_model import ReadingModel
@@ -49,21 +49,9 @@ _FIELDS = {
 }
 _CHOICES = {"kind": {"enum": [*get_args(FactKind)]}, "status": {"enum": [*get_args(FactStatus), "forecast"]}}
 _FACT = {
-    "type": "object",
-    "properties": {
-        name: {"type": "string", "description": meaning, **_CHOICES.get(name, {})} for name, meaning in _FIELDS.items()
-    },
-    "required": [*_FIELDS],
-    "additionalProperties": False,
+    name: {"type": "string", "description": meaning, **_CHOICES.get(name, {})} for name, meaning in _FIELDS.items()
 }
-SCHEMA: Json = {
-    "title": "hall_facts",
-    "description": "投稿に書かれている事実",
-    "type": "object",
-    "properties": {"facts": {"type": "array", "items": _FACT}},
-    "required": ["facts"],
-    "additionalProperties": False,
-}
+SCHEMA = list_schema("hall_facts", "投稿に書かれている事実", "facts", _FACT)
 
 
 class Example(NamedTuple):

@@ -20,6 +20,7 @@ from hall_toolkit.facts.merging import MAX_SPAN_DAYS, Attestation, bare_name, me
 from hall_toolkit.runtime.store.database import Database
 from hall_toolkit.runtime.store.forgetting import holds_nothing_forgotten
 from hall_toolkit.runtime.store.ledger import digest, origin_of
+from hall_toolkit.services.x.query import RECENT, TOO_FRESH
 
 _EDITOR = ""  # as an origin: what the editor recorded holds for every X address
 _OF_A_HALL = f"origin IN (:origin, '{_EDITOR}') AND hall = :hall"
@@ -29,7 +30,6 @@ _NOTE = (
     " SET document = excluded.document, expires_at = excluded.expires_at"
 )
 _NOBODY = "名前不明"
-_NEWEST, _OLDEST = 30, 7 * 86400 - 180  # seconds ago; the oldest is still within X's reach when the call ends
 logger = logging.getLogger(__name__)
 
 
@@ -144,7 +144,7 @@ class Knowledge:
         for each in every:
             each.load(notes.get(each.name, "[]"))
         said = {hall: store.read(hall, period) for hall in asked}
-        reach = Position(now - _OLDEST), Position(now - _NEWEST)
+        reach = Position(now - int(RECENT.total_seconds())), Position(now - TOO_FRESH.seconds)
         return cls(store, {hall: searches[hall] for hall in asked}, said, reach, store.has_any(asked))
 
     def is_complete(self, hall: Hall) -> bool:

@@ -11,8 +11,8 @@ from itertools import dropwhile, islice, product
 from typing import Literal, cast, get_args
 
 from hall_toolkit.core.halls import Hall, HallList
-from hall_toolkit.core.plain_text import one_line
 from hall_toolkit.core.results import text_at
+from hall_toolkit.core.safe_text import one_line
 from hall_toolkit.core.shapes import FactKind, FactStatus
 from hall_toolkit.facts.merging import MAX_SPAN_DAYS
 from hall_toolkit.facts.proposals import MAX_WORDS, PostToRead

@@ -9,7 +9,7 @@ from typing import cast
 
 from hall_toolkit.core.addresses import post_id_in, time_of
 from hall_toolkit.core.dates import Period, jst_iso, now_jst, read_instant
-from hall_toolkit.core.errors import ToolError
+from hall_toolkit.core.errors import StoreError, ToolError
 from hall_toolkit.core.halls import Hall, fold
 from hall_toolkit.core.report_document import GrokPart, Report, Section, no_count
 from hall_toolkit.core.results import DEMO_NOTICE, dig, text_at
@@ -39,7 +39,6 @@ from hall_toolkit.report.post_search import (
     is_about_elsewhere,
 )
 from hall_toolkit.runtime.pipeline import Pipeline
-from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.tools.investigate_hall_with_grok import CUT_OFF, FIXED_CAUTIONS, NO_SEARCH
 
 _TREND_DAYS = 14

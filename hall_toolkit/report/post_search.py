@@ -15,7 +15,7 @@ from typing_extensions import TypedDict
 
 from hall_toolkit.core.arguments import Arguments
 from hall_toolkit.core.dates import jst_iso, read_instant
-from hall_toolkit.core.errors import ToolError
+from hall_toolkit.core.errors import StoreError, ToolError
 from hall_toolkit.core.halls import Hall, HallList
 from hall_toolkit.core.report_document import Coverage, Extent
 from hall_toolkit.core.results import error_fields
@@ -23,10 +23,8 @@ from hall_toolkit.core.shapes import Post
 from hall_toolkit.japanese.mentions import find_mentions, halls_of
 from hall_toolkit.report.brief import ReportHours
 from hall_toolkit.report.gaps import PAST_XS_REACH, explain
-from hall_toolkit.runtime.service_access import ServiceAccess
-from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.store.forgetting import forgotten_among
-from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
+from hall_toolkit.runtime.tool import CallContext, PreparedCall, ServiceAccess, Tool
 from hall_toolkit.services.x.client import (
     Allowance,
     OutOfTime,

@@ -4,7 +4,7 @@ import logging
 from urllib.parse import urlsplit
 
 from hall_toolkit.core.errors import SettingsError
-from hall_toolkit.core.masking import Masker
+from hall_toolkit.core.safe_text import Masker
 from hall_toolkit.runtime.settings import KEY_FIELDS, Settings, clean_key, variable_of
 
 _KEYRING_SERVICE = "hall-toolkit"

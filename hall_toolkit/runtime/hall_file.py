@@ -16,7 +16,7 @@ from hall_toolkit.core.addresses import read_username
 from hall_toolkit.core.dates import parse_clock
 from hall_toolkit.core.errors import SettingsError, ToolError, excerpt
 from hall_toolkit.core.halls import AKIHABARA, Hall, HallList, Mute, fold, special_day_test
-from hall_toolkit.core.plain_text import one_line
+from hall_toolkit.core.safe_text import one_line
 from hall_toolkit.runtime.settings import Settings
 
 _MAX_NAME = 100

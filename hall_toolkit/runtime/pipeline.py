@@ -12,7 +12,7 @@ import httpx
 
 from hall_toolkit.core import errors
 from hall_toolkit.core.dates import now_jst
-from hall_toolkit.core.errors import Service, ToolError
+from hall_toolkit.core.errors import Service, StoreError, ToolError
 from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.results import DEMO_NOTICE, Json, Result
 from hall_toolkit.core.tool_names import EXTENDED_TOOLS
@@ -22,11 +22,9 @@ from hall_toolkit.runtime.http import Connection, Endpoint, endpoints_of
 from hall_toolkit.runtime.loop import share
 from hall_toolkit.runtime.per_process import PerProcess
 from hall_toolkit.runtime.run import ActiveRuns
-from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.settings import Settings
 from hall_toolkit.runtime.store.database import open_database
-from hall_toolkit.runtime.store.drivers import StoreError
-from hall_toolkit.runtime.tool import AnyTool, CallContext, PreparedCall
+from hall_toolkit.runtime.tool import AnyTool, CallContext, PreparedCall, ServiceAccess
 
 if TYPE_CHECKING:
     from langchain_core.language_models import BaseChatModel

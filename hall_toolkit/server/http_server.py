@@ -24,13 +24,12 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
-from hall_toolkit.core.errors import SettingsError
+from hall_toolkit.core.errors import SettingsError, StoreError
 from hall_toolkit.core.report_document import read_report
 from hall_toolkit.core.results import dig
 from hall_toolkit.display.html import CONTENT_POLICY, render_page
 from hall_toolkit.display.report_page import to_html, to_svg
 from hall_toolkit.runtime.settings import Settings
-from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.store.jobs import LINK_LENGTH, JobStore
 from hall_toolkit.server.job_tools import LINK_PATH
 

@@ -18,9 +18,9 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from hall_toolkit.core.errors import excerpt
+from hall_toolkit.core.errors import StoreError, excerpt
 from hall_toolkit.runtime.pipeline import Pipeline
-from hall_toolkit.runtime.store.drivers import PostgreSQL, SQLite, StoreError
+from hall_toolkit.runtime.store.drivers import PostgreSQL, SQLite
 from hall_toolkit.runtime.store.jobs import KEEP_SECONDS, JobStore
 
 # DBOS only resumes work of the same version and names, so these stay fixed across releases.

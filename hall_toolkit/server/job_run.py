@@ -5,26 +5,23 @@ from typing import cast
 
 from hall_toolkit.agent.asking import Model
 from hall_toolkit.core import errors
-from hall_toolkit.core.errors import ToolError
+from hall_toolkit.core.errors import StoreError, ToolError
 from hall_toolkit.core.prices import GROK_RESERVATION_USD, Usage
 from hall_toolkit.core.results import Json, error_fields
 from hall_toolkit.core.tool_names import GROK
-from hall_toolkit.report.calls import Journal, T
+from hall_toolkit.report.calls import NO_OUTCOME, Journal, T
 from hall_toolkit.report.report_graph import report_builder
 from hall_toolkit.runtime.pipeline import Pipeline, failure
-from hall_toolkit.runtime.store.drivers import StoreError
 from hall_toolkit.runtime.store.jobs import Job, JobStore
 
 _CUT_OFF = (
     "回答を待つ間にサーバーが止まりました。二重の課金を避けるため、聞き直していません。必要なら作り直してください。"
 )
 _GROK_WAS_CUT_OFF = {
-    "data": None,
+    **NO_OUTCOME,
     "error": error_fields(errors.failed("grok", _CUT_OFF, retryable=True)),
     **Usage(grok_calls=1, cost_usd=GROK_RESERVATION_USD).fields(),
     "has_asked": True,
-    "searches_answered": 0,
-    "photos": {},
 }
 
 

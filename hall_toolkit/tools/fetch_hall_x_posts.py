@@ -35,8 +35,7 @@ from hall_toolkit.core.shapes import FetchResult, Post
 from hall_toolkit.core.tool_names import DRAWS, FETCH, GROK
 from hall_toolkit.core.wording import Wording
 from hall_toolkit.runtime.pipeline import Pipeline
-from hall_toolkit.runtime.service_access import ServiceAccess
-from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
+from hall_toolkit.runtime.tool import CallContext, PreparedCall, ServiceAccess, Tool
 from hall_toolkit.services.x import replies
 from hall_toolkit.services.x.client import Order, Wanted, XClient, buy
 from hall_toolkit.services.x.query import TOO_FRESH, Window, compose_query, limit_for, window_between

@@ -11,7 +11,7 @@ from pydantic import BeforeValidator, Field
 
 from hall_toolkit.core.arguments import Absent, Day, HallsAndDays, for_halls
 from hall_toolkit.core.dates import JST, MAX_PERIOD_DAYS
-from hall_toolkit.core.errors import ToolError, invalid
+from hall_toolkit.core.errors import StoreError, ToolError, invalid
 from hall_toolkit.core.halls import Hall, fold
 from hall_toolkit.core.results import Stop
 from hall_toolkit.core.shapes import DrawGroup, DrawResult, DrawRow
@@ -20,18 +20,16 @@ from hall_toolkit.core.wording import Wording
 from hall_toolkit.draws import notes
 from hall_toolkit.draws.dossier import Dossier
 from hall_toolkit.draws.gathering import Gathering
-from hall_toolkit.draws.history import RECENT, DayAndSlug, History, Kept
+from hall_toolkit.draws.history import DayAndSlug, History, Kept
 from hall_toolkit.draws.inquiry import Inquiry
 from hall_toolkit.draws.rows import NO_VISIT, GroupBy, RowFindings, days_of, groups_of, rows_of, with_year_before
 from hall_toolkit.draws.searches import Searches
 from hall_toolkit.facts.stored_facts import FactStore
 from hall_toolkit.runtime.pipeline import Pipeline
-from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.store.database import Database
-from hall_toolkit.runtime.store.drivers import StoreError
-from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
+from hall_toolkit.runtime.tool import CallContext, PreparedCall, ServiceAccess, Tool
 from hall_toolkit.services.x.client import OutOfTime, OverCap
-from hall_toolkit.services.x.query import Window, limit_for
+from hall_toolkit.services.x.query import RECENT, Window, limit_for
 from hall_toolkit.services.x.replies import WITHHELD
 
 _ARCHIVE_BEGINS = datetime(2006, 3, 22, tzinfo=JST)

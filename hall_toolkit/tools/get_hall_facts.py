@@ -20,9 +20,8 @@ from hall_toolkit.facts.harvest import Harvest, turn_to_gather
 from hall_toolkit.facts.merging import merge
 from hall_toolkit.facts.stored_facts import FactStore, Knowledge
 from hall_toolkit.runtime.pipeline import Pipeline
-from hall_toolkit.runtime.service_access import ServiceAccess
 from hall_toolkit.runtime.store.database import Database
-from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
+from hall_toolkit.runtime.tool import CallContext, PreparedCall, ServiceAccess, Tool
 from hall_toolkit.services.photos import PhotoReader
 from hall_toolkit.services.reading_model import ReadingModel
 from hall_toolkit.services.x.client import OutOfTime, OverCap

@@ -20,8 +20,7 @@ from hall_toolkit.core.tool_names import FETCH, GROK
 from hall_toolkit.core.wording import Wording
 from hall_toolkit.runtime.http import MeteredClient
 from hall_toolkit.runtime.pipeline import Pipeline
-from hall_toolkit.runtime.service_access import ServiceAccess
-from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
+from hall_toolkit.runtime.tool import CallContext, PreparedCall, ServiceAccess, Tool
 from hall_toolkit.services.xai import GrokAnswer, explain, read_answer, reported_cost
 
 MAX_QUESTION = 500

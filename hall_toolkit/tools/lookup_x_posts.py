@@ -10,8 +10,7 @@ from hall_toolkit.core.shapes import LookupResult
 from hall_toolkit.core.tool_names import FETCH, LOOKUP
 from hall_toolkit.core.wording import Wording
 from hall_toolkit.runtime.pipeline import Pipeline
-from hall_toolkit.runtime.service_access import ServiceAccess
-from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
+from hall_toolkit.runtime.tool import CallContext, PreparedCall, ServiceAccess, Tool
 from hall_toolkit.services.x import replies
 from hall_toolkit.services.x.client import Order, Wanted, buy
 

@@ -11,8 +11,7 @@ from hall_toolkit.core.shapes import ImagesResult, Post
 from hall_toolkit.core.tool_names import IMAGES
 from hall_toolkit.core.wording import Wording
 from hall_toolkit.runtime.pipeline import Pipeline
-from hall_toolkit.runtime.service_access import ServiceAccess
-from hall_toolkit.runtime.tool import CallContext, PreparedCall, Tool
+from hall_toolkit.runtime.tool import CallContext, PreparedCall, ServiceAccess, Tool
 from hall_toolkit.services.photos import MAX_PHOTOS, PhotoReader, PhotoReadings
 from hall_toolkit.services.x.replies import untrusted_fields
 from hall_toolkit.tools.lookup_x_posts import Lookup, LookupArguments

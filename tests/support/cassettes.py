@@ -6,7 +6,7 @@ from urllib.parse import parse_qsl, urlencode
 import vcr
 import yaml
 
-from hall_toolkit.core.masking import Masker
+from hall_toolkit.core.safe_text import Masker
 
 
 class _Readable:

@@ -14,8 +14,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TypeVar
 
+from hall_toolkit.core.errors import StoreError
 from hall_toolkit.runtime.store import drivers
-from hall_toolkit.runtime.store.drivers import Driver, PostgreSQL, Row, SQLite, StoreError, Values
+from hall_toolkit.runtime.store.drivers import Driver, PostgreSQL, Row, SQLite, Values
 from hall_toolkit.runtime.store.schema import EXPIRING_TABLES, migrate, read_version
 
 T = TypeVar("T")

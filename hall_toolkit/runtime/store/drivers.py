@@ -11,23 +11,11 @@ from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import urlsplit
 
-from hall_toolkit.core.errors import ToolError, excerpt, missing_extra
+from hall_toolkit.core.errors import StoreError, excerpt, missing_extra
 
 Row = tuple[Any, ...]
 Values = Mapping[str, object]
 LOCK_WAIT_SECONDS = 5.0
-
-
-class StoreError(ToolError):
-    def __init__(self, cause: str, *, is_passing: bool = False, may_have_run: bool = False) -> None:
-        message = (
-            f"利用状況の保存先を使えないため、中止しました（{cause}）。HALL_STATE_URL の指す先を確認してください。"
-        )
-        super().__init__("state_unavailable", message, retryable=is_passing)
-        self.cause, self.may_have_run = cause, may_have_run
-
-    def __str__(self) -> str:
-        return self.cause
 
 
 class Driver(Protocol):

@@ -7,10 +7,10 @@ import uuid
 from contextlib import suppress
 from dataclasses import dataclass
 
-from hall_toolkit.core.errors import ToolError
+from hall_toolkit.core.errors import StoreError, ToolError
 from hall_toolkit.core.results import Json, error_fields, to_json
 from hall_toolkit.runtime.store.database import Database
-from hall_toolkit.runtime.store.drivers import Row, StoreError
+from hall_toolkit.runtime.store.drivers import Row
 from hall_toolkit.runtime.store.forgetting import delete_job, without_forgotten
 from hall_toolkit.runtime.store.ledger import digest, read_object
 

@@ -3,7 +3,8 @@
 A released step of MIGRATIONS never changes. To change the format, append a step.
 """
 
-from hall_toolkit.runtime.store.drivers import Driver, Row, StoreError
+from hall_toolkit.core.errors import StoreError
+from hall_toolkit.runtime.store.drivers import Driver, Row
 
 # Times are Unix seconds, money is millionths of a dollar, and documents are JSON text.
 MIGRATIONS: tuple[tuple[str, ...], ...] = (

@@ -4,9 +4,9 @@ import re
 from traceback import walk_tb
 from typing import TYPE_CHECKING
 
-from hall_toolkit.core.errors import ToolError, excerpt
-from hall_toolkit.core.masking import Masker
+from hall_toolkit.core.errors import StoreError, ToolError, excerpt
 from hall_toolkit.core.results import dig
+from hall_toolkit.core.safe_text import Masker
 from hall_toolkit.core.wording import DETAIL, Wording
 from hall_toolkit.runtime.http import TooLarge
 
@@ -74,7 +74,7 @@ def is_passing(error: Exception) -> bool:
 def explain_exception(error: Exception, masker: Masker, *, ours: bool = False) -> ToolError:
     """`ours` is for the Gemini that we build, which our own variables configure."""
     if isinstance(error, ToolError):
-        return masker.failure(error)
+        return masker.failure(error) if isinstance(error, StoreError) else error  # a driver's words may be in it
     # By the traceback, as a fallback may have changed the model, and a connection error is only httpx's.
     modules = (frame.f_globals.get("__name__", "") for frame, _ in walk_tb(error.__traceback__))
     is_gemini = ours or any(module.startswith("langchain_google_genai") for module in modules)

@@ -12,7 +12,7 @@ from hall_toolkit.core.halls import HallList
 from hall_toolkit.core.prices import add_usd, x_cost
 from hall_toolkit.core.results import Json, dig, list_at, text_at
 from hall_toolkit.runtime.http import MeteredClient, Reply
-from hall_toolkit.runtime.service_access import ServiceAccess
+from hall_toolkit.runtime.tool import ServiceAccess
 from hall_toolkit.services.x.query import Window
 from hall_toolkit.services.x.replies import Page, body_of, is_gone, is_too_soon, no_data, read_page
 
@@ -84,7 +84,7 @@ class Order:
 async def buy(
     access: ServiceAccess, order: Order, work: Callable[["XClient"], Awaitable[T]], most_usd: float = math.inf
 ) -> T:
-    """Runs `work` under a reservation for one full page. Raises ToolError, StoreError, OverCap or PageTokenRefused."""
+    """Runs `work` under a reservation for one full page. Raises ToolError, OverCap or PageTokenRefused."""
     base_url, seconds = access.connection.endpoint.base_url, None
     while True:
         vocabulary: Vocabulary = "post.fields" if base_url in _speaks_newer else "tweet.fields"

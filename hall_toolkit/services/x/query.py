@@ -13,7 +13,8 @@ from hall_toolkit.core.halls import Hall, Mute
 from hall_toolkit.services.x.query_check import can_stand_alone
 
 TOO_FRESH = timedelta(seconds=30)  # X rejects a time that is only seconds old
-_RECENT_REACH = timedelta(days=7) - timedelta(minutes=1)
+_RECENT_REACH = timedelta(days=7, minutes=-1)
+RECENT = timedelta(days=7, minutes=-3)  # the same for a call of many searches, which is still within it at its end
 _FIRST_TIMELINE_POST = datetime(2010, 11, 6, 0, 0, 1, tzinfo=UTC)
 _FIRST_POST = datetime(2006, 3, 21, tzinfo=UTC)
 

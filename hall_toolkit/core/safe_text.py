@@ -1,4 +1,4 @@
-"""Keeps keys, whole or in part, out of anything that is shown or stored."""
+"""Makes text safe to show or store: no key, whole or in part, and nothing that acts on a terminal."""
 
 import re
 from collections.abc import Iterable
@@ -6,6 +6,19 @@ from urllib.parse import quote, unquote
 
 from hall_toolkit.core.errors import ToolError
 from hall_toolkit.core.results import map_strings, to_json
+
+_ACTS_ON_A_TERMINAL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_DIRECTION_MARKS = re.compile("[\u061c\u200e\u200f]")  # unseen, yet between digits they reverse a number
+
+
+def visible(text: str) -> str:
+    """Control characters and direction overrides become U+FFFD. Line breaks and tabs stay."""
+    return _ACTS_ON_A_TERMINAL.sub("\ufffd", _DIRECTION_MARKS.sub("", text).replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
 
 MASK = "[masked]"
 _SHORTEST_SECRET = 8  # a shorter one is a placeholder, and masking it would shred ordinary words
