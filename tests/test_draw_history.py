@@ -348,6 +348,15 @@ def test_forget(upstream, yesterday):
     assert database.query("SELECT * FROM hall_draws") == []
 
 
+def test_a_broken_hall_file_does_not_stop_a_post_being_forgotten(upstream, yesterday, monkeypatch):
+    upstream.has_posts(post := witness(1483, "09:40", day=yesterday))
+    assert summary(draws(days(yesterday))) == [("single", 1483)]
+    (database := Tools().database).flush()
+    monkeypatch.setenv("HALL_HALLS_FILE", hall_file("[halls.island"))
+    assert "履歴1件" in cli("forget", post.url).stdout
+    assert database.query("SELECT * FROM hall_draws") == []
+
+
 def test_forgetting_a_counts_sources_does_not_leave_the_one_that_they_outvoted(upstream, yesterday):
     posts = [witness(count, f"09:4{i}", day=yesterday) for i, count in enumerate([1483, 1483, 900])]
     upstream.has_posts(*posts)

@@ -37,7 +37,7 @@ def doctor(demo: Demo = False) -> None:
     except SettingsError as error:
         warn(str(error))
         raise typer.Exit(1) from None
-    note_if_simulated(pipeline)
+    note_if_simulated(pipeline.settings)
     checks: dict[str, Callable[[Pipeline], str]] = {
         "X API（X_BEARER_TOKEN）": _check_x,
         "Grok（XAI_API_KEY）": _check_grok,

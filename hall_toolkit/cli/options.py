@@ -89,9 +89,9 @@ def pipeline_for(demo: bool, *, needs_extended: bool = False) -> Pipeline:
     return (with_every_tool if needs_extended else driven_by_us)(build_pipeline(settings_for(demo)))
 
 
-def note_if_simulated(pipeline: Pipeline, tell: Callable[[str], None] = say) -> None:
+def note_if_simulated(settings: Settings, tell: Callable[[str], None] = say) -> None:
     """For a command that speaks of the keys or the store, which HALL_DEMO replaces."""
-    if pipeline.settings.demo:
+    if settings.demo:
         tell("※ デモ（--demo か HALL_DEMO）の模擬サービスについての結果です。実際のキーと保存先は見ていません。")
 
 

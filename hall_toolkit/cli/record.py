@@ -38,7 +38,8 @@ def record(
       hall-toolkit record island 昨日 --remove
       hall-toolkit record --file 抽選人数.xlsx
     """
-    note_if_simulated(pipeline := pipeline_for(demo=False))
+    pipeline = pipeline_for(demo=False)
+    note_if_simulated(pipeline.settings)
     if file and len(file) == 1 and not (hall or note or remove):
         _load(pipeline, file[0])
     elif hall and day and not file and (not (count or note) if remove else count):
@@ -68,7 +69,6 @@ def _record_one(pipeline: Pipeline, name: str, typed: str, count: str | None, no
 
 
 def _load(pipeline: Pipeline, path: Path) -> None:
-
     sheet, database = read_sheet(path, pipeline.halls), pipeline.database
     if sheet.passed_over:
         warn(f"{'、'.join(dict.fromkeys(sheet.passed_over))}は読み込みません（見出しが、店舗名や項目名と合いません）。")

@@ -24,7 +24,7 @@ def status(as_json: AsJson = False, demo: Demo = False) -> None:
     """
     name_unknown_variables()
     pipeline = pipeline_for(demo)
-    note_if_simulated(pipeline, warn if as_json else say)
+    note_if_simulated(pipeline.settings, warn if as_json else say)
     state = _read_status(pipeline)
     say(to_json(state) if as_json else _readable(state))
 
