@@ -190,6 +190,15 @@ def test_when_x_fails_nothing_is_passed_off_as_checked(upstream):
     upstream.services.fail("x", "bad_key")
     done = check(ARTICLE)
     assert (done.exit_code, done.stdout, "X_BEARER_TOKEN" in done.stderr) == (1, "", True)
+    assert "記事を照合できませんでした。" in done.stderr
+
+
+def test_when_the_store_fails_it_says_that_the_article_was_not_checked(tmp_path, monkeypatch):
+    (tmp_path / "taken").write_text("a file, where the store's folder should be")
+    monkeypatch.setenv("HALL_STATE_URL", f"sqlite:///{tmp_path}/taken/state.db")
+    done = check("抽選は300人でした。")
+    assert (done.exit_code, done.stdout) == (1, "")
+    assert all(part in done.stderr for part in ("記事を照合できませんでした。", "HALL_STATE_URL"))
 
 
 @pytest.mark.parametrize(

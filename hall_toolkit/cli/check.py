@@ -21,6 +21,7 @@ from hall_toolkit.core.dates import Period, now_jst, read_instant
 from hall_toolkit.core.errors import SettingsError, ToolError
 from hall_toolkit.core.prices import add_usd
 from hall_toolkit.core.results import Json, to_json
+from hall_toolkit.core.shapes import CheckedAnswer
 from hall_toolkit.core.tool_names import LOOKUP
 from hall_toolkit.display.claim_labels import meaning, review_tally, tally
 from hall_toolkit.display.report_wording import is_fixed_line
@@ -36,7 +37,6 @@ from hall_toolkit.services.x.replies import WITHHELD
 
 if TYPE_CHECKING:
     from hall_toolkit.checks.article import Article
-    from hall_toolkit.core.shapes import CheckedAnswer
 
 _MOST_POSTS = 100  # what X opens in one request
 _MOST_PICTURED = 12  # posts whose photos are read: a draft rests on up to four a hall
@@ -60,7 +60,6 @@ def check(
       hall-toolkit check article.md
       hall-toolkit check article.md > 印つき.md
     """
-
     from hall_toolkit.checks.article import Article  # the reader's patterns would slow the help
 
     article = Article(_read(file), is_fixed_line)
@@ -68,10 +67,14 @@ def check(
         count = len(article.posts)
         raise SettingsError(f"{file}: リンク先の投稿は{_MOST_POSTS}件までです（{count}件）。分けてください。")
     pipeline = pipeline_for(demo, needs_extended=True)
-    opened = _open(pipeline, list(article.posts))
-    posted = [moment.date() for post in opened["posts"] if (moment := read_instant(post["created_at"]))]
-    today, days = article.days(pipeline.halls, max(posted, default=now_jst().date()))
-    checked = _checked(pipeline, article.prose, today, _stored(pipeline, days), opened)
+    try:
+        opened = _open(pipeline, list(article.posts))
+        posted = [moment.date() for post in opened["posts"] if (moment := read_instant(post["created_at"]))]
+        today, days = article.days(pipeline.halls, max(posted, default=now_jst().date()))
+        stored = _stored(pipeline, days)
+    except ToolError as error:
+        raise ToolError(error.code, f"記事を照合できませんでした。{error.message}") from None
+    checked = _checked(pipeline, article.prose, today, stored, opened)
     outcome = {
         "text": article.marked_as(checked.text),
         "claims": [claim | {"line": n} for claim, n in zip(checked.claims, article.lines_of(checked), strict=True)],
@@ -123,7 +126,7 @@ def _open(pipeline: Pipeline, ids: list[str]) -> Json:
         return {"source": "x_api", "posts": [], "missing": [], "cost_usd": 0.0}
     opened = pipeline.call(replace(pipeline.tools[LOOKUP], schema=_LinkedPosts), {"posts": ids}).checked_data()
     if WITHHELD in opened["cautions"]:  # a post that X held back is not known to be gone
-        raise ToolError("posts_withheld", f"記事を照合できませんでした。{WITHHELD}")
+        raise ToolError("posts_withheld", WITHHELD)
     return opened
 
 
@@ -138,7 +141,7 @@ def _stored(pipeline: Pipeline, days: Collection[date]) -> list[Json]:
     return [{"source": "x_draw_counts", "days": rows}, {"source": "x_hall_facts", "facts": facts}]
 
 
-def _checked(pipeline: Pipeline, prose: str, today: date, stored: list[Json], opened: Json) -> "CheckedAnswer":
+def _checked(pipeline: Pipeline, prose: str, today: date, stored: list[Json], opened: Json) -> CheckedAnswer:
     from hall_toolkit.checks.checker import Checker
     from hall_toolkit.checks.review import Reviewer
 
@@ -176,8 +179,7 @@ def _doubts(article: "Article", outcome: Json, opened: Json) -> list[str]:
     return [said for _, said in sorted(found, key=lambda each: each[0])]
 
 
-def _summary(checked: "CheckedAnswer", opened: Json) -> list[str]:
-
+def _summary(checked: CheckedAnswer, opened: Json) -> list[str]:
     failure = checked.review_error and f"文の点検はできませんでした。{in_flags(checked.review_error)}"
     cost = f"投稿 {len(opened['posts'])}件、${opened['cost_usd']:.3f}。Gemini: ${checked.model_cost_usd:.3f}（概算）"
     lines = [tally(checked.claims), review_tally(checked.review), failure, meaning(checked.review), cost]
