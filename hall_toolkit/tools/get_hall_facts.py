@@ -113,7 +113,7 @@ class _FactsCall(PreparedCall):
         known = await self._load(database)
         if not known.has_facts:
             raise refusal
-        return self._result(known, refusal.message)
+        return self._result(known, _stopped(refusal.message))
 
     async def send(self, access: ServiceAccess) -> FactsResult:
         if no_model := await self._model.why_missing():
@@ -128,37 +128,37 @@ class _FactsCall(PreparedCall):
                 self._harvest = Harvest(access, self._model, photos, self._context.halls, known, self._cap_usd, started)
                 return self._result(known, await self._gather(self._harvest))
         except OutOfTime:
-            return self._result(await self._load(access.database), f"ほかの呼び出しが読んでいる途中です。{_GOES_ON}")
+            stop = _stopped("ほかの呼び出しが読んでいる途中です。", can_go_on=True)
+            return self._result(await self._load(access.database), stop)
 
     async def _load(self, database: Database) -> Knowledge:
         store = FactStore(database, self._context.settings.x_base_url)
         searches = searches_for(self._context.halls, reads_photos=not self._skips_photos)
         return await database.run(lambda: Knowledge.load(store, searches, self._halls, self._period))
 
-    async def _gather(self, harvest: Harvest) -> str | None:
+    async def _gather(self, harvest: Harvest) -> Stop | None:
         """Gives why it stopped early. A failure is raised if there is nothing else to give."""
         try:
             await harvest.run()
         except OverCap:
             limit = f"1回の上限 ${harvest.cap_usd:.2f}（HALL_FACT_BUDGET_USD）に達しました。"
-            return limit + (_GOES_ON if harvest.has_advanced else "上限を引き上げてください。")
+            return _stopped(limit, "上限を引き上げてください。", can_go_on=harvest.has_advanced)
         except OutOfTime:
-            remedy = _GOES_ON if harvest.has_advanced else "時間をおいて試してください。"
-            return f"1回の時間か検索回数の上限に達しました。{remedy}"
+            limit = "1回の時間か検索回数の上限に達しました。"
+            return _stopped(limit, "時間をおいて試してください。", can_go_on=harvest.has_advanced)
         except ToolError as failure:
             ran_on_what_was_left = failure.code == "daily_budget_exceeded" and harvest.has_advanced
             if not (harvest.known.has_facts or ran_on_what_was_left):
                 raise
             if not failure.is_refusal:
                 logger.warning("%s: %s", failure.code, harvest.access.masked(failure))
-            return harvest.access.masked(failure)
+            return _stopped(harvest.access.masked(failure))
         if all(map(harvest.known.is_complete, self._halls)):
             return None
-        return harvest.photo_trouble.message if harvest.photo_trouble else WITHHELD
+        return _stopped(harvest.photo_trouble.message if harvest.photo_trouble else WITHHELD)
 
-    def _result(self, known: Knowledge, stop: str | None) -> FactsResult:
-        if stop:
-            self.headway.stop = Stop(message=_UNREAD + stop, can_go_on=stop.endswith(_GOES_ON))
+    def _result(self, known: Knowledge, stop: Stop | None) -> FactsResult:
+        self.headway.stop = stop
         first, last, harvest = self._period.first.isoformat(), self._period.last.isoformat(), self._harvest
         facts = [
             fact
@@ -171,7 +171,7 @@ class _FactsCall(PreparedCall):
         cautions = [
             _WHAT_THEY_ARE,
             _NOT_ALL,
-            stop and _UNREAD + stop,
+            stop and stop["message"],
             first <= read_from[:10] and _BEFORE_READING,
             any(fact["secondhand"] for fact in facts) and _FROM_PHOTOS,
             harvest and harvest.dropped and _DROPPED.format(harvest.dropped),
@@ -189,6 +189,10 @@ class _FactsCall(PreparedCall):
             cost_usd=harvest.access.cost_usd if harvest else 0.0,
             model_cost_usd=harvest.model_cost_usd if harvest else 0.0,
         )
+
+
+def _stopped(cause: str, remedy: str = "", *, can_go_on: bool = False) -> Stop:
+    return Stop(message=_UNREAD + cause + (_GOES_ON if can_go_on else remedy), can_go_on=can_go_on)
 
 
 def _searched(hall: Hall, known: Knowledge) -> SearchedHall:
