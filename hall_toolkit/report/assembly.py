@@ -26,7 +26,7 @@ from hall_toolkit.facts.stored_facts import FactStore
 from hall_toolkit.japanese import read
 from hall_toolkit.japanese.mentions import halls_of
 from hall_toolkit.report.brief import ReportBrief, ReportHours, is_ahead
-from hall_toolkit.report.calls import Found, listed, usage_of
+from hall_toolkit.report.calls import Found, gathered_list, usage_of
 from hall_toolkit.report.gaps import Gap, explain, gap_lines, with_remedy
 from hall_toolkit.report.post_search import (
     NOTICES,
@@ -134,7 +134,7 @@ class _Assembly:
 
     def _count(self, hall: Hall, stored: DrawRow | None) -> DrawRow:
         """A draw that is still to come is no gap."""
-        given = next((row for row in listed(self._found, DRAWS, "days") if row["hall"] == hall.slug), None)
+        given = next((row for row in gathered_list(self._found, DRAWS, "days") if row["hall"] == hall.slug), None)
         is_to_come = datetime.combine(self._day, hall.draw_time, self._hours.end.tzinfo) > now_jst()
         blank = no_count(self._brief["date"], hall.slug, hall.name, "")
         if stored:
@@ -161,12 +161,12 @@ class _Assembly:
         stop = text_at(self._found.get(FACTS), "stop", "message")
         if stop or not data:
             why = with_remedy(stop) if stop else self._why_not(FACTS)
-            done = {each["hall"] for each in listed(self._found, FACTS, "searched") if each["complete"]}
+            done = {each["hall"] for each in gathered_list(self._found, FACTS, "searched") if each["complete"]}
             halls = [hall for hall in self._halls if hall.slug not in done] or self._halls
             self._gaps += [Gap(_FACTS, why, hall.name) for hall in halls]
         elif any((row["from"] or "") > self._hours.start.isoformat() for row in data["searched"]):
             self._notes.append(Gap(_FACTS, _FACTS_ARE_TOO_OLD))
-        facts: list[Fact] = listed(self._found, FACTS, "facts")
+        facts: list[Fact] = gathered_list(self._found, FACTS, "facts")
         if any(map(self._cites_what_it_may_not, facts)):
             with suppress(StoreError):
                 return self._pipeline.database.session(self._merged_again)
@@ -185,7 +185,10 @@ class _Assembly:
         counted = {row["hall"]: {post_id_in(source["url"]) for source in row["sources"]} for row in draws}
         searched = {hall: set(self._search["halls"][hall.slug]["post_ids"]) for hall in self._halls}
         by_hall: dict[str, list[Post]] = {hall.slug: [] for hall in self._halls}
-        sources = [*(source for fact in facts for source in fact["sources"]), *listed(self._found, GROK, "sources")]
+        sources = [
+            *(source for fact in facts for source in fact["sources"]),
+            *gathered_list(self._found, GROK, "sources"),
+        ]
         unplaced, cited, cited_ids = [], [], {post_id_in(source["url"]) for source in sources}
         timed = [(time_of(post), post) for post in posts.values()]
         for at, post in sorted(((at, post) for at, post in timed if at), key=lambda each: each[0]):

@@ -77,7 +77,7 @@ def usage_of(outcomes: Iterable[CallOutcome]) -> Usage:
     return sum(used, Usage())
 
 
-def listed(found: Found, tool: str, key: str) -> list[Any]:
+def gathered_list(found: Found, tool: str, key: str) -> list[Any]:
     return list_at(found.get(tool), "data", key)
 
 
@@ -116,9 +116,9 @@ def _posts_to_open(found: Found) -> dict[str, list[str]]:
         sources = chain.from_iterable(zip_longest(*(row["sources"][:most] for row in rows)))
         return [post_id for source in sources if source and (post_id := post_id_in(source["url"]))]
 
-    groks = [each["post_id"] for each in listed(found, GROK, "sources") if each["cited"] and each["post_id"]]
-    cited = [*groks[:_GROKS_POSTS_OPENED], *by_turns(listed(found, FACTS, "facts"), FACTS_SOURCES_OPENED)]
-    return {"count_sources": by_turns(listed(found, DRAWS, "days")), "cited": list(dict.fromkeys(cited))}
+    groks = [each["post_id"] for each in gathered_list(found, GROK, "sources") if each["cited"] and each["post_id"]]
+    cited = [*groks[:_GROKS_POSTS_OPENED], *by_turns(gathered_list(found, FACTS, "facts"), FACTS_SOURCES_OPENED)]
+    return {"count_sources": by_turns(gathered_list(found, DRAWS, "days")), "cited": list(dict.fromkeys(cited))}
 
 
 class ReportPhotos(PhotoReader):
