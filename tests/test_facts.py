@@ -25,6 +25,7 @@ from hall_toolkit.testing.gemini_api import candidate
 from hall_toolkit.testing.simulated_posts import HALLS
 from hall_toolkit.testing.simulated_services import FAILURES
 from hall_toolkit.toolkit import pipeline_of
+from tests.support.draws import hall_file
 from tests.support.tools import NOON, Outcome, Tools, days
 
 OWN, SUNDAY = "akiba_island", date(2026, 12, 27)
@@ -61,11 +62,6 @@ def shown(upstream):
     bodies = [json.loads(each.content) for each in upstream.sent("gemini")]
     tasks = [body["contents"][-1]["parts"][-1]["text"] for body in bodies if "systemInstruction" in body]
     return [[post["id"] for post in json.loads(task)["posts"]] for task in tasks]
-
-
-def hall_file(text):
-    Path("halls.toml").write_text(f"extend = true\n{text}", "utf-8")
-    return "halls.toml"
 
 
 def test_the_invented_week_is_read_whole_and_once(upstream):

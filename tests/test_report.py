@@ -14,6 +14,7 @@ from hall_toolkit.checks.link_check import MARK
 from hall_toolkit.report.post_search import POST_SEARCH
 from hall_toolkit.runtime.pipeline import Pipeline
 from hall_toolkit.testing import PlantedFact, SimulatedServices
+from tests.support.draws import hall_file
 from tests.support.models import Scripted
 from tests.support.reports import drafts, pages
 from tests.support.tools import NOON, Tools, grok_answer, post_at
@@ -191,11 +192,11 @@ def test_the_rest_is_not_bought_on_a_day_known_to_be_busy(upstream):
     assert SAYS_NO_POSTS not in state["markdown"]
 
 
-def test_other_branches_and_muted_posts_are_left_out(upstream, tmp_path):
-    (tmp_path / "halls.toml").write_text('extend = true\n[mute]\nwords = ["無料配布"]', "utf-8")
+def test_other_branches_and_muted_posts_are_left_out(upstream):
+    muted = hall_file('[mute]\nwords = ["無料配布"]')
     others = ("エスパス歌舞伎町に新台。秋葉原から移動します", "エスパス秋葉原 新台の狙い目を無料配布")
     upstream.has_posts(VISIT, *(post_at("2026-12-24 12:00", text) for text in others))
-    state = graph(halls_file="halls.toml").invoke(DAY | {"halls": ["espasu"]})
+    state = graph(halls_file=muted).invoke(DAY | {"halls": ["espasu"]})
     assert (texts(state), state["report"]["other_posts"]) == ([[VISIT.text]], [])
 
 
@@ -307,13 +308,13 @@ def test_an_answer_for_which_grok_never_searched_is_a_gap_and_not_shown(upstream
     assert (state["report"]["grok"], state["report"]["complete"], "盛況" in state["html"]) == (None, False, False)
 
 
-def test_what_grok_took_from_a_muted_account_is_left_out(upstream, tmp_path):
-    (tmp_path / "halls.toml").write_text('extend = true\n[mute]\naccounts = ["demo_spam"]', "utf-8")
+def test_what_grok_took_from_a_muted_account_is_left_out(upstream):
+    muted = hall_file('[mute]\naccounts = ["demo_spam"]')
     upstream.has_posts(COUNT, spam := post_at("2026-12-24 13:00", "激アツ", username="demo_spam"))
     unnamed = f"https://x.com/i/status/{spam.id}"
     text = f"激アツ[[1]]({unnamed})で、寒い[[2]]({COUNT.url})です。抽選は386人です。[[1]]({unnamed})[[2]]({COUNT.url})"
     upstream.script("grok", grok_answer(text, unnamed, COUNT.url))
-    report = graph(halls_file="halls.toml").invoke(DAY)["report"]
+    report = graph(halls_file=muted).invoke(DAY)["report"]
     assert report["grok"]["summary"] == f"抽選は386人です。[[2]]({COUNT.url})"
     assert spam.id not in str(report)
 
@@ -331,12 +332,12 @@ def test_a_source_that_is_gone_or_edited_is_not_cited(fate, upstream):
     assert rows[2][1:] == (False, False)
 
 
-def test_a_post_that_was_muted_after_it_was_stored_is_not_cited(upstream, tmp_path):
+def test_a_post_that_was_muted_after_it_was_stored_is_not_cited(upstream):
     other = post_at("2026-12-24 09:50", "アイランド秋葉原、抽選386人。寒い", username="demo_other")
     upstream.has_posts(COUNT, other, plan := plan_for(24))
     assert graph().invoke(DAY)["report"]["draws"][0]["final"]
-    (tmp_path / "halls.toml").write_text(f'extend = true\n[mute]\naccounts = ["{COUNT.username}"]', "utf-8")
-    state = graph(halls_file="halls.toml", grok_cache_seconds=0).invoke(DAY)
+    muted = hall_file(f'[mute]\naccounts = ["{COUNT.username}"]')
+    state = graph(halls_file=muted, grok_cache_seconds=0).invoke(DAY)
     assert [each.id in state["draft"] for each in (COUNT, plan, other)] == [False, False, True]
     assert state["report"]["draws"][0]["status"] == "single"
 
