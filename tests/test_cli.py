@@ -157,7 +157,8 @@ def test_ask_says_which_claims_did_not_match_and_which_post_to_read(upstream, mo
     assert "である調にする。" in str(upstream.body("gemini")["systemInstruction"])
     for part in ("2件中1件", "未確認「870人」", f"読む投稿: {post.url}", result["article_date"], "Gemini: $0.003"):
         assert part in done.stderr
-    assert [("12台" in line, "870" in line) for line in done.stderr.splitlines() if "✓" in line] == [(True, False)]
+    lines = done.stderr.replace(post.id, "").splitlines()  # an id comes from the clock, and may hold any digits
+    assert [("12台" in line, "870" in line) for line in lines if "✓" in line] == [(True, False)]
 
 
 def test_chat_keeps_one_thread_and_goes_on_after_a_failure(upstream):
